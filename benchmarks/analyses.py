@@ -16,17 +16,17 @@ from pathlib import Path
 from time import process_time
 
 from models_py import Store
-from models_py.analyses._bench import Bench
-from models_py.analyses._run import analyse
-from models_py.answer.section import answer_section
-from models_py.answer.verdicts import decide
+from models_py.analyses.answer.section import answer_section
+from models_py.analyses.answer.verdicts import decide
+from models_py.analyses.bench import Bench
+from models_py.analyses.report.blocks import Section
+from models_py.analyses.running import analyse
+from models_py.base.registry import ANALYSES
 from models_py.commands.options import names
-from models_py.evaluation.catalogue import ANALYSES
+from models_py.comparison.result import compute
+from models_py.comparison.task import load_task
 from models_py.evaluation.outputs import write_outputs
-from models_py.evaluation.result import compute
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.task import load_task
-from models_py.report.blocks import Section
 
 STEPS = ["answer", *sorted(ANALYSES.names(), key=lambda name: ANALYSES[name].ORDER), "report"]
 

@@ -10,10 +10,10 @@ import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from models_py.evaluation.bootstrap import draw_patients, estimate, resample
+from models_py.comparison.bootstrap import draw_patients, estimate, resample
+from models_py.comparison.metrics import auprc, auroc
+from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.evaluation.settings import RESAMPLES
-from models_py.metrics import auprc, auroc
-from models_py.metrics._rows import ScoredRows
 
 ROWS = 20_000
 

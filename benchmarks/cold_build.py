@@ -12,10 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from models_py.dbt_command import dbt_command, dbt_env
-from models_py.landing.discovery import find_tables
-from models_py.landing.formats import load_format
-from models_py.workspace import Workspace
+from models_py.base.workspace import Workspace
+from models_py.sources.landing.discovery import find_tables
+from models_py.sources.landing.formats import load_format
+from models_py.warehouse.dbt_command import dbt_command, dbt_env
 
 
 def measure(command: list[str], env: dict[str, str] | None = None) -> tuple[float, float, float]:

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from models_py import Store
-from models_py.evaluation.copies import find_copies, share_stays
-from models_py.evaluation.stay_prints import Prints, read_prints
+from models_py.comparison.copies import find_copies, share_stays
+from models_py.comparison.stay_prints import Prints, read_prints
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("home")

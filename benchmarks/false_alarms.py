@@ -10,11 +10,11 @@ import pandas as pd
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from models_py.effects.disagreement import disagreement
-from models_py.effects.explained import explain
-from models_py.effects.slopes import site_effects
-from models_py.effects.transfer import rank_concepts
-from models_py.evaluation.models import build_models
+from models_py.analyses.effects.disagreement import disagreement
+from models_py.analyses.effects.explained import explain
+from models_py.analyses.effects.slopes import site_effects
+from models_py.analyses.effects.transfer import rank_concepts
+from models_py.comparison.models import build_models
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
 

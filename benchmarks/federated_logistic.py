@@ -8,10 +8,10 @@ import argparse
 import numpy as np
 
 from models_py import Store
-from models_py.effects.terms import encoded_inputs
-from models_py.evaluation.models import build_models
+from models_py.analyses.effects.terms import encoded_inputs
+from models_py.comparison.models import build_models
+from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.task import load_task
 from models_py.federation.strategy import Federation
 
 

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from models_py.drafting.draft import draft_mapping
-from models_py.drafting.proposal import propose
-from models_py.drafting.units import conversions, spelling
-from models_py.drafting.vocabulary import SEEDS
+from models_py.sources.drafting.draft import draft_mapping
+from models_py.sources.drafting.proposal import propose
+from models_py.sources.drafting.units import conversions, spelling
+from models_py.sources.drafting.vocabulary import SEEDS
 
 CHALLENGE_TRUTH = Path(__file__).with_name("map_challenge_truth.csv")
 CHALLENGE_STAYS = 2_000

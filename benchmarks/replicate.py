@@ -13,7 +13,7 @@ from pathlib import Path
 
 from isal import igzip
 
-from models_py.landing.readers import open_bytes
+from models_py.sources.landing.readers import open_bytes
 
 IDS = {
     *("subject_id", "hadm_id", "stay_id", "icustay_id", "transfer_id", "labevent_id"),

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from models_py.evaluation.catalogue import STRATEGIES
-from models_py.evaluation.models import build_models
+from models_py.base.registry import STRATEGIES
+from models_py.comparison.models import build_models
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
-from models_py.sequences.channels import Channels
-from models_py.sequences.file import SITE, STEP, Sequences, step_type
+from models_py.learning.sequences.channels import Channels
+from models_py.learning.sequences.file import SITE, STEP, Sequences, step_type
 
 SEEDS = 3
 MODELS = ["logistic", "xgboost", "gru"]

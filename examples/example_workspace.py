@@ -7,12 +7,12 @@ from typing import Any
 
 import yaml
 
-from models_py.dbt_command import run_dbt
-from models_py.errors import exit_on_error
+from models_py.base.errors import exit_on_error
+from models_py.base.workspace import Workspace
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
-from models_py.user_project import create_project
-from models_py.workspace import Workspace
+from models_py.warehouse.dbt_command import run_dbt
+from models_py.warehouse.user_project import create_project
 
 ARCHIVES = (".zip", ".tar.xz", ".tar.gz", ".tgz")
 

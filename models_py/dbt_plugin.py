@@ -13,15 +13,15 @@ from dbt.adapters.events.logging import AdapterLogger
 from dbt.adapters.exceptions import FailedToConnectError
 from dbt.flags import get_flags
 
-from models_py.build_settings import duckdb_settings, thread_count
-from models_py.errors import WardhouseError
-from models_py.freshness.project import Project
-from models_py.landing.manifest import NoFolderError, land_sites
-from models_py.leftovers import forget_interrupted_runs
-from models_py.shortages import shortage
-from models_py.user_project import follow_upgrade
-from models_py.warehouse_file import FORMAT_VERSION, require_writable
-from models_py.workspace import Workspace
+from models_py.base.build_settings import duckdb_settings, thread_count
+from models_py.base.errors import WardhouseError
+from models_py.base.leftovers import forget_interrupted_runs
+from models_py.base.shortages import shortage
+from models_py.base.workspace import Workspace
+from models_py.sources.manifest import NoFolderError, land_sites
+from models_py.warehouse.file import FORMAT_VERSION, require_writable
+from models_py.warehouse.freshness.project import Project
+from models_py.warehouse.user_project import follow_upgrade
 
 
 @dataclass

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
+from models_py.base.errors import WardhouseError, exit_on_error
+from models_py.base.registry import ANALYSES, MODELS, STRATEGIES
 from models_py.commands.launch import launch
 from models_py.commands.options import (
     JobCount,
@@ -20,8 +22,6 @@ from models_py.commands.options import (
     names,
     names_if_given,
 )
-from models_py.errors import WardhouseError, exit_on_error
-from models_py.evaluation.catalogue import ANALYSES, MODELS, STRATEGIES
 from models_py.evaluation.settings import Settings
 
 # Typer's own tracebacks can print local variables, which hold patients' rows.
@@ -183,7 +183,7 @@ def main(
         settings = Settings(**chosen)
         # Imported here so that --help and a mistyped option answer at once.
         if explain is not None:
-            from models_py.effects.prediction import show_prediction
+            from models_py.analyses.effects.prediction import show_prediction
 
             return show_prediction(settings, explain)
         from models_py.evaluation.run import evaluate

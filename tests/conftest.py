@@ -5,10 +5,12 @@ import pickle
 import pytest
 from filelock import FileLock
 
-from models_py.store import Store
+from models_py.base.workspace import Workspace
 from models_py.synth.sites import fill_workspace
-from models_py.workspace import Workspace
+from models_py.warehouse.store import Store
 from tests.support import DEMOS, build, needs_demos, write_sites
+
+pytest_plugins = ["tests.hand_made"]
 
 
 @pytest.fixture(scope="session")
@@ -51,8 +53,8 @@ def synthetic(shared_home):
 @pytest.fixture
 def without_curves(monkeypatch):
     """Drawing takes much of a tiny run's time, and the report's own tests cover it."""
-    monkeypatch.setattr("models_py.report.standard.curve_sections", lambda *_: {})
-    monkeypatch.setattr("models_py.report.standard.flow_charts", lambda *_: [])
+    monkeypatch.setattr("models_py.analyses.report.standard.curve_sections", lambda *_: {})
+    monkeypatch.setattr("models_py.analyses.report.standard.flow_charts", lambda *_: [])
 
 
 @pytest.fixture(scope="session")

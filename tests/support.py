@@ -14,15 +14,15 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
+from models_py.base.extras import EXTRA_OF
+from models_py.base.project import PROJECT_ROOT
+from models_py.base.workspace import Workspace
 from models_py.cli import app
-from models_py.dbt_command import run_dbt
-from models_py.extras import EXTRA_OF
-from models_py.landing.discovery import find_tables
-from models_py.landing.formats import load_format
-from models_py.landing.readers import open_bytes
-from models_py.physionet.demos import DEMOS as OPEN_DEMOS
-from models_py.project import PROJECT_ROOT
-from models_py.workspace import Workspace
+from models_py.sources.landing.discovery import find_tables
+from models_py.sources.landing.formats import load_format
+from models_py.sources.landing.readers import open_bytes
+from models_py.sources.physionet.demos import DEMOS as OPEN_DEMOS
+from models_py.warehouse.dbt_command import run_dbt
 
 SHARED = Path(os.environ.get("WARDHOUSE_TEST_DATA") or Path(__file__).parents[2] / "shared")
 DATA = SHARED / "data"

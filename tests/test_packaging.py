@@ -9,9 +9,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from models_py.extras import EXTRA_OF
-from models_py.project import PROJECT_ROOT
-from models_py.user_project import PACKAGE_PARTS
+from models_py.base.extras import EXTRA_OF
+from models_py.base.project import PROJECT_ROOT
+from models_py.warehouse.user_project import PACKAGE_PARTS
 
 
 def files_of(*parts):

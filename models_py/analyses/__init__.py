@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from models_py.analyses.report.blocks import Section
+    from models_py.comparison.workers import Jobs
     from models_py.evaluation.settings import Settings
-    from models_py.evaluation.workers import Jobs
-    from models_py.report.blocks import Section
 
 
 def analyse(
@@ -18,19 +18,19 @@ def analyse(
 ) -> dict[str, "Section"]:
     """Evaluate in memory, and return each of `settings.analyses` with its exact tables."""
     # Imported here, as listing the analyses for --help imports this file.
-    from models_py.analyses import _run
-    from models_py.analyses._bench import Bench
-    from models_py.errors import WardhouseError
-    from models_py.evaluation.result import compute
-    from models_py.evaluation.task import load_task
-    from models_py.evaluation.workers import with_access
-    from models_py.store import Store
+    from models_py.analyses import running
+    from models_py.analyses.bench import Bench
+    from models_py.base.errors import WardhouseError
+    from models_py.comparison.result import compute
+    from models_py.comparison.task import load_task
+    from models_py.comparison.workers import with_access
+    from models_py.warehouse.store import Store
 
     if not settings.analyses:
         raise WardhouseError('Name the analyses, as in Settings(task, analyses=["shift"]).')
     store = Store(home)
     task = load_task(store, settings)
-    _run.check_analyses(store, task, settings)
+    running.check_analyses(store, task, settings)
     with with_access(jobs, store.workspace.cache, task, settings):
         bench = Bench(compute(task, settings, jobs), store, jobs)
-        return _run.analyse(bench, survives_errors=False)
+        return running.analyse(bench, survives_errors=False)

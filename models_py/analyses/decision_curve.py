@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from models_py.analyses._bench import Bench, NotApplicable
-from models_py.evaluation.predictions import RESULT_KEY, Key
-from models_py.metrics import net_benefit
-from models_py.metrics._rows import ScoredRows, sampling_weights
-from models_py.report import curves as drawn
-from models_py.report.blocks import Section
-from models_py.report.drawing import SOFT
+from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.report import curves as drawn
+from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.drawing import SOFT
+from models_py.comparison.metrics import net_benefit
+from models_py.comparison.metrics.scored_rows import ScoredRows, sampling_weights
+from models_py.comparison.predictions import RESULT_KEY, Key
 
 LABEL = "Decision curves"
 ORDER = 70

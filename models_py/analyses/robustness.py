@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
-from models_py.analyses._bench import NEEDS_A_LEARNER, Bench, NotApplicable
-from models_py.analyses._inputs import blanked, inputs_of
-from models_py.analyses._views import View, by_outcome, tested_stays, views
-from models_py.evaluation.predictions import RESULT_KEY, Key
+from models_py.analyses.bench import NEEDS_A_LEARNER, Bench, NotApplicable
+from models_py.analyses.inputs import blanked, inputs_of
+from models_py.analyses.report.blocks import Picture, Section, Table
+from models_py.analyses.report.drawing import canvas, line_styles
+from models_py.analyses.views import View, by_outcome, tested_stays, views
+from models_py.comparison.metrics import auroc_within_fold
+from models_py.comparison.metrics.scored_rows import ScoredRows
+from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
-from models_py.metrics import auroc_within_fold
-from models_py.metrics._rows import ScoredRows
-from models_py.report.blocks import Picture, Section, Table
-from models_py.report.drawing import canvas, line_styles
 
 LABEL = "When inputs are missing"
 ORDER = 50

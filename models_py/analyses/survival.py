@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
-from models_py.analyses import _views
-from models_py.analyses._bench import Bench, NotApplicable
-from models_py.evaluation.fits import Fit
-from models_py.evaluation.predictions import Key
+from models_py.analyses import views
+from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.report.blocks import Picture, Section
+from models_py.analyses.report.drawing import canvas, line_styles
+from models_py.base.privacy import SMALLEST_SHOWN, is_small
+from models_py.comparison.fits import Fit
+from models_py.comparison.predictions import Key
 from models_py.learning.recipe import Recipe
 from models_py.learning.rows import FOLLOW_UP, Rows
 from models_py.learning.thresholds import validated_threshold
-from models_py.report.blocks import Picture, Section
-from models_py.report.disclosure import SMALLEST_SHOWN, is_small
-from models_py.report.drawing import canvas, line_styles
 
 LABEL = "Time to the outcome, by risk group"
 ORDER = 65
@@ -28,9 +28,9 @@ def run(bench: Bench) -> Section:
     result = bench.result
     if not set(FOLLOW_UP) <= set(result.task.rows):
         raise NotApplicable(f"it needs a cohort with {' and '.join(FOLLOW_UP)}.")
-    _views.require_one_row_a_stay(result)
-    _views.require_whole_cohort(result)
-    chosen = _views.views(result)
+    views.require_one_row_a_stay(result)
+    views.require_whole_cohort(result)
+    chosen = views.views(result)
     levels = _thresholds(bench, [key for view in chosen for key in view.keys])
     tests, curves, coarse = [], [], {}
     for view in chosen:
@@ -93,7 +93,7 @@ def _is_high(bench: Bench, key: Key, levels: dict[Fit, float]) -> pd.Series | No
 
 def _first_stays(bench: Bench, site: str) -> pd.DataFrame:
     """The log-rank test takes its rows to be independent, and a readmitted patient's are not."""
-    rows = _views.tested_stays(bench.result, site)
+    rows = views.tested_stays(bench.result, site)
     stays = bench.store.pandas("core.stays", [rows["site"].iloc[0]], ["stay_id", "stay_number"])
     rows = rows.join(stays.set_index("stay_id"), on="stay_id")
     rows = rows.sort_values(["stay_number", "stay_id"]).drop_duplicates("patient")
@@ -156,8 +156,8 @@ def coarsened(groups: list[pd.DataFrame], grid: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(np.transpose(incidences), index=times)
 
 
-def _draw(bench: Bench, chosen: list[_views.View], coarse: dict) -> Picture:
-    drawn, styles = _views.panels(chosen, set(coarse)), line_styles(GROUPS)
+def _draw(bench: Bench, chosen: list[views.View], coarse: dict) -> Picture:
+    drawn, styles = views.panels(chosen, set(coarse)), line_styles(GROUPS)
     with canvas(len(drawn), columns=4, row_inches=2.4, sharex=True, sharey=True) as page:
         for axes, (view, key) in zip(page.panels, drawn, strict=True):
             steps, p_value = coarse[key]

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from models_py.analyses import _views
-from models_py.analyses._bench import Bench, NotApplicable
-from models_py.analyses._earlier import features_before
-from models_py.errors import WardhouseError
-from models_py.evaluation.bootstrap import draw_patients, estimate
-from models_py.evaluation.predictions import RESULT_KEY, Key
-from models_py.evaluation.rare import merged
-from models_py.evaluation.reading import ROW_KEY
+from models_py.analyses import views
+from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.earlier_features import features_before
+from models_py.analyses.report.blocks import Picture, Section
+from models_py.analyses.report.drawing import canvas, line_styles
+from models_py.base.errors import WardhouseError
+from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.comparison.bootstrap import draw_patients, estimate
+from models_py.comparison.metrics.scored_rows import sampling_weights
+from models_py.comparison.predictions import RESULT_KEY, Key
+from models_py.comparison.rare import merged
+from models_py.comparison.reading import ROW_KEY
 from models_py.evaluation.settings import RESAMPLES
-from models_py.metrics._rows import sampling_weights
-from models_py.report.blocks import Picture, Section
-from models_py.report.disclosure import SMALLEST_SHOWN
-from models_py.report.drawing import canvas, line_styles
-from models_py.sequences.file import SITE, STEP
+from models_py.learning.sequences.file import SITE, STEP
 
 LABEL = "Risk before discharge"
 ORDER = 60
@@ -29,8 +29,8 @@ COLUMNS = [*RESULT_KEY, "label", "hours_before", "risk", "ci_low", "ci_high", "p
 
 def run(bench: Bench) -> Section:
     result = bench.result
-    _views.require_one_row_a_stay(result)
-    chosen = _views.views(result)
+    views.require_one_row_a_stay(result)
+    chosen = views.views(result)
     sites = list(dict.fromkeys(view.site for view in chosen))
     records: list[tuple] = []
     for site in bench.progress(sites, len(sites), "Going back from discharge"):
@@ -55,12 +55,12 @@ def run(bench: Bench) -> Section:
 
 def _moments(bench: Bench, site: str) -> pd.DataFrame:
     settings = bench.result.settings
-    rows = _views.tested_stays(bench.result, site)
+    rows = views.tested_stays(bench.result, site)
     stays = bench.store.pandas("core.stays", [rows["site"].iloc[0]], ["stay_id", "los_minutes"])
     discharge = rows["stay_id"].map(stays.set_index("stay_id")["los_minutes"].astype(float))
     if (rows["prediction_minute"] != discharge).any():
         raise NotApplicable("it needs a task that predicts at discharge, such as a readmission.")
-    rows = _views.by_outcome(rows, MOST_STAYS, settings.seed).reset_index(names="position")
+    rows = views.by_outcome(rows, MOST_STAYS, settings.seed).reset_index(names="position")
     hours = pd.DataFrame({"hours_before": np.arange(settings.trend_hours + 1)})
     moments = rows.merge(hours, how="cross")
     moments["prediction_minute"] -= 60 * moments["hours_before"]
@@ -109,11 +109,9 @@ def _means(key: Key, moments: pd.DataFrame, seed: int) -> Iterator[tuple]:
             yield *key, label, hours, *estimate(values), int((weights[hours] > 0).sum())
 
 
-def _draw(bench: Bench, shown: pd.DataFrame, chosen: list[_views.View]) -> Picture | str:
+def _draw(bench: Bench, shown: pd.DataFrame, chosen: list[views.View]) -> Picture | str:
     curves: dict = dict(list(shown.groupby(RESULT_KEY)))
-    drawn = _views.panels(
-        chosen, {key for key, own in curves.items() if own["label"].nunique() > 1}
-    )
+    drawn = views.panels(chosen, {key for key, own in curves.items() if own["label"].nunique() > 1})
     if not drawn:
         return "No result is large enough to draw."
     styles = line_styles(OUTCOMES)

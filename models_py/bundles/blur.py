@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.bundles import heads
 from models_py.bundles.crowd import BEYOND_ALL, Crowd, is_crowd
 from models_py.bundles.plain import significant
 from models_py.bundles.predictor import Input, IsAmong, Number, Tabular, matrix_of
-from models_py.report.disclosure import SMALLEST_SHOWN
 
 # In full, a leaf's risk is a fraction that gives its count of events.
 LEAF_DIGITS = {"risk": 2, "log_odds": 5}

@@ -8,15 +8,15 @@ from sklearn.compose import ColumnTransformer
 from sklearn.impute import MissingIndicator
 from sklearn.preprocessing import StandardScaler
 
+from models_py.base.errors import WardhouseError
 from models_py.bundles.heads import Linear
 from models_py.bundles.libraries import head_of, no_plain_form
 from models_py.bundles.predictor import Correction, Input, IsAmong, IsMissing, Number, Tabular
-from models_py.errors import WardhouseError
-from models_py.estimators._base import TabularModel
-from models_py.estimators._encoding import CLIP_STANDARD_DEVIATIONS
-from models_py.estimators._neighbours import NeighbourImputer
-from models_py.estimators._score import RecalibratedScore
+from models_py.learning.encoding import CLIP_STANDARD_DEVIATIONS
+from models_py.learning.estimators.scores import RecalibratedScore
+from models_py.learning.neighbours import NeighbourImputer
 from models_py.learning.recipe import Fitted
+from models_py.learning.risk_model import TabularModel
 
 HOLDS_ROWS = (
     "A k-nearest imputer keeps the training rows, so it cannot leave the hospital. "

@@ -7,7 +7,7 @@ from math import ceil, floor, log10
 import numpy as np
 import pandas as pd
 
-from models_py.report.disclosure import SMALLEST_SHOWN
+from models_py.base.privacy import SMALLEST_SHOWN
 
 BEYOND_ALL = 1e38  # a cut that parts known values from missing ones only
 MOST_CUTS = 2000

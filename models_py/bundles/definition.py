@@ -7,6 +7,9 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
+from models_py.base.errors import WardhouseError
+from models_py.base.macros import load_macros
+from models_py.base.terminal import Progress, no_progress
 from models_py.bundles.content import Cohort, Definition, Feature, Origin, Source
 from models_py.bundles.here import (
     attributes_here,
@@ -17,12 +20,9 @@ from models_py.bundles.here import (
     statics_here,
 )
 from models_py.bundles.revisions import current_revision
-from models_py.effects.concepts import WINDOW_FEATURE
-from models_py.errors import WardhouseError
-from models_py.evaluation.reading import ROW_KEY
-from models_py.macros import load_macros
-from models_py.store import Store
-from models_py.terminal import Progress, no_progress
+from models_py.comparison.reading import ROW_KEY
+from models_py.warehouse.feature_names import WINDOW_FEATURE
+from models_py.warehouse.store import Store
 
 ROWS_AT_ONCE = 100_000
 # As feature_view() writes its bounds.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from models_py.analyses.effects.contributions import contributions
+from models_py.analyses.effects.curves import effect_curve
+from models_py.analyses.effects.terms import own_terms
 from models_py.bundles.content import Effect
-from models_py.effects.contributions import contributions
-from models_py.effects.curves import effect_curve
-from models_py.effects.terms import own_terms
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
 

@@ -8,8 +8,8 @@ import pandas as pd
 from models_py.bundles.network import Channel, SequenceNetwork
 from models_py.bundles.plain import Plain
 from models_py.bundles.predictor import Correction, Input, Tabular
-from models_py.sequences.channels import Channels
-from models_py.sequences.file import Sequences
+from models_py.learning.sequences.channels import Channels
+from models_py.learning.sequences.file import Sequences
 
 
 class Ensemble(Plain):

@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.terminal import Progress, no_progress
 from models_py.bundles import definition as defining
 from models_py.bundles.content import Bundle, Card, Definition, Feature, Predictor, Threshold
 from models_py.bundles.convert import HOLDS_ROWS
@@ -19,21 +22,18 @@ from models_py.bundles.here import concepts_here
 from models_py.bundles.performance import measure
 from models_py.bundles.plain import significant
 from models_py.bundles.predictor import Tabular
-from models_py.errors import WardhouseError, unknown_name
-from models_py.evaluation.cautions import cautions, runnable
-from models_py.evaluation.models import Model, build_models
-from models_py.evaluation.plan import Plan
-from models_py.evaluation.provenance import versions
+from models_py.comparison.cautions import cautions, runnable
+from models_py.comparison.metrics.scored_rows import sampling_weights
+from models_py.comparison.models import Model, build_models
+from models_py.comparison.plan import Plan
+from models_py.comparison.provenance import versions
+from models_py.comparison.task import Task, load_task
 from models_py.evaluation.settings import FEWEST_TO_SCORE, Settings
-from models_py.evaluation.task import Task, load_task
 from models_py.learning.recipe import CAUTION, Fitted
 from models_py.learning.rows import Rows, rarer_outcome_patients
+from models_py.learning.sequences.file import SITE, STEP
 from models_py.learning.thresholds import threshold
-from models_py.metrics._rows import sampling_weights
-from models_py.report.disclosure import SMALLEST_SHOWN
-from models_py.sequences.file import SITE, STEP
-from models_py.store import Store
-from models_py.terminal import Progress, no_progress
+from models_py.warehouse.store import Store
 
 THRESHOLD_RULES = ("specificity=0.9", "sensitivity=0.8", "youden")
 LISTED_ELSEWHERE = ("task", "models", "estimators", "sites")

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from models_py.base.errors import WardhouseError
+from models_py.base.files import write_text
 from models_py.bundles.content import Bundle, Validation
-from models_py.errors import WardhouseError
-from models_py.files import write_text
 
 VERSION = 1
 MOST_BYTES = 100 * 2**20

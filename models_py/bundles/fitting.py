@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from models_py.base.errors import WardhouseError
+from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.bundles import network_conversion
 from models_py.bundles.blur import blur, common_features
 from models_py.bundles.content import Predictor
 from models_py.bundles.convert import convert, require_same
 from models_py.bundles.libraries import no_plain_form
-from models_py.errors import WardhouseError
-from models_py.estimators._encoding import ROWS_AT_ONCE, sample_rows
-from models_py.estimators.iread import Iread
+from models_py.learning.encoding import ROWS_AT_ONCE, sample_rows
+from models_py.learning.estimators.iread import Iread
 from models_py.learning.recipe import Fitted, Recipe, evenly_sampled
 from models_py.learning.rows import Rows
-from models_py.report.disclosure import SMALLEST_SHOWN
-from models_py.sequences.estimator import SequenceModel
-from models_py.sequences.file import SITE, STEP
-from models_py.sequences.recipe import SequenceRecipe, latest
+from models_py.learning.sequences.estimator import SequenceModel
+from models_py.learning.sequences.file import SITE, STEP
+from models_py.learning.sequences.recipe import SequenceRecipe, latest
 
 CHECKED_ROWS = 2000
 SEQUENCE_ROWS = 20_000  # each is read from disk

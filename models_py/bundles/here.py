@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from models_py.base.macros import load_macros
 from models_py.bundles.content import Concept
-from models_py.macros import load_macros
-from models_py.store import Store
+from models_py.warehouse.store import Store
 
 CONCEPTS = """
     select concept, 'measurement' as kind, scale, unit, null as min_value, null as max_value

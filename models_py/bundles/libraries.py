@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
+from models_py.base.errors import WardhouseError
 from models_py.bundles import heads
-from models_py.errors import WardhouseError
-from models_py.estimators._base import TabularModel
-from models_py.estimators.cox import ProportionalHazards
-from models_py.estimators.iread import LightTrees
+from models_py.learning.estimators.cox import ProportionalHazards
+from models_py.learning.estimators.iread import LightTrees
+from models_py.learning.risk_model import TabularModel
 
 
 def head_of(model: TabularModel) -> heads.Head:

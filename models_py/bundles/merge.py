@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from models_py.analyses.report.tables import Estimate
+from models_py.base.errors import WardhouseError
+from models_py.base.registry import STRATEGIES
+from models_py.base.spreadsheet import from_safe_csv
 from models_py.bundles.content import Bundle, Card, Performance
 from models_py.bundles.file import SHORT_CHECKSUM, read
-from models_py.errors import WardhouseError
-from models_py.evaluation.catalogue import STRATEGIES
-from models_py.evaluation.headline import is_notable
+from models_py.comparison.headline import is_notable
+from models_py.comparison.predictions import RESULT_KEY
+from models_py.comparison.scoring import RANKING
+from models_py.comparison.sites import joined, separated
 from models_py.evaluation.outputs import RECORD
-from models_py.evaluation.predictions import RESULT_KEY
-from models_py.evaluation.scoring import RANKING
-from models_py.evaluation.sites import joined, separated
-from models_py.report.tables import Estimate
-from models_py.spreadsheet import from_safe_csv
 
 COLUMNS = ["task", "source", *RESULT_KEY, "metric", "value", "ci_low", "ci_high", "cautions"]
 

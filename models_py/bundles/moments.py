@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from models_py.errors import WardhouseError
-from models_py.landing.cache import naming_file
-from models_py.landing.readers import Damage
-from models_py.local.files import preview, read_file
-from models_py.local.mapping import Reading
-from models_py.spreadsheet import from_safe_csv
+from models_py.base.errors import WardhouseError
+from models_py.base.spreadsheet import from_safe_csv
+from models_py.sources.landing.cache import naming_file
+from models_py.sources.landing.readers import Damage
+from models_py.sources.local.files import preview, read_file
+from models_py.sources.local.mapping import Reading
 
 # Not 1.000, which may be a thousand.
 WHOLE_NUMBER = r"^([+-]?\d{1,18})(?:[.,]00?)?$"

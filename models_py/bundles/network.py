@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt, model_validator
 
+from models_py.base.errors import WardhouseError
+from models_py.base.extras import require_modules
 from models_py.bundles.plain import Hours, Plain, Text, Word, require
 from models_py.bundles.predictor import MOST_INPUTS, Correction, Input, matrix_of
-from models_py.errors import WardhouseError
-from models_py.extras import require_modules
-from models_py.sequences.channels import Channels
-from models_py.sequences.file import STEP, Sequences
+from models_py.learning.sequences.channels import Channels
+from models_py.learning.sequences.file import STEP, Sequences
 
 CLIP = 5
 
@@ -61,8 +61,8 @@ class SequenceNetwork(Plain):
     def risk(self, features: pd.DataFrame, sequences: Sequences) -> np.ndarray:
         """`features` are the statics, and each row's STEP in `sequences`."""
         require_modules(self.encoder, "torch")
-        from models_py.sequences.examples import Examples
-        from models_py.sequences.training import logits
+        from models_py.learning.sequences.examples import Examples
+        from models_py.learning.sequences.training import logits
 
         scaling: Any = _Scaling(self.channels, sequences.channels.names)
         statics, none = matrix_of(self.inputs, features), np.zeros(len(features), dtype="int8")
@@ -73,7 +73,7 @@ class SequenceNetwork(Plain):
     def _network(self, width: int) -> Any:
         import torch
 
-        from models_py.sequences.networks import ENCODERS, Network
+        from models_py.learning.sequences.networks import ENCODERS, Network
 
         encoder = ENCODERS[self.encoder](self.units, self.layers)
         network = Network(encoder, width, len(self.inputs), self.units, dropout=0)

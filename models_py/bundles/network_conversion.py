@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from models_py.analyses.effects.importances import trees_of
 from models_py.bundles import blur as blurring
 from models_py.bundles import convert as tabular
 from models_py.bundles.ensemble import Ensemble
 from models_py.bundles.network import Array, Channel, SequenceNetwork
 from models_py.bundles.predictor import Correction, Input, matrix_of
-from models_py.effects.importances import trees_of
-from models_py.estimators.iread import Iread, StackedLstm
+from models_py.learning.estimators.iread import Iread, StackedLstm
 from models_py.learning.recipe import Fitted
-from models_py.sequences.calibration import Calibration
-from models_py.sequences.estimator import SHAPE
+from models_py.learning.sequences.calibration import Calibration
+from models_py.learning.sequences.estimator import SHAPE
 
 ON_ARCSINH = re.compile(r"\(arcsinh\) (.+)")  # as the scaling names a static's second column
 CALIBRATION_STEP = 0.5  # of the log-odds

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any
 
+from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.page import template
+from models_py.analyses.report.tables import Estimate
 from models_py.bundles import sections
 from models_py.bundles.content import Bundle, Performance, Validation
 from models_py.bundles.file import SHORT_CHECKSUM
@@ -11,9 +14,6 @@ from models_py.bundles.fit_check import learnt_from
 from models_py.bundles.merge import Cell
 from models_py.bundles.revisions import revision_cautions
 from models_py.evaluation.settings import FEWEST_FOR_PRECISION
-from models_py.report.blocks import Section
-from models_py.report.page import template
-from models_py.report.tables import Estimate
 
 SYNTHETIC = (
     "Synthetic data is involved. Results trained or tested there say nothing about real patients."

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from models_py.analyses.report.panels import PANELS
+from models_py.analyses.report.steps import steps
+from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD, is_small, show_nested
+from models_py.base.terminal import no_progress
 from models_py.bundles.content import Origin, Performance, Standing
-from models_py.evaluation.headline import is_notable
-from models_py.evaluation.predictions import Key
-from models_py.evaluation.scoring import RANKING, score
+from models_py.comparison.headline import is_notable
+from models_py.comparison.predictions import Key
+from models_py.comparison.scoring import RANKING, score
 from models_py.evaluation.settings import FEWEST_FOR_PRECISION, Settings
 from models_py.learning.rows import rarer_outcome_patients
-from models_py.report.disclosure import SMALLEST_SHOWN, WITHHELD, is_small, show_nested
-from models_py.report.panels import PANELS
-from models_py.report.steps import steps
-from models_py.terminal import no_progress
 
 SAMPLED = (
     "The cohort is a sample. Metrics are weighted to the population that it was drawn from; "

@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from models_py.base.errors import WardhouseError
+from models_py.base.files import replacing, write_text
+from models_py.base.spreadsheet import to_safe_csv
 from models_py.bundles import definition as defining
 from models_py.bundles import fit_check
 from models_py.bundles.content import Bundle
 from models_py.bundles.risks import read_cohort, risks_at
 from models_py.bundles.validate import Use, with_alerts, without_stays
-from models_py.errors import WardhouseError
-from models_py.evaluation.reading import COHORT_COLUMNS, ROW_KEY
-from models_py.files import replacing, write_text
-from models_py.spreadsheet import to_safe_csv
-from models_py.store import Store
+from models_py.comparison.reading import COHORT_COLUMNS, ROW_KEY
+from models_py.warehouse.store import Store
 
 SUFFIXES = (".parquet", ".csv")
 

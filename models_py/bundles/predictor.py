@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from models_py.bundles.heads import Head
 from models_py.bundles.plain import Plain, Text, require
-from models_py.inference.logistic import log_odds
+from models_py.learning.offset_logistic import log_odds
 
 ROWS_AT_ONCE = 10_000
 MOST_INPUTS = 10_000

@@ -6,20 +6,20 @@ import numpy as np
 import pandas as pd
 from sklearn.isotonic import isotonic_regression
 
+from models_py.analyses.report.steps import steps
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.bundles import definition as defining
 from models_py.bundles.content import Bundle, Threshold
 from models_py.bundles.performance import measure
 from models_py.bundles.predictor import Correction
 from models_py.bundles.risks import read_cohort
 from models_py.bundles.validate import Use, try_at, why_not, with_alerts
-from models_py.errors import WardhouseError, unknown_name
+from models_py.comparison.splits import hashed_folds
+from models_py.comparison.strategies.recalibrated import fit_line
 from models_py.evaluation.settings import CHOICES
-from models_py.evaluation.splits import hashed_folds
-from models_py.inference.logistic import log_odds
-from models_py.report.disclosure import SMALLEST_SHOWN
-from models_py.report.steps import steps
-from models_py.store import Store
-from models_py.strategies.recalibrated import fit_line
+from models_py.learning.offset_logistic import log_odds
+from models_py.warehouse.store import Store
 
 
 def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic") -> Bundle:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from models_py.bundles.content import Definition
-from models_py.freshness.graph import reachable
-from models_py.local.seeds import seed
+from models_py.sources.local.seeds import seed
+from models_py.warehouse.freshness.graph import reachable
 
 
 def current_revision() -> int:

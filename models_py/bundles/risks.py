@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from models_py.base.errors import WardhouseError, not_built, unknown_name
+from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.quoting import quoted
+from models_py.base.terminal import Progress
 from models_py.bundles import definition as defining
 from models_py.bundles import fit_check
 from models_py.bundles.content import Bundle, Definition, Feature
 from models_py.bundles.predictor import IsAmong, Tabular
-from models_py.effects.concepts import aggregate_of
-from models_py.errors import WardhouseError, not_built, unknown_name
-from models_py.evaluation.reading import COHORT_COLUMNS, OPTIONAL_COLUMNS, ORDER, checked_rows
-from models_py.quoting import quoted
-from models_py.report.disclosure import SMALLEST_SHOWN
-from models_py.sequences.extraction import extract
-from models_py.sequences.file import STEP
-from models_py.store import Store
-from models_py.terminal import Progress
+from models_py.comparison.reading import COHORT_COLUMNS, OPTIONAL_COLUMNS, ORDER, checked_rows
+from models_py.learning.sequences.extraction import extract
+from models_py.learning.sequences.file import STEP
+from models_py.warehouse.feature_names import aggregate_of
+from models_py.warehouse.store import Store
 
 NOTABLY_MORE_MISSING = 0.3
 FEWEST_TO_COMPARE = 100  # patients; of fewer, a share says little

@@ -5,14 +5,14 @@ from textwrap import fill
 
 import pandas as pd
 
+from models_py.analyses.report.blocks import Picture, Section, Table
+from models_py.analyses.report.curves import BANDS, GUIDE
+from models_py.analyses.report.drawing import canvas, line_styles
+from models_py.analyses.report.panels import PANELS
+from models_py.analyses.report.tables import Estimate
+from models_py.base.privacy import WITHHELD
 from models_py.bundles.content import Bundle, Card, Feature, Origin, Performance
-from models_py.effects.concepts import aggregate_of
-from models_py.report.blocks import Picture, Section, Table
-from models_py.report.curves import BANDS, GUIDE
-from models_py.report.disclosure import WITHHELD
-from models_py.report.drawing import canvas, line_styles
-from models_py.report.panels import PANELS
-from models_py.report.tables import Estimate
+from models_py.warehouse.feature_names import aggregate_of
 
 STANDINGS = {
     "cross_fitted": "training site, cross-fitted",

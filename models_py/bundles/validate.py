@@ -6,17 +6,17 @@ from datetime import date
 
 import pandas as pd
 
+from models_py.base.errors import WardhouseError
+from models_py.base.terminal import Progress, no_progress
 from models_py.bundles import definition as defining
 from models_py.bundles import fit_check
 from models_py.bundles.content import Bundle, Origin, Performance, Standing, Validation
 from models_py.bundles.performance import measure
 from models_py.bundles.risks import Risks, read_cohort, risks_at
-from models_py.errors import WardhouseError
-from models_py.evaluation.copies import find_copies
+from models_py.comparison.copies import find_copies
 from models_py.evaluation.settings import FEWEST_TO_SCORE, Settings
 from models_py.learning.rows import rarer_outcome_patients
-from models_py.store import Store
-from models_py.terminal import Progress, no_progress
+from models_py.warehouse.store import Store
 
 
 @dataclass(frozen=True)

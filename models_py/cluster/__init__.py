@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from models_py.base.extras import require_modules
 from models_py.cluster.address import refuse_unsafe
-from models_py.extras import require_modules
 
 if TYPE_CHECKING:
     from models_py.cluster.connection import Cluster

@@ -3,7 +3,7 @@
 import re
 from ipaddress import ip_address
 
-from models_py.errors import ClusterError
+from models_py.base.errors import ClusterError
 
 ADDRESS = re.compile(r"(?:(?P<scheme>tcp|tls)://)?(?P<host>[\w.-]+|\[[\da-fA-F:.]+\]):\d{1,5}")
 

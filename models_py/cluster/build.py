@@ -7,16 +7,16 @@ their fingerprint is the one it would have given them.
 import shutil
 from collections.abc import Sequence
 
+from models_py.base.terminal import Tell
+from models_py.base.workspace import Workspace
 from models_py.cluster.connection import Cluster
 from models_py.cluster.shard import build_shard
 from models_py.cluster.stamps import last_built, record_built, stamps_of
 from models_py.cluster.tables import built_sites, create_records, gather, opened
-from models_py.dbt_command import run_build
-from models_py.landing.manifest import plan_sites
-from models_py.terminal import Tell
-from models_py.user_project import follow_upgrade
-from models_py.warehouse_file import FORMAT_VERSION, format_of
-from models_py.workspace import Workspace
+from models_py.sources.manifest import plan_sites
+from models_py.warehouse.dbt_command import run_build
+from models_py.warehouse.file import FORMAT_VERSION, format_of
+from models_py.warehouse.user_project import follow_upgrade
 
 
 def build_on_cluster(

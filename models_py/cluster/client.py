@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from distributed import Client, Security
 from distributed.versions import VersionMismatchWarning
 
-from models_py.errors import ClusterError
+from models_py.base.errors import ClusterError
 
 CONNECT_SECONDS = 10
 FILES = ("ca_file", "cert")  # the key can be in the certificate's file

@@ -16,10 +16,10 @@ from uuid import uuid4
 import cloudpickle
 from distributed import Client, Future, KilledWorker
 
+from models_py.base.errors import ClusterError
 from models_py.cluster.address import refuse_unsafe
 from models_py.cluster.jobs import Call, do, pack, unmet_on_worker, unpack
 from models_py.cluster.needs import Needs, software
-from models_py.errors import ClusterError
 
 WORKER_SECONDS = 30  # for one to start, or to be restarted
 ANSWER_SECONDS = 120

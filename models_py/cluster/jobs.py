@@ -9,8 +9,8 @@ from typing import Any
 import cloudpickle
 from distributed import Worker, get_worker
 
+from models_py.base.errors import ClusterError
 from models_py.cluster.needs import Needs
-from models_py.errors import ClusterError
 
 Call = tuple[Callable[..., Any], tuple]
 

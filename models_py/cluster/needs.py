@@ -6,8 +6,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from models_py.evaluation.provenance import code_fingerprint, versions
-from models_py.user_project import shipped_digest
+from models_py.comparison.provenance import code_fingerprint, versions
+from models_py.warehouse.user_project import shipped_digest
 
 LIBRARIES = ("dask", "distributed", "cloudpickle", "pyarrow", "dbt-core", "dbt-duckdb")
 

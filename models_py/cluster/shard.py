@@ -11,15 +11,15 @@ from pathlib import Path
 
 import yaml
 
-from models_py import tether
-from models_py.build_settings import spill_folder, thread_count
+from models_py.base import tether
+from models_py.base.build_settings import spill_folder, thread_count
+from models_py.base.errors import ClusterError, WardhouseError
+from models_py.base.workspace import Workspace
 from models_py.cluster.jobs import is_abandoned
 from models_py.cluster.stamps import stamps_of
 from models_py.cluster.tables import copy_site
-from models_py.dbt_command import dbt_env
-from models_py.errors import ClusterError, WardhouseError
-from models_py.landing.manifest import land_sites, plan_sites
-from models_py.workspace import Workspace
+from models_py.sources.manifest import land_sites, plan_sites
+from models_py.warehouse.dbt_command import dbt_env
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import yaml
 
-from models_py.landing.cache import cache_name
-from models_py.landing.manifest import Plan
-from models_py.user_project import shipped_digest
-from models_py.workspace import Workspace
+from models_py.base.workspace import Workspace
+from models_py.sources.landing.cache import cache_name
+from models_py.sources.manifest import Plan
+from models_py.warehouse.user_project import shipped_digest
 
 _FOLDERS = {"model-paths": "models", "macro-paths": "macros", "seed-paths": "seeds"}
 

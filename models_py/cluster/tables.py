@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from models_py.build_settings import duckdb_settings
-from models_py.errors import WardhouseError
-from models_py.macros import load_macros
-from models_py.quoting import literal, quoted, quoted_relation
-from models_py.shortages import one_line
-from models_py.warehouse_file import FORMAT_VERSION, InUseError, open_warehouse
-from models_py.workspace import Workspace
+from models_py.base.build_settings import duckdb_settings
+from models_py.base.errors import WardhouseError
+from models_py.base.macros import load_macros
+from models_py.base.quoting import literal, quoted, quoted_relation
+from models_py.base.shortages import one_line
+from models_py.base.workspace import Workspace
+from models_py.warehouse.file import FORMAT_VERSION, InUseError, open_warehouse
 
 if TYPE_CHECKING:
     from models_py.cluster.shard import Shard

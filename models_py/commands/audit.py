@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from models_py.errors import exit_on_error, unknown_name
+from models_py.base.errors import exit_on_error, unknown_name
 
 
 def audit(
@@ -15,7 +15,7 @@ def audit(
     stays: Annotated[int, typer.Option(min=1, help="With --task: patients per site.")] = 1000,
 ) -> None:
     """Show what became of the raw rows, what each site lacks, and units that look wrong."""
-    from models_py.store import Store
+    from models_py.warehouse.store import Store
 
     store = Store()
     with exit_on_error():
@@ -24,12 +24,12 @@ def audit(
             raise unknown_name("site", site, sites)
         chosen = sites if site is None else [site]
         if task is None:
-            from models_py.audit.data_quality import print_data_quality
+            from models_py.warehouse.audit.data_quality import print_data_quality
 
             print_data_quality(store, chosen)
         else:
-            from models_py.audit.look_ahead import audit_task
-            from models_py.audit.summary import report_look_ahead
-            from models_py.terminal import show_progress
+            from models_py.base.terminal import show_progress
+            from models_py.warehouse.audit.look_ahead import audit_task
+            from models_py.warehouse.audit.summary import report_look_ahead
 
             report_look_ahead(*audit_task(store, task, chosen, stays, show_progress))

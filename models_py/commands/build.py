@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
+from models_py.base.errors import exit_on_error
+from models_py.base.workspace import Workspace
 from models_py.cluster import connect
 from models_py.commands.options import Scheduler, TrustedNetwork
-from models_py.dbt_command import run_build
-from models_py.errors import exit_on_error
-from models_py.workspace import Workspace
+from models_py.warehouse.dbt_command import run_build
 
 
 def build(

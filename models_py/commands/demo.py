@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from models_py.errors import WardhouseError, exit_on_error
-from models_py.physionet import PHYSIONET_FILES
+from models_py.base.errors import WardhouseError, exit_on_error
+from models_py.base.workspace import Workspace
+from models_py.sources.physionet import PHYSIONET_FILES
 from models_py.synth import DEFAULT_STAYS
-from models_py.workspace import Workspace
 
 ICU_FORMATS = ["mimic_iv", "eicu", "hirid", "aumc", "local"]
 # Two emergency departments, so that their tasks have a transfer to show.
@@ -34,11 +34,11 @@ def demo(
     ] = None,
 ) -> None:
     """Generate synthetic sites, build the warehouse and write a cross-site report."""
-    from models_py.dbt_command import run_build
     from models_py.evaluation.run import evaluate
     from models_py.evaluation.settings import Settings
-    from models_py.physionet.demos import download_demos
+    from models_py.sources.physionet.demos import download_demos
     from models_py.synth.sites import fill_workspace
+    from models_py.warehouse.dbt_command import run_build
 
     workspace = Workspace.locate(home)
     with exit_on_error():

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from models_py.errors import exit_on_error
+from models_py.base.errors import exit_on_error
 
 
 def explain(
@@ -12,9 +12,9 @@ def explain(
     rows: Annotated[int, typer.Option(min=1, help="The most rows to show in a table.")] = 20,
 ) -> None:
     """Show, per site, the codes behind a concept, their conversions, and what was rejected."""
-    from models_py.provenance import trace_concept
-    from models_py.store import Store
-    from models_py.terminal import print_table
+    from models_py.base.terminal import print_table
+    from models_py.warehouse.provenance import trace_concept
+    from models_py.warehouse.store import Store
 
     with exit_on_error():
         definition, tables = trace_concept(Store(), concept)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from models_py.base.errors import exit_on_error
 from models_py.commands.options import Sites, names_if_given
-from models_py.errors import exit_on_error
 from models_py.export import Layout
 
 
@@ -23,7 +23,7 @@ def export(
 ) -> None:
     """Write a task as Parquet, in YAIB's layout, or as MEDS events with labels."""
     from models_py.export.run import export_task
-    from models_py.store import Store
+    from models_py.warehouse.store import Store
 
     with exit_on_error():
         folder = export_task(Store(), task, layout, out, names_if_given(sites), overwrite)

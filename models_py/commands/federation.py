@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from models_py.base.errors import exit_on_error
+from models_py.base.workspace import Workspace
 from models_py.commands.options import SetOptions, Task, models_with, names
-from models_py.errors import exit_on_error
-from models_py.workspace import Workspace
 
 if TYPE_CHECKING:
     from models_py.federation.flower.keys import Keys
@@ -66,9 +66,9 @@ def superlink(
         found = _keys(keys)
         import pyarrow as pa
 
+        from models_py.base.terminal import print_table
         from models_py.evaluation.settings import Settings
         from models_py.federation.flower.coordinator import coordinate
-        from models_py.terminal import print_table
 
         chosen = models_with(models, set_options)
         settings = Settings(task, chosen, names(strategies), names(sites), seed, folds, holdout)
@@ -97,7 +97,7 @@ def supernode(
         from models_py.federation.flower.folder import run_folder
         from models_py.federation.flower.hospital import Hospital, own_site
         from models_py.federation.flower.node import serve
-        from models_py.store import Store
+        from models_py.warehouse.store import Store
 
         store = Store()
         site = own_site(store, site, task)

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from models_py.errors import exit_on_error
+from models_py.base.errors import exit_on_error
 
 
 def init(folder: Annotated[Path, typer.Argument(help="Created if it does not exist.")]) -> None:
     """Make a workspace in which `dbt build` runs Wardhouse's models and your own."""
-    from models_py.user_project import create_project
+    from models_py.warehouse.user_project import create_project
 
     with exit_on_error():
         create_project(folder.expanduser())

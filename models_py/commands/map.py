@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from models_py.errors import exit_on_error
-from models_py.workspace import Workspace
+from models_py.base.errors import exit_on_error
+from models_py.base.workspace import Workspace
 
 
 def map_extract(
@@ -17,8 +17,8 @@ def map_extract(
     ] = None,
 ) -> None:
     """Draft the mapping file of your own extract, for you to review."""
-    from models_py.drafting.draft import draft_mapping
-    from models_py.drafting.review import refuse_existing, review, save, site_name
+    from models_py.sources.drafting.draft import draft_mapping
+    from models_py.sources.drafting.review import refuse_existing, review, save, site_name
 
     workspace = Workspace.locate()
     path = out or workspace.home / f"{site_name(folder)}_mapping.yml"

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from models_py.base.errors import WardhouseError
 from models_py.cluster import connect
-from models_py.errors import WardhouseError
-from models_py.evaluation.typed import ModelSettings, typed_models
+from models_py.comparison.typed import ModelSettings, typed_models
 
 if TYPE_CHECKING:
-    from models_py.evaluation.workers import Jobs
+    from models_py.comparison.workers import Jobs
 
 Task = Annotated[str, Option(help="A table in the features schema.")]
 Sites = Annotated[str | None, Option(help="Comma-separated.", show_default="all")]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from models_py.errors import exit_on_error
+from models_py.base.errors import exit_on_error
 
 
 def sql(
@@ -15,8 +15,8 @@ def sql(
     """Run a read-only query on the warehouse."""
     import duckdb
 
-    from models_py.spreadsheet import to_safe_csv
-    from models_py.store import Store
+    from models_py.base.spreadsheet import to_safe_csv
+    from models_py.warehouse.store import Store
 
     with exit_on_error():
         result = Store().sql_arrow(query)

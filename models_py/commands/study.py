@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from models_py.base.errors import exit_on_error
 from models_py.commands.options import (
     JobCount,
     Scheduler,
@@ -14,7 +15,6 @@ from models_py.commands.options import (
     chosen_jobs,
     names_if_given,
 )
-from models_py.errors import exit_on_error
 from models_py.studies import copy_study, study_names
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from models_py.errors import exit_on_error
+from models_py.base.errors import exit_on_error
+from models_py.base.workspace import Workspace
 from models_py.synth import DEFAULT_STAYS
-from models_py.workspace import Workspace
 
 
 def synth(

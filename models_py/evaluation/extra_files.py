@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
-from models_py.report.blocks import Section
-from models_py.spreadsheet import to_safe_csv
+from models_py.analyses.report.blocks import Section
+from models_py.base.spreadsheet import to_safe_csv
 
 OWN_FILE = re.compile(
     r"figures/[\w-]+\.svg|analyses/[\w-]+\.csv|federation/[\w-]+/[\w%.~-]+\.jsonl"

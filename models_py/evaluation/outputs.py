@@ -12,19 +12,19 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from models_py.errors import WardhouseError
-from models_py.evaluation.cautions import most_training_rows
+from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.page import render_report
+from models_py.analyses.report.standard import standard_sections
+from models_py.base.errors import WardhouseError
+from models_py.base.files import replacing_in
+from models_py.base.spreadsheet import to_safe_csv
+from models_py.comparison.cautions import most_training_rows
+from models_py.comparison.provenance import versions
+from models_py.comparison.result import Result
 from models_py.evaluation.extra_files import extra_files, listed_files
-from models_py.evaluation.provenance import versions
-from models_py.evaluation.result import Result
 from models_py.evaluation.settings import RESAMPLES
 from models_py.export.files import write_parquet
-from models_py.files import replacing_in
-from models_py.report.blocks import Section
-from models_py.report.page import render_report
-from models_py.report.standard import standard_sections
-from models_py.spreadsheet import to_safe_csv
-from models_py.store import Store
+from models_py.warehouse.store import Store
 
 REPORT = "report.html"
 # Each is a field of Result.

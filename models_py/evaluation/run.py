@@ -4,25 +4,25 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from models_py.analyses._bench import Bench
-from models_py.analyses._run import analyse, check_analyses
-from models_py.answer.section import answer_section
-from models_py.answer.terminal import show_answers
-from models_py.answer.verdicts import decide
-from models_py.errors import WardhouseError
-from models_py.evaluation.checkpoints import Checkpoints
-from models_py.evaluation.models import build_models
+from models_py.analyses.answer.section import answer_section
+from models_py.analyses.answer.terminal import show_answers
+from models_py.analyses.answer.verdicts import decide
+from models_py.analyses.bench import Bench
+from models_py.analyses.running import analyse, check_analyses
+from models_py.analyses.site_robust import robust_section
+from models_py.base.errors import WardhouseError
+from models_py.base.files import writing_to
+from models_py.base.terminal import show_activity, show_progress
+from models_py.comparison.checkpoints import Checkpoints
+from models_py.comparison.models import build_models
+from models_py.comparison.provenance import data_fingerprint, run_key
+from models_py.comparison.result import Result, compute
+from models_py.comparison.task import Task, load_task
+from models_py.comparison.workers import Jobs, with_access
 from models_py.evaluation.outputs import claim_folder, holds_a_run, new_folder, write_outputs
-from models_py.evaluation.provenance import data_fingerprint, run_key
-from models_py.evaluation.result import Result, compute
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.task import Task, load_task
 from models_py.evaluation.terminal import show_summary
-from models_py.evaluation.workers import Jobs, with_access
-from models_py.files import writing_to
-from models_py.robust.section import robust_section
-from models_py.store import Store
-from models_py.terminal import show_activity, show_progress
+from models_py.warehouse.store import Store
 
 
 def evaluate(

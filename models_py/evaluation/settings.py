@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, fields
 from math import inf
 from typing import Any
 
-from models_py.errors import WardhouseError, unknown_name
-from models_py.evaluation.catalogue import ANALYSES, MODELS, STRATEGIES
-from models_py.evaluation.typed import typed, typed_models
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.registry import ANALYSES, MODELS, STRATEGIES
+from models_py.comparison.typed import typed, typed_models
 
 # Both count patients, with the outcome and without it, so one long stay cannot meet them alone.
 FEWEST_TO_SCORE = 5

@@ -5,9 +5,9 @@ from itertools import groupby
 from rich.console import Console
 from rich.table import Column, Table
 
-from models_py.evaluation.result import Result
-from models_py.report.site_summary import summarise_sites
-from models_py.report.tables import ResultRow, result_rows
+from models_py.analyses.report.site_summary import summarise_sites
+from models_py.analyses.report.tables import ResultRow, result_rows
+from models_py.comparison.result import Result
 
 LONGEST_TABLE = 30
 MODELS_A_TABLE = 3  # as many as fit in 80 columns

@@ -10,8 +10,8 @@ from urllib.parse import quote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from models_py.errors import WardhouseError
-from models_py.files import files_in, replacing_in, writing_to
+from models_py.base.errors import WardhouseError
+from models_py.base.files import files_in, replacing_in, writing_to
 
 MANIFEST = "export.json"
 

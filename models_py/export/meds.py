@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from models_py.comparison.splits import patient_fold
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.splits import patient_fold
 from models_py.export.files import folder_name, write_json, write_parquet
 from models_py.export.source import TaskSource, in_batch
 

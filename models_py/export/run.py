@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from models_py.errors import WardhouseError, unknown_name
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.quoting import quoted
 from models_py.export import Layout, meds, parquet, yaib
 from models_py.export.files import draft_of, folder_name
 from models_py.export.source import TaskSource
-from models_py.quoting import quoted
-from models_py.store import Store
+from models_py.warehouse.store import Store
 
 WRITERS = {Layout.PARQUET: parquet, Layout.YAIB: yaib, Layout.MEDS: meds}
 

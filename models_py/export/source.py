@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from models_py.quoting import quoted
-from models_py.store import Connection
-from models_py.terminal import show_progress
+from models_py.base.quoting import quoted
+from models_py.base.terminal import show_progress
+from models_py.warehouse.store import Connection
 
 STAYS_PER_BATCH = 500
 

@@ -5,9 +5,9 @@ import json
 import numpy as np
 from sklearn.compose import ColumnTransformer
 
-from models_py.estimators._encoding import Encoding, Summary, encoder_from
 from models_py.federation.messages import Message
 from models_py.learning.cleaning import Trimming
+from models_py.learning.encoding import Encoding, Summary, encoder_from
 
 PREFIX = "agreed."
 

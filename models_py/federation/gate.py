@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
+from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.federation.messages import Message, digest, plain, save
-from models_py.report.disclosure import SMALLEST_SHOWN
 
 FEWEST_PATIENTS = SMALLEST_SHOWN
 TOO_SMALL = f"fewer than {FEWEST_PATIENTS} training patients with the outcome, or without it"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models_py.estimators._median import Grid, cell_of, upper_edges
 from models_py.federation.messages import total
+from models_py.learning.medians import Grid, cell_of, upper_edges
 
 if TYPE_CHECKING:
     from models_py.federation.server import Server

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from models_py.estimators._encoding import RARE
+from models_py.base.privacy import is_small
 from models_py.federation.gate import FEWEST_PATIENTS
-from models_py.report.disclosure import is_small
+from models_py.learning.encoding import RARE
 
 
 def distinct(patient: np.ndarray) -> int:

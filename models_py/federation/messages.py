@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from models_py.files import replacing
+from models_py.base.files import replacing
 
 # Each value is a bool, int, float or str, or a NumPy array of numbers or text.
 Message = dict[str, Any]

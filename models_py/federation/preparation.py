@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models_py.errors import WardhouseError
-from models_py.estimators._encoding import Encoding
-from models_py.estimators._summary import commonest_levels
+from models_py.base.errors import WardhouseError
 from models_py.federation.medians import pooled_medians
 from models_py.federation.messages import Message, total
 from models_py.federation.sketches import pooled_sketches
 from models_py.learning.cleaning import MOST_LEVELS_OF_A_GRADE
+from models_py.learning.encoding import Encoding
+from models_py.learning.summaries import commonest_levels
 
 if TYPE_CHECKING:
     from models_py.federation.server import Server

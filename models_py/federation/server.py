@@ -8,14 +8,14 @@ from typing import Any, Protocol
 import numpy as np
 from sklearn.base import clone
 
-from models_py.errors import WardhouseError
-from models_py.estimators._base import TabularModel
+from models_py.base.errors import WardhouseError
 from models_py.federation import preparation
 from models_py.federation.agreement import agreed, encoder_of, prefixed, trimming_of
 from models_py.federation.messages import Message, digest, load, plain, save
 from models_py.federation.site import ALGORITHMS, Site
 from models_py.learning.recipe import CAUTION, Fitted, Recipe
-from models_py.sequences.estimator import LEARNT_NOTHING
+from models_py.learning.risk_model import TabularModel
+from models_py.learning.sequences.estimator import LEARNT_NOTHING
 
 
 class Transport(Protocol):

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models_py.errors import WardhouseError, unknown_name
-from models_py.estimators._base import validation_parts
-from models_py.estimators._encoding import encode
-from models_py.evaluation.catalogue import Catalogue
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.registry import Catalogue
 from models_py.federation import summaries
 from models_py.federation.agreement import agreed, encoder_of, trimming_of
 from models_py.federation.gate import FEWEST_PATIENTS, TOO_SMALL, Gate
 from models_py.federation.merging import distinct, without_rare_levels, without_rare_numbers
 from models_py.federation.messages import Message, digest
 from models_py.learning.cleaning import without_sparse_rows
+from models_py.learning.encoding import encode
+from models_py.learning.risk_model import validation_parts
 from models_py.learning.rows import Rows, rarer_outcome_patients
-from models_py.sequences.scaling import with_logarithms
+from models_py.learning.sequences.scaling import with_logarithms
 
 ALGORITHMS = Catalogue("federated algorithm", "models_py.federation.algorithms")
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models_py.estimators._median import MOST_POINTS, Grid, cell_of
+from models_py.base.privacy import is_small
 from models_py.federation.gate import FEWEST_PATIENTS, Aggregate, Reply, withholding
 from models_py.federation.merging import distinct, histogram, merged_bins
 from models_py.federation.messages import Message
 from models_py.federation.sketches import sketch
-from models_py.report.disclosure import is_small
+from models_py.learning.medians import MOST_POINTS, Grid, cell_of
 
 if TYPE_CHECKING:
     from models_py.federation.site import Prepared

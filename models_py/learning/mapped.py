@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from models_py.errors import WardhouseError
-from models_py.scratch import Scratch
+from models_py.base.errors import WardhouseError
+from models_py.base.scratch import Scratch
 
 # 2.4 GB of float32. A fit on all of it takes about three times that.
 MOST_VALUES_IN_MEMORY = 600_000_000

@@ -9,11 +9,11 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator
 
-from models_py.estimators._continued import fine_tune
 from models_py.evaluation.settings import Settings
-from models_py.inference.logistic import log_odds
 from models_py.learning import selection
 from models_py.learning.cleaning import Trimming, without_sparse_rows
+from models_py.learning.fine_tuning import fine_tune
+from models_py.learning.offset_logistic import log_odds
 from models_py.learning.rows import Rows
 from models_py.learning.thinning import thinned, training_limit
 from models_py.learning.tuning import Grid, best_settings, with_settings

@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
-from models_py.estimators._base import VALIDATION_PARTS, validation_parts
-from models_py.estimators._encoding import ROWS_AT_ONCE
+from models_py.comparison.metrics.scored_rows import sampling_weights
+from models_py.learning.encoding import ROWS_AT_ONCE
 from models_py.learning.mapped import is_beyond_memory, take
-from models_py.metrics._rows import sampling_weights
+from models_py.learning.risk_model import VALIDATION_PARTS, validation_parts
 
 FOLLOW_UP = ["time_to_event_minutes", "is_censored"]
 # Patients with the outcome, and without it, that make a choice steady enough.

@@ -6,8 +6,8 @@ from scipy.stats import sem
 from sklearn.base import BaseEstimator
 from xgboost import XGBClassifier
 
-from models_py.estimators._encoding import sample_rows
-from models_py.inference.logistic import log_losses, log_odds
+from models_py.learning.encoding import sample_rows
+from models_py.learning.offset_logistic import log_losses, log_odds
 from models_py.learning.rows import Rows
 
 SAMPLES = 5

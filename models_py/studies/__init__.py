@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from models_py.errors import WardhouseError, unknown_name
+from models_py.base.errors import WardhouseError, unknown_name
 
 PAPERS = Path(__file__).parent / "papers"
 

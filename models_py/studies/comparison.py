@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from models_py.quoting import literal
-from models_py.report.blocks import Table
-from models_py.report.disclosure import WITHHELD
-from models_py.report.tables import Estimate
-from models_py.store import Store
+from models_py.analyses.report.blocks import Table
+from models_py.analyses.report.tables import Estimate
+from models_py.base.privacy import WITHHELD
+from models_py.base.quoting import literal
 from models_py.studies.findings import Finding, Findings
 from models_py.studies.published import (
     NEEDS_NO_TRAINING,
@@ -19,6 +18,7 @@ from models_py.studies.published import (
     Figures,
     Row,
 )
+from models_py.warehouse.store import Store
 
 # A demo has its database's format and name, so only its size tells it apart. These are about three
 # quarters of each release's intensive care stays.

@@ -6,12 +6,12 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from models_py.evaluation.result import Result
-from models_py.files import write_text
-from models_py.metrics._rows import sampling_weights
-from models_py.report.disclosure import is_small
-from models_py.report.site_summary import summarise_sites
-from models_py.report.tables import Estimate, result_rows
+from models_py.analyses.report.site_summary import summarise_sites
+from models_py.analyses.report.tables import Estimate, result_rows
+from models_py.base.files import write_text
+from models_py.base.privacy import is_small
+from models_py.comparison.metrics.scored_rows import sampling_weights
+from models_py.comparison.result import Result
 from models_py.studies.published import OUTCOME_RATE, STAYS
 
 FINDINGS = "findings.json"

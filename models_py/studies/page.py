@@ -5,10 +5,10 @@ from datetime import date
 
 import pandas as pd
 
-from models_py.evaluation.catalogue import MODELS
+from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.report.page import template
+from models_py.base.registry import MODELS
 from models_py.evaluation.outputs import REPORT
-from models_py.report.blocks import Section, Table
-from models_py.report.page import template
 from models_py.studies.comparison import Comparison, Standing, shown
 from models_py.studies.findings import Findings
 from models_py.studies.protocol import Study

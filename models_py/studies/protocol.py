@@ -8,11 +8,11 @@ from typing import Any, Self, get_origin
 
 from pydantic import Field, model_validator
 
-from models_py.errors import WardhouseError, unknown_name
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.settings_file import Settings as Block
+from models_py.base.settings_file import read_settings
+from models_py.comparison.typed import typed, typed_models
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.typed import typed, typed_models
-from models_py.settings_file import Settings as Block
-from models_py.settings_file import read_settings
 from models_py.studies.published import Caution, Figures, Quotation
 
 Options = dict[str, Any]

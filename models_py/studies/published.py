@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import model_validator
 
-from models_py.settings_file import OneOrMore
-from models_py.settings_file import Settings as Block
+from models_py.base.settings_file import OneOrMore
+from models_py.base.settings_file import Settings as Block
 
 # Of the cohort, whatever the model.
 STAYS, OUTCOME_RATE = "stays", "outcome_rate"

@@ -7,23 +7,23 @@ from pathlib import Path
 
 import typer
 
-from models_py.errors import ClusterError, WardhouseError, WriteError, not_built, unknown_name
-from models_py.evaluation.catalogue import MODELS
+from models_py.base.errors import ClusterError, WardhouseError, WriteError, not_built, unknown_name
+from models_py.base.files import replacing_in, writing_to
+from models_py.base.registry import MODELS
+from models_py.comparison.provenance import data_fingerprint, run_key
+from models_py.comparison.result import Result
+from models_py.comparison.task import Task, load_task
+from models_py.comparison.workers import Jobs
 from models_py.evaluation.outputs import REPORT, claim_folder
-from models_py.evaluation.provenance import data_fingerprint, run_key
-from models_py.evaluation.result import Result
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.task import Task, load_task
-from models_py.evaluation.workers import Jobs
-from models_py.files import replacing_in, writing_to
-from models_py.store import Store
 from models_py.studies import study_file
 from models_py.studies.comparison import standings
 from models_py.studies.findings import Findings
 from models_py.studies.page import PAGE, render_page
 from models_py.studies.protocol import plan_runs, read_study
 from models_py.studies.tasks import build_tasks, study_tasks
+from models_py.warehouse.store import Store
 
 EARLIER_PAGE = "earlier-study.html"
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from models_py.dbt_command import run_dbt
-from models_py.errors import WardhouseError
-from models_py.project import PROJECT_ROOT
-from models_py.workspace import Workspace
+from models_py.base.errors import WardhouseError
+from models_py.base.project import PROJECT_ROOT
+from models_py.base.workspace import Workspace
+from models_py.warehouse.dbt_command import run_dbt
 
 MODELS = PROJECT_ROOT / "dbt_project" / "models" / "studies"
 

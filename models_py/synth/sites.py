@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from models_py.generated_sites import refuse_own_sites, write_generated_sites
+from models_py.base.terminal import show_progress
+from models_py.base.workspace import Workspace
+from models_py.sources.generated_sites import refuse_own_sites, write_generated_sites
 from models_py.synth import DEFAULT_STAYS
 from models_py.synth.course import Course
 from models_py.synth.formats import FORMATS, format_named, refuse_foreign_folder, write_site
-from models_py.terminal import show_progress
-from models_py.workspace import Workspace
 
 SITES_FOLDER = "synthetic"
 

@@ -13,11 +13,11 @@ from models_py.bundles import network_conversion
 from models_py.bundles.content import Bundle, Card, Cohort, Concept, Definition, Feature, Origin
 from models_py.bundles.convert import convert
 from models_py.bundles.file import save
-from models_py.evaluation.models import build_models
+from models_py.comparison.models import build_models
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
-from models_py.sequences.channels import Channels
-from models_py.sequences.file import SITE, STEP, Sequences, step_type
+from models_py.learning.sequences.channels import Channels
+from models_py.learning.sequences.file import SITE, STEP, Sequences, step_type
 
 VERSION_1 = Path(__file__).with_name("version_1")
 LACTATE, HEART_RATE = "lactate_last_24h", "heart_rate_last_24h"

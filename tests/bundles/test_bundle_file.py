@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from models_py.base.errors import WardhouseError
 from models_py.bundles import file
 from models_py.bundles.pages import model_page
-from models_py.errors import WardhouseError
 from tests.bundles.models import NETWORKS, SMALL, VERSION_1, made_up_sequences
 from tests.support import needs_modules
 

@@ -11,6 +11,9 @@ from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 from models_py import Store
+from models_py.base.errors import WardhouseError
+from models_py.base.macros import load_macros
+from models_py.base.quoting import literal
 from models_py.bundles.definition import computed, define, require_rebuildable
 from models_py.bundles.export import export_model
 from models_py.bundles.file import load, read, save
@@ -18,14 +21,11 @@ from models_py.bundles.predict import predict
 from models_py.bundles.recalibrate import fit_correction, recalibrate
 from models_py.bundles.validate import Use, validate
 from models_py.cli import app
-from models_py.errors import WardhouseError
-from models_py.evaluation.reading import feature_names
+from models_py.comparison.reading import feature_names
+from models_py.comparison.splits import patient_fold
+from models_py.comparison.task import load_task
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.splits import patient_fold
-from models_py.evaluation.task import load_task
-from models_py.macros import load_macros
-from models_py.quoting import literal
 from tests.support import needs_modules
 
 TASK, HOME, AWAY = "mortality_24h", "synthetic_mimic_iv", "synthetic_hirid"
@@ -221,8 +221,8 @@ def test_a_sites_own_attributes_are_rebuilt(synthetic):
 def test_a_sequence_model_travels(name, synthetic, changed, tmp_path, monkeypatch):
     needs_modules("torch", "lightgbm")
     from models_py.bundles import export
-    from models_py.sequences.estimator import SequenceModel
-    from models_py.sequences.training import Training
+    from models_py.learning.sequences.estimator import SequenceModel
+    from models_py.learning.sequences.training import Training
 
     kept, fit_portable = [], export.fit_portable
 
@@ -234,7 +234,7 @@ def test_a_sequence_model_travels(name, synthetic, changed, tmp_path, monkeypatc
     monkeypatch.setattr(SequenceModel, "training", lambda self: Training(epochs=2))
     without = unwanted(synthetic)
     few = [each for each in feature_names(synthetic, TASK) if each not in without]
-    monkeypatch.setattr("models_py.evaluation.task.feature_names", lambda *_: few)
+    monkeypatch.setattr("models_py.comparison.task.feature_names", lambda *_: few)
     settings = Settings(TASK, [name], sites=[HOME], holdout=True)
     save(
         export_model(synthetic, settings, without if name == "iread" else []),

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
+from models_py.base.errors import WardhouseError
 from models_py.bundles import network_conversion
 from models_py.bundles.content import Origin
 from models_py.bundles.convert import convert
@@ -15,11 +16,10 @@ from models_py.bundles.fitting import fit_portable
 from models_py.bundles.heads import LEAF
 from models_py.bundles.performance import measure
 from models_py.bundles.predictor import matrix_of
-from models_py.errors import WardhouseError
-from models_py.evaluation.models import build_models
+from models_py.comparison.models import build_models
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
-from models_py.sequences.estimator import SequenceModel
+from models_py.learning.sequences.estimator import SequenceModel
 from tests.bundles.models import (
     HEART_RATE,
     LACTATE,

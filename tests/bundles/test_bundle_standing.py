@@ -2,8 +2,8 @@ import pytest
 
 from models_py.bundles.file import load
 from models_py.bundles.fit_check import release_cautions
-from models_py.evaluation.provenance import versions
-from models_py.landing.databases import may_share_across_workspaces
+from models_py.comparison.provenance import versions
+from models_py.sources.landing.databases import may_share_across_workspaces
 from tests.bundles.models import VERSION_1
 
 

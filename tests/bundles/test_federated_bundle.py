@@ -12,12 +12,12 @@ from tests.support import needs_modules
 needs_modules("flwr")
 
 from models_py import Store
+from models_py.base.errors import WardhouseError
 from models_py.bundles.file import load
 from models_py.bundles.predict import predict
 from models_py.bundles.validate import Use
-from models_py.errors import WardhouseError
+from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.task import load_task
 from models_py.federation.flower import coordinator, portable
 from models_py.federation.flower.hospital import Hospital
 from models_py.federation.flower.outputs import load_model

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
+from models_py.base.errors import WardhouseError
 from models_py.bundles.moments import read_moments
-from models_py.errors import WardhouseError
 
 CLEAN = "site,stay_id,minute\nNA,9007199254740993,1440\n=A+E,7,60\n"
 EXPECTED = {"site": ["NA", "=A+E"], "stay_id": [2**53 + 1, 7], "minute": [1440, 60]}

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import duckdb
 import pytest
 
-from models_py.errors import WardhouseError
-from models_py.store import Store
+from models_py.base.errors import WardhouseError
+from models_py.base.workspace import Workspace
 from models_py.synth.formats import write_site
 from models_py.synth.simulation import simulate
-from models_py.user_project import create_project
-from models_py.workspace import Workspace
+from models_py.warehouse.store import Store
+from models_py.warehouse.user_project import create_project
 from tests.support import build, rows, wardhouse, write_sites
 from tests.warehouse.test_refresh import ODD_NAME, landed
 

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from models_py.analyses import analyse
-from models_py.errors import ClusterError
+from models_py.base.errors import ClusterError
 from models_py.evaluation import run as running
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.studies.run import run_study
-from tests.evaluation.conftest import _site_rows, _write_warehouse
+from tests.hand_made import _site_rows, _write_warehouse
 from tests.support import needs_modules, wardhouse
 
 pytestmark = pytest.mark.usefixtures("without_curves")
@@ -96,7 +96,7 @@ def test_a_study_runs_there_and_stops_if_the_cluster_fails(home, cluster, monkey
 
 def test_a_worker_reads_the_sequences(tmp_path, cluster):
     needs_modules("torch")
-    from tests.sequences.conftest import make_courses, write_store
+    from tests.learning.sequences.conftest import make_courses, write_store
 
     write_store(tmp_path, *make_courses(stays=60, sites=["a"]))
     settings = Settings("task", ["gru"], ["local"], folds=2, answer=False)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from models_py.base.errors import ClusterError
 from models_py.cluster import connect
 from models_py.cluster.address import refuse_unsafe
-from models_py.errors import ClusterError
 from tests.support import needs_modules, wardhouse
 
 OPEN = ["tcp://192.0.2.1:8786", "node.invalid:8786", "tcp://[2001:db8::1]:1", "0.0.0.0:8786"]
@@ -27,7 +27,7 @@ def test_other_kinds_of_address_are_refused(address):
 
 
 def test_commands_refuse_before_they_connect(monkeypatch, tmp_path):
-    monkeypatch.setattr("models_py.extras.find_spec", lambda name: None)  # nothing can connect
+    monkeypatch.setattr("models_py.base.extras.find_spec", lambda name: None)  # nothing can connect
     for command in (["build"], ["study", "complexity"]):
         refused = wardhouse(*command, "--scheduler", OPEN[0], home=tmp_path)
         assert refused.exit_code and "--trusted-network" in refused.output

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from markdown_it import MarkdownIt
 
-from models_py.project import PROJECT_ROOT
+from models_py.base.project import PROJECT_ROOT
 
 PAGES = [PROJECT_ROOT / "README.md", *sorted((PROJECT_ROOT / "docs").glob("*.md"))]
 TUTORIAL = PROJECT_ROOT / "docs" / "tutorial.md"

@@ -10,11 +10,11 @@ import typer
 import yaml
 
 from models_py import cli, evaluate
+from models_py.base.project import PROJECT_ROOT
+from models_py.base.settings_file import read_settings
 from models_py.evaluation.settings import Settings
-from models_py.landing.sites import SitesFile
-from models_py.local.mapping import Mapping, Stays
-from models_py.project import PROJECT_ROOT
-from models_py.settings_file import read_settings
+from models_py.sources.local.mapping import Mapping, Stays
+from models_py.sources.sites import SitesFile
 from models_py.studies.protocol import Study
 from tests.docs.pages import PAGES, blocks, inline
 

@@ -9,7 +9,7 @@ import pytest
 
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
-from models_py.store import Store
+from models_py.warehouse.store import Store
 from tests.docs.pages import PAGES, TUTORIAL, blocks
 from tests.support import scalar, wardhouse
 

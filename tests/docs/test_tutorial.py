@@ -7,7 +7,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from models_py.store import Store
+from models_py.warehouse.store import Store
 from tests.docs.pages import SYNTHETIC_PART, TUTORIAL, blocks
 from tests.docs.reader import follow
 from tests.support import DEMOS, demo_file, shared

@@ -10,9 +10,11 @@ from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_s
 from typer.testing import CliRunner
 
 from models_py import Store
-from models_py.estimators.ebm import AdditiveBoosting
-from models_py.estimators.logistic import RidgeLogistic
 from models_py.evaluate import app
+from models_py.learning.estimators.ebm import AdditiveBoosting
+from models_py.learning.estimators.logistic import RidgeLogistic
+
+pytestmark = pytest.mark.usefixtures("small_models")
 
 KEY = ["task", "model", "strategy", "train_sites", "test_site"]
 
@@ -159,7 +161,7 @@ def test_every_option_reaches_the_record_and_every_table_loads_in_sql(home, tmp_
 
 
 def test_a_missing_extra_gets_an_install_hint(home, monkeypatch):
-    monkeypatch.setattr("models_py.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("models_py.base.extras.find_spec", lambda name: None)
     (line,) = run(home, "--models", "igann").output.splitlines()
     assert 'pip install -e ".[deep]"' in line
 

@@ -9,13 +9,15 @@ from pathlib import Path
 import psutil
 import pytest
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
+from models_py.base.files import replacing_in
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.export.files import draft_of
-from models_py.files import replacing_in
 from models_py.studies.run import run_study
 from tests.support import wardhouse
+
+pytestmark = pytest.mark.usefixtures("small_models")
 
 QUICK = {"models": ["logistic"], "strategies": ["local"], "holdout": True, "answer": False}
 
@@ -94,12 +96,12 @@ def test_a_failed_move_puts_the_earlier_files_back(tmp_path, monkeypatch):
 FITS = """
 import os, time
 from joblib import delayed
-from models_py.evaluation.workers import Workers
+from models_py.comparison.workers import Workers
 def fit(): os.write(1, b"started\\n"); time.sleep(600)
 list(Workers(2, 1).run([delayed(fit)()] * 2))"""
 BUILD = """
-from models_py.dbt_command import run_dbt
-from models_py.workspace import Workspace
+from models_py.warehouse.dbt_command import run_dbt
+from models_py.base.workspace import Workspace
 run_dbt(Workspace.locate("."))"""
 
 

@@ -16,15 +16,17 @@ from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScale
 from typer.testing import CliRunner
 from xgboost import XGBClassifier
 
+from models_py.base.errors import WardhouseError
 from models_py.commands.options import models_with
-from models_py.errors import WardhouseError
+from models_py.comparison.models import build_models
+from models_py.comparison.provenance import run_key
 from models_py.evaluate import app
-from models_py.evaluation.models import build_models
-from models_py.evaluation.provenance import run_key
 from models_py.evaluation.settings import Settings
 from models_py.learning.tuning import with_settings
 from models_py.studies.protocol import plan_runs, read_study
 from tests.support import needs_modules
+
+pytestmark = pytest.mark.usefixtures("small_models")
 
 X, Y = np.arange(40.0).reshape(20, 2), np.arange(20) % 2
 

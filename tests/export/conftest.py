@@ -3,7 +3,7 @@ import shutil
 import duckdb
 import pytest
 
-from models_py.store import Store
+from models_py.warehouse.store import Store
 
 SITE = "synthetic_eicu"
 

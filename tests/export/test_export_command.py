@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
 from models_py.export import Layout
 from models_py.export.run import export_task
 from tests.support import wardhouse

@@ -6,8 +6,8 @@ import pytest
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from models_py.user_project import create_project
-from tests.local.extracts import write_extract
+from models_py.warehouse.user_project import create_project
+from tests.sources.local.extracts import write_extract
 from tests.support import write_sites
 
 STAYS = 160

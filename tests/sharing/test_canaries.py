@@ -4,7 +4,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from models_py import Store
-from models_py.evaluation.catalogue import ANALYSES
+from models_py.base.registry import ANALYSES
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from tests.support import scalar, wardhouse
@@ -68,7 +68,7 @@ def test_no_text_of_a_few_patients_is_in_any_file_that_may_be_shared(home, tmp_p
 
 def sent_over_flower(home, folder):
     """Every reply of site a while it trains a model alone."""
-    from models_py.evaluation.models import build_models
+    from models_py.comparison.models import build_models
     from models_py.federation.flower import wire
     from models_py.federation.flower.hospital import Hospital
     from models_py.federation.flower.members import Remote, introduce

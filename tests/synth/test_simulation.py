@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
 from models_py.synth.profiles import COMMUNITY, TEACHING
 from models_py.synth.simulation import simulate
 

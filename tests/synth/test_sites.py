@@ -6,11 +6,11 @@ import typer
 import yaml
 from typer.testing import CliRunner
 
+from models_py.base.errors import WardhouseError
+from models_py.base.workspace import SYNTHETIC_MARKER, Workspace
 from models_py.commands.synth import synth
-from models_py.errors import WardhouseError
 from models_py.synth.formats import FORMATS
 from models_py.synth.sites import fill_workspace
-from models_py.workspace import SYNTHETIC_MARKER, Workspace
 
 
 def contents(folder):

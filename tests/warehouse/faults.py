@@ -7,9 +7,9 @@ import shutil
 import signal
 from functools import partial
 
-from models_py.dbt_command import dbt_env
-from models_py.errors import exit_on_error
-from models_py.workspace import Workspace
+from models_py.base.errors import exit_on_error
+from models_py.base.workspace import Workspace
+from models_py.warehouse.dbt_command import dbt_env
 
 FILES = ("warehouse.duckdb", "warehouse.duckdb.wal")
 
@@ -90,7 +90,7 @@ def _dbt(arguments):
 
 
 def _land():
-    from models_py.landing.manifest import land_sites
+    from models_py.sources.manifest import land_sites
 
     with exit_on_error():
         land_sites(Workspace.locate(), 1, print)

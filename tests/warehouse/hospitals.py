@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tests.local.extracts import write_extract
+from tests.sources.local.extracts import write_extract
 from tests.support import write_raw
 
 HEART_RATE, CREATININE, MG_PER_DL, HOME, DIED = 3027018, 3016723, 8840, 581476, 4216643

@@ -6,9 +6,9 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from models_py.errors import WardhouseError
-from models_py.landing.manifest import land_sites
-from models_py.workspace import Workspace
+from models_py.base.errors import WardhouseError
+from models_py.base.workspace import Workspace
+from models_py.sources.manifest import land_sites
 from tests.support import dbt, write_raw, write_sites
 from tests.warehouse.mimic_traps import mimic_iv_stay
 

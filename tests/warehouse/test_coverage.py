@@ -5,9 +5,9 @@ from statistics import median
 
 import pytest
 
-from models_py.landing.formats import load_format
-from models_py.store import Store
-from tests.local.extracts import write_extract
+from models_py.sources.landing.formats import load_format
+from models_py.warehouse.store import Store
+from tests.sources.local.extracts import write_extract
 from tests.support import demo_rows, rows, shared, write_raw, write_sites
 
 STAYS = 100

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from models_py.store import Store
-from tests.local.extracts import write_extract
+from models_py.warehouse.store import Store
+from tests.sources.local.extracts import write_extract
 from tests.support import rows, shared, write_raw, write_sites
 from tests.warehouse.hospitals import CREATININE, MG_PER_DL, WRITERS, Stay, stamp
 

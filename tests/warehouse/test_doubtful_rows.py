@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from models_py.store import Store
-from tests.local.extracts import write_extract
+from models_py.warehouse.store import Store
+from tests.sources.local.extracts import write_extract
 from tests.support import rows, scalar, write_raw, write_sites
 from tests.warehouse.mimic_traps import mimic_iv_stay
 from tests.warehouse.omop_traps import measured, omop_stay

@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from models_py.landing.discovery import find_tables
-from models_py.landing.formats import load_format
-from models_py.project import PROJECT_ROOT
-from models_py.store import Store
+from models_py.base.project import PROJECT_ROOT
+from models_py.sources.landing.discovery import find_tables
+from models_py.sources.landing.formats import load_format
 from models_py.synth.sites import write_sites as simulate_sites
+from models_py.warehouse.store import Store
 from tests.support import DEMOS, build, needs_demos, rows, scalar, write_sites
 
 CUT = 24 * 60

@@ -7,14 +7,14 @@ from functools import partial
 import duckdb
 import pytest
 
-from models_py.errors import WardhouseError
-from models_py.scratch import Scratch
-from models_py.store import Store
+from models_py.base.errors import WardhouseError
+from models_py.base.scratch import Scratch
+from models_py.base.workspace import Workspace
 from models_py.synth.formats import write_site
 from models_py.synth.simulation import simulate
-from models_py.user_project import create_project
-from models_py.warehouse_file import FORMAT_VERSION
-from models_py.workspace import Workspace
+from models_py.warehouse.file import FORMAT_VERSION
+from models_py.warehouse.store import Store
+from models_py.warehouse.user_project import create_project
 from tests.support import held_by_another_program, rows, scalar, wardhouse, write_sites
 
 if sys.platform == "win32":

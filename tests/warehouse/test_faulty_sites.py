@@ -10,10 +10,10 @@ import pytest
 import yaml
 
 from models_py import Store
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
-from tests.local.extracts import land, write_extract
+from tests.sources.local.extracts import land, write_extract
 from tests.support import rows, wardhouse, write_raw, write_sites
 from tests.warehouse.mimic_traps import mimic_iv_stay
 from tests.warehouse.traps import at

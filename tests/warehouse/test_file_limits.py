@@ -2,11 +2,11 @@
 
 import pytest
 
-from models_py.errors import WardhouseError
-from models_py.landing.cache import naming_file
-from models_py.landing.formats import RawTable
-from models_py.landing.readers import Damage, read_batches
-from models_py.local.files import preview
+from models_py.base.errors import WardhouseError
+from models_py.sources.landing.cache import naming_file
+from models_py.sources.landing.formats import RawTable
+from models_py.sources.landing.readers import Damage, read_batches
+from models_py.sources.local.files import preview
 
 
 def as_known_table(path):

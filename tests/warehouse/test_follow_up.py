@@ -1,7 +1,7 @@
 """In a user's own cohort, an outcome that nobody could have seen is unknown, not no."""
 
-from models_py.store import Store
-from tests.local.extracts import write_extract
+from models_py.warehouse.store import Store
+from tests.sources.local.extracts import write_extract
 from tests.support import build, dbt, rows, wardhouse, write_sites
 
 # In hours. The prediction is at 24 h, so a horizon of 48 h ends at 72 h.

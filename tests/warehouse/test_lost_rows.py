@@ -5,10 +5,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from models_py.errors import WardhouseError
-from models_py.landing.manifest import land_sites
-from models_py.workspace import Workspace
-from tests.local.extracts import write_extract
+from models_py.base.errors import WardhouseError
+from models_py.base.workspace import Workspace
+from models_py.sources.manifest import land_sites
+from tests.sources.local.extracts import write_extract
 from tests.support import build, dbt, write_raw, write_sites
 from tests.warehouse.clif_traps import clif_stay
 from tests.warehouse.traps import Trap, at, write_traps

@@ -5,12 +5,12 @@ import shutil
 import duckdb
 import pytest
 
-from models_py.audit.findings import Verdict
-from models_py.audit.look_ahead import audit_task
-from models_py.audit.past import KNOWN_LATER
-from models_py.macros import load_macros
-from models_py.project import PROJECT_ROOT
-from models_py.store import Store
+from models_py.base.macros import load_macros
+from models_py.base.project import PROJECT_ROOT
+from models_py.warehouse.audit.findings import Verdict
+from models_py.warehouse.audit.look_ahead import audit_task
+from models_py.warehouse.audit.past import KNOWN_LATER
+from models_py.warehouse.store import Store
 
 MODELS = PROJECT_ROOT / "dbt_project" / "models" / "features"
 TASKS = sorted(path.stem.removeprefix("features_") for path in MODELS.glob("features_*.sql"))

@@ -3,7 +3,7 @@
 import duckdb
 import pytest
 
-from models_py.store import Store
+from models_py.warehouse.store import Store
 from tests.support import DATA, DEMOS, needs_demos, rows, scalar, shared, write_sites
 
 FOLDERS = {

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from models_py.store import Store
+from models_py.warehouse.store import Store
 from tests.support import dbt, rows, scalar, shared
 from tests.warehouse.peers import agreement
 from tests.warehouse.test_no_look_ahead import check_every_score_and_derived_concept

@@ -6,11 +6,11 @@ import subprocess
 import duckdb
 import pytest
 
-from models_py.dbt_command import dbt_command, dbt_env
-from models_py.errors import WardhouseError
-from models_py.store import Store
+from models_py.base.errors import WardhouseError
 from models_py.synth.formats import write_site
 from models_py.synth.simulation import simulate
+from models_py.warehouse.dbt_command import dbt_command, dbt_env
+from models_py.warehouse.store import Store
 from tests.support import build, dbt, rows, scalar, write_sites
 
 ODD_NAME = """St Mary's "{{ 1 }}" --"""

@@ -2,11 +2,11 @@
 
 import pytest
 
-from models_py.errors import WardhouseError
-from models_py.landing.sites import read_sites
-from models_py.store import Store
+from models_py.base.errors import WardhouseError
+from models_py.base.workspace import Workspace
+from models_py.sources.sites import read_sites
 from models_py.synth.sites import write_sites as simulate_sites
-from models_py.workspace import Workspace
+from models_py.warehouse.store import Store
 from tests.support import build, rows, write_sites
 from tests.warehouse.omop_traps import drug, measured, omop_stay
 from tests.warehouse.traps import Trap, write_traps

@@ -2,7 +2,7 @@
 
 import pytest
 
-from models_py.store import Store
+from models_py.warehouse.store import Store
 from tests.support import DATA, rows, scalar, write_sites
 from tests.warehouse.aumc_traps import AUMC, aumc_stay
 from tests.warehouse.clif_traps import CLIF, clif_stay

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models_py.errors import WardhouseError
-from models_py.store import Store
+from models_py.base.errors import WardhouseError
+from models_py.warehouse.store import Store
 
 AGGREGATES = {
     "last": lambda seen, t: seen.value.iloc[-1],
@@ -109,7 +109,7 @@ def test_windows_equal_a_naive_reference(
 
 
 def test_features_at_equals_the_view_also_in_batches(synthetic, monkeypatch):
-    monkeypatch.setattr("models_py.point_in_time.MOMENTS_PER_BATCH", 1000)
+    monkeypatch.setattr("models_py.warehouse.point_in_time.MOMENTS_PER_BATCH", 1000)
     view = synthetic.pandas("features.mortality_24h").sample(frac=1, random_state=0)
     asked = view[["site", "stay_id", "prediction_minute"]]
     found = synthetic.features_at(asked, "routine", 24, ["last", "mean", "min", "max"])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from models_py.landing.formats import load_format
+from models_py.sources.landing.formats import load_format
 from tests.support import rows, write_raw
 
 ADMITTED = datetime(2150, 3, 10, 8, 0, 30)

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
+from models_py.base.errors import exit_on_error
+from models_py.base.terminal import show_progress
 from models_py.commands.model.options import Overwrite, Seed
 from models_py.commands.model.outputs import claim_file, save_bundle
 from models_py.commands.options import SetOptions, Sites, Task, models_with, names, names_if_given
-from models_py.errors import exit_on_error
-from models_py.terminal import show_progress
 
 AsEvaluate = Option(help="As in the evaluation.")
 
@@ -39,7 +39,7 @@ def export(
     """Fit a model on all of the sites' rows, and write it as one file with no patient in it."""
     from models_py.bundles.export import export_model
     from models_py.evaluation.settings import Settings
-    from models_py.store import Store
+    from models_py.warehouse.store import Store
 
     with exit_on_error():
         settings = Settings(

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from models_py.base.errors import exit_on_error
+from models_py.base.files import replacing_in, write_text
 from models_py.commands.model.options import Overwrite
 from models_py.commands.model.outputs import claim_files
-from models_py.errors import exit_on_error
-from models_py.files import replacing_in, write_text
 
 
 def merge(
@@ -22,9 +22,9 @@ def merge(
     overwrite: Overwrite = False,
 ) -> None:
     """Put the results that came back into one matrix with your own."""
+    from models_py.base.spreadsheet import to_safe_csv
     from models_py.bundles import merge as merging
     from models_py.bundles.pages import matrix_page
-    from models_py.spreadsheet import to_safe_csv
 
     with exit_on_error():
         cells = merging.merge(sources)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from models_py.errors import WardhouseError
-from models_py.workspace import Workspace
+from models_py.base.errors import WardhouseError
+from models_py.base.workspace import Workspace
 
 if TYPE_CHECKING:
     from models_py.bundles.content import Bundle

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
+from models_py.base.errors import WardhouseError, exit_on_error
+from models_py.base.terminal import show_progress
 from models_py.commands.model.options import AllowMissing, Cohort, File, Overwrite
 from models_py.commands.model.outputs import claim_file, echo_lines
 from models_py.commands.options import Sites, names_if_given
-from models_py.errors import WardhouseError, exit_on_error
-from models_py.terminal import show_progress
 
 
 def predict(
@@ -33,7 +33,7 @@ def predict(
     from models_py.bundles.file import load
     from models_py.bundles.moments import read_moments
     from models_py.bundles.validate import Use
-    from models_py.store import Store
+    from models_py.warehouse.store import Store
 
     with exit_on_error():
         if at and (sites or task):

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
+from models_py.base.errors import exit_on_error
+from models_py.base.terminal import show_progress
 from models_py.commands.model.options import AllowMissing, Cohort, Disjoint, File, Overwrite, Seed
 from models_py.commands.model.outputs import claim_file, save_bundle
 from models_py.commands.options import names_if_given
-from models_py.errors import exit_on_error
-from models_py.terminal import show_progress
 
 
 def recalibrate(
@@ -29,7 +29,7 @@ def recalibrate(
     from models_py.bundles import recalibrate as recalibrating
     from models_py.bundles.file import load
     from models_py.bundles.validate import Use
-    from models_py.store import Store
+    from models_py.warehouse.store import Store
 
     with exit_on_error():
         bundle, _ = load(file)

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
+from models_py.base.errors import exit_on_error
+from models_py.base.files import write_text
 from models_py.commands.model.options import File, Overwrite
 from models_py.commands.model.outputs import claim_file, echo_lines
-from models_py.errors import exit_on_error
-from models_py.files import write_text
 
 
 def show(

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
+from models_py.base.errors import exit_on_error
+from models_py.base.files import replacing_in, write_text
+from models_py.base.terminal import show_progress
 from models_py.commands.model.options import AllowMissing, Cohort, Disjoint, File, Overwrite, Seed
 from models_py.commands.model.outputs import claim_files, echo_lines
 from models_py.commands.options import Sites, names_if_given
-from models_py.errors import exit_on_error
-from models_py.files import replacing_in, write_text
-from models_py.terminal import show_progress
 
 
 def validate(
@@ -29,7 +29,7 @@ def validate(
     from models_py.bundles import validate as validating
     from models_py.bundles.file import load, save
     from models_py.bundles.pages import model_page, summary
-    from models_py.store import Store
+    from models_py.warehouse.store import Store
 
     with exit_on_error():
         bundle, checksum = load(file)

@@ -5,11 +5,11 @@ import warnings
 import numpy as np
 from interpret.glassbox import ExplainableBoostingClassifier
 
-from models_py.estimators._base import TabularModel
 from models_py.federation.boosting import learner, rounds
 from models_py.federation.boosting.forest import LEAF, Forest, best_splits, leaf_values
 from models_py.federation.messages import Message
 from models_py.federation.server import Server
+from models_py.learning.risk_model import TabularModel
 
 # Their product is below 1, so that even identical features cannot overshoot together.
 CURVES_A_ROUND = 8

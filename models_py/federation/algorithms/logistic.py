@@ -11,16 +11,16 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from models_py.errors import WardhouseError
-from models_py.estimators._base import LOG_ODDS_VARIANCE, TabularModel
-from models_py.estimators._encoding import encoded_width
+from models_py.base.errors import WardhouseError
 from models_py.federation.agreement import encoder_of
 from models_py.federation.gate import Aggregate, Reply, withholding
 from models_py.federation.merging import distinct, one_row_each
 from models_py.federation.messages import Message, total
 from models_py.federation.server import Server
 from models_py.federation.site import Prepared
-from models_py.inference.logistic import log_losses
+from models_py.learning.encoding import encoded_width
+from models_py.learning.offset_logistic import log_losses
+from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
 
 SETTINGS = ("C",)
 HESSIAN_ROUNDS = 4

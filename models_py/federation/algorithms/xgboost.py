@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from models_py.errors import WardhouseError
-from models_py.estimators._base import TabularModel
-from models_py.estimators.xgboost import TREE_SETTINGS
+from models_py.base.errors import WardhouseError
 from models_py.federation.boosting import learner, rounds
 from models_py.federation.boosting.booster import classifier_of
 from models_py.federation.boosting.forest import Forest, grow
 from models_py.federation.messages import Message
 from models_py.federation.server import Server
+from models_py.learning.estimators.xgboost import TREE_SETTINGS
+from models_py.learning.risk_model import TabularModel
 
 SHAPE = ("max_depth", "learning_rate", "colsample_bytree")
 SETTINGS = (*SHAPE, "n_estimators")

@@ -5,8 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from models_py.errors import WardhouseError
-from models_py.estimators._encoding import Encoding
+from models_py.base.errors import WardhouseError
 from models_py.federation import preparation
 from models_py.federation.agreement import encoder_of
 from models_py.federation.gate import Aggregate, Reply, withholding
@@ -14,8 +13,9 @@ from models_py.federation.merging import distinct
 from models_py.federation.messages import Message
 from models_py.federation.server import Server
 from models_py.federation.site import Prepared
-from models_py.sequences.file import SITE, STEP
-from models_py.sequences.scaling import Scaling, with_logarithms
+from models_py.learning.encoding import Encoding
+from models_py.learning.sequences.file import SITE, STEP
+from models_py.learning.sequences.scaling import Scaling, with_logarithms
 
 
 def channel_moments(site: Prepared, request: Message) -> Reply:

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from models_py.estimators._encoding import encoded_width
-from models_py.estimators.mlp import BATCH_ROWS, NETWORK, ROUND_ROWS, Perceptron
 from models_py.federation.agreement import encoder_of
 from models_py.federation.averaging.rounds import Averaging
 from models_py.federation.messages import Message
 from models_py.federation.server import Server
 from models_py.federation.site import Prepared
-from models_py.inference.logistic import log_odds
+from models_py.learning.encoding import encoded_width
+from models_py.learning.estimators.mlp import BATCH_ROWS, NETWORK, ROUND_ROWS, Perceptron
+from models_py.learning.offset_logistic import log_odds
 
 LEARNING_SHARE = 0.8  # the rest is held back
 

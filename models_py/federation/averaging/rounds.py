@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
 from models_py.federation.gate import FEWEST_PATIENTS, Aggregate, Reply, withholding
 from models_py.federation.merging import distinct
 from models_py.federation.messages import Message, total
 from models_py.federation.server import Server
 from models_py.federation.site import Prepared
-from models_py.inference.logistic import log_losses
+from models_py.learning.offset_logistic import log_losses
 
 FEDPROX_PULL = 0.1  # mu: the loss gains half of it times the squared distance from the start
 MOST_ROUNDS = 200

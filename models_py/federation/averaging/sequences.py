@@ -9,18 +9,18 @@ import pandas as pd
 import torch
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from models_py.estimators._encoding import encoded_width
 from models_py.federation.agreement import agreed
 from models_py.federation.averaging.channels import agree_on_scaling, channel_moments, scaling_of
 from models_py.federation.averaging.rounds import Averaging
 from models_py.federation.messages import Message
 from models_py.federation.server import Server
 from models_py.federation.site import Prepared
-from models_py.sequences.calibration import Calibration
-from models_py.sequences.estimator import SequenceModel
-from models_py.sequences.examples import Batch, Examples
-from models_py.sequences.scaling import Scaling
-from models_py.sequences.training import BATCH_STAYS, logits, mean_loss, seeded, train
+from models_py.learning.encoding import encoded_width
+from models_py.learning.sequences.calibration import Calibration
+from models_py.learning.sequences.estimator import SequenceModel
+from models_py.learning.sequences.examples import Batch, Examples
+from models_py.learning.sequences.scaling import Scaling
+from models_py.learning.sequences.training import BATCH_STAYS, logits, mean_loss, seeded, train
 
 UPDATES = 50
 

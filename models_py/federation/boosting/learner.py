@@ -4,7 +4,6 @@ from typing import cast
 
 import numpy as np
 
-from models_py.estimators.xgboost import TREE_SETTINGS, thinning_weights
 from models_py.federation.boosting.forest import GAP, Forest
 from models_py.federation.boosting.histograms import Histograms
 from models_py.federation.gate import Aggregate, Reply, withholding
@@ -12,7 +11,8 @@ from models_py.federation.merging import distinct
 from models_py.federation.messages import Message, digest
 from models_py.federation.site import Prepared
 from models_py.federation.sketches import sketch
-from models_py.inference.logistic import log_losses
+from models_py.learning.estimators.xgboost import TREE_SETTINGS, thinning_weights
+from models_py.learning.offset_logistic import log_losses
 
 # Random weights stand in for XGBoost's sampling of rows, with its mean and variance. Every
 # patient stays in the sums, and no bin's sums are an exact count of events.

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models_py.estimators import xgboost
 from models_py.federation.boosting.forest import VALUE_BINS, Forest
 from models_py.federation.messages import Message, total
 from models_py.federation.server import Server
 from models_py.federation.sketches import pooled_sketches
+from models_py.learning.estimators import xgboost
 
 # Given the features, the tree so far and a level, all sites' summed histograms.
 Ask = Callable[[np.ndarray, Forest, int], np.ndarray]

@@ -7,7 +7,7 @@ Here its SuperLink and its SuperNode connection run inside Wardhouse, and carry 
 import logging
 import os
 
-from models_py.extras import require_modules
+from models_py.base.extras import require_modules
 
 # Flower reads the first of these as it is imported.
 SWITCHES = {

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.registry import STRATEGIES
+from models_py.base.terminal import Tell
+from models_py.base.workspace import Workspace
 from models_py.bundles.content import Performance
-from models_py.errors import WardhouseError, unknown_name
-from models_py.evaluation.catalogue import STRATEGIES
-from models_py.evaluation.models import build_models
+from models_py.comparison.models import build_models
+from models_py.comparison.sites import Site, joined
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.sites import Site, joined
 from models_py.federation.flower import wire
 from models_py.federation.flower.folder import run_folder
 from models_py.federation.flower.keys import Keys
@@ -22,8 +24,6 @@ from models_py.federation.flower.outputs import Score, metrics_of, write
 from models_py.federation.flower.wire import ALL_ROWS
 from models_py.federation.messages import Message, digest, load
 from models_py.federation.server import train
-from models_py.terminal import Tell
-from models_py.workspace import Workspace
 
 
 def coordinate(

@@ -13,7 +13,7 @@ from flwr.supercore.inflatable.inflatable_object import (
 )
 from flwr.supercore.inflatable.inflatable_utils import inflate_object_from_contents
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
 
 RECORD = "wardhouse"
 FINISHED = b""  # tells a node that the run is complete

@@ -8,17 +8,19 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.files import replacing
+from models_py.base.terminal import Tell
 from models_py.bundles.content import Standing
 from models_py.bundles.definition import describe_site
 from models_py.bundles.performance import measure
-from models_py.errors import WardhouseError, unknown_name
-from models_py.evaluation.gaps import unmeasured_concepts
-from models_py.evaluation.models import build_models
-from models_py.evaluation.predictions import RESULT_KEY
-from models_py.evaluation.provenance import code_fingerprint, data_fingerprint
-from models_py.evaluation.reading import feature_names
+from models_py.comparison.gaps import unmeasured_concepts
+from models_py.comparison.models import build_models
+from models_py.comparison.predictions import RESULT_KEY
+from models_py.comparison.provenance import code_fingerprint, data_fingerprint
+from models_py.comparison.reading import feature_names
+from models_py.comparison.task import Task, load_task
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.task import Task, load_task
 from models_py.federation.flower import wire
 from models_py.federation.flower.portable import converts_exactly, meaning_of
 from models_py.federation.flower.wire import ALL_ROWS, Request
@@ -26,10 +28,8 @@ from models_py.federation.gate import FEWEST_PATIENTS, Aggregate, Gate, Reply
 from models_py.federation.messages import Message
 from models_py.federation.server import finished
 from models_py.federation.site import Site
-from models_py.files import replacing
 from models_py.learning.rows import rarer_outcome_patients
-from models_py.store import Store
-from models_py.terminal import Tell
+from models_py.warehouse.store import Store
 
 KEPT_COLUMNS = [
     *("stay_id", "patient_id", "prediction_minute", "fold", "label", "prediction"),

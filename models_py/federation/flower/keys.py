@@ -14,8 +14,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from flwr.supercore.primitives import asymmetric
 
-from models_py.errors import WardhouseError
-from models_py.files import writing_to
+from models_py.base.errors import WardhouseError
+from models_py.base.files import writing_to
 
 CERTIFICATE, CERTIFICATE_KEY = "superlink.crt", "superlink.pem"
 VALID_DAYS = 365

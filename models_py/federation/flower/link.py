@@ -20,10 +20,10 @@ from flwr.supercore.constant import FLWR_IN_MEMORY_DB_NAME, NOOP_FEDERATION, Nod
 from flwr.supercore.object_store import ObjectStoreFactory
 from flwr.superlink.federation import NoOpFederationManager
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
+from models_py.base.terminal import Tell
 from models_py.federation.flower import envelope
 from models_py.federation.flower.keys import Keys
-from models_py.terminal import Tell
 
 LONG_POLL_SECONDS = 2.0
 GLANCE_SECONDS = 0.002

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from models_py.errors import WardhouseError
-from models_py.evaluation.gaps import empty_table_cautions, lacking_caution
-from models_py.evaluation.provenance import code_fingerprint
+from models_py.base.errors import WardhouseError
+from models_py.comparison.gaps import empty_table_cautions, lacking_caution
+from models_py.comparison.provenance import code_fingerprint
+from models_py.comparison.sites import Site
 from models_py.evaluation.settings import Settings
-from models_py.evaluation.sites import Site
 from models_py.federation.flower import wire
 from models_py.federation.flower.link import Link
 from models_py.federation.flower.portable import Meaning

@@ -11,10 +11,10 @@ from flwr.app import Message
 from flwr.client.grpc_rere_client.connection import grpc_request_response
 from flwr.supercore.retry import RetryInvoker, constant
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
+from models_py.base.terminal import Tell
 from models_py.federation.flower import envelope
 from models_py.federation.flower.keys import CERTIFICATE, Keys
-from models_py.terminal import Tell
 
 RETRY_SECONDS = 1.0
 OUTAGE_SECONDS = 30.0  # a shorter break in the network does not end a run

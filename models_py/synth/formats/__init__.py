@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from models_py.errors import WardhouseError, unknown_name
-from models_py.files import writing_to
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.files import writing_to
+from models_py.base.workspace import SYNTHETIC_MARKER
 from models_py.synth import profiles
 from models_py.synth.course import Course
 from models_py.synth.formats import aumc, clif, eicu, hirid, local, omop
@@ -13,7 +14,6 @@ from models_py.synth.formats.mimic import mimic_iii, mimic_iv, mimic_iv_ed
 from models_py.synth.profiles import Profile
 from models_py.synth.simulation import simulate
 from models_py.synth.simulation.emergency import simulate_visits
-from models_py.workspace import SYNTHETIC_MARKER
 
 
 class Format(NamedTuple):

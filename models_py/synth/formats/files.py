@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 
-from models_py.quoting import quoted
+from models_py.base.quoting import quoted
 
 
 def write_csv_gz(

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
 from models_py.synth.course import Course
 from models_py.synth.profiles import TEACHING, Profile
 from models_py.synth.simulation.charting import chart

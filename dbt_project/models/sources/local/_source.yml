@@ -1,7 +1,7 @@
 sources:
   - name: local
     description: >-
-      A hospital's own extract. Its mapping file names the raw tables, and models_py/local lands
+      A hospital's own extract. Its mapping file names the raw tables, and models_py/sources/local lands
       them in these two shapes.
     tables:
       - name: stays

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from models_py.errors import WardhouseError
+from models_py.base.errors import WardhouseError
 from models_py.synth.course import Course, minutes
 from models_py.synth.formats.files import write_csv_gz
 from models_py.synth.formats.rows import (

@@ -1,0 +1,92 @@
+"""What the other analyses add to an answer: the local patients it takes, and features to check."""
+
+from collections.abc import Mapping
+from math import ceil
+
+import pandas as pd
+
+from models_py.analyses.answer.validation import training_rows
+from models_py.analyses.answer.verdicts import Verdict
+from models_py.analyses.answer.wording import listed
+from models_py.analyses.learning_curve.crossing import BreakEven
+from models_py.analyses.report.blocks import Section
+from models_py.comparison.metrics.scored_rows import sampling_weights
+from models_py.comparison.result import Result
+from models_py.evaluation.settings import FEWEST_FOR_PRECISION
+
+MOST_FEATURES = 5
+CURVE_OF = {"local": "local", "pool": "pooled"}
+
+
+def patients_needed(result: Result, verdict: Verdict, sections: Mapping[str, Section]) -> str:
+    option = verdict.choice.option
+    if option == "adopt":
+        return "It needs no local patients for training."
+    if option == "recalibrate":
+        return (
+            f"By the rule of thumb of {FEWEST_FOR_PRECISION} patients with the outcome and as many "
+            f"without, that takes about {_to_recalibrate(result, verdict):,} local patients."
+        )
+    if option not in CURVE_OF:
+        return ""
+    if "learning_curve" not in sections:
+        return "To learn how many local patients that takes, add --analyses learning_curve."
+    table = _data(sections, "learning_curve", "break_even")
+    wanted = (verdict.site.name, verdict.best[option].fit.model, CURVE_OF[option], "external")
+    for row in table.to_dict("records"):
+        if (row["test_site"], row["model"], row["training"], row["versus"]) == wanted:
+            found = BreakEven(*(row[name] for name in BreakEven._fields))
+            return (
+                "Local patients needed to rank patients as well as the same kind of model trained "
+                f"at the other hospitals: {found.text()}."
+            )
+    return "No learning curve says how many local patients that takes here."
+
+
+def features_to_check(verdict: Verdict, sections: Mapping[str, Section]) -> str:
+    table = _data(sections, "attribution", "features")
+    if table.empty or not (own := table[table["test_site"] == verdict.site.name]).size:
+        return ""
+    if (flagged := own[own["is_flagged"].astype(bool)]).empty:
+        return "No feature was singled out as a cause of loss in transfer."
+    names = (flagged["feature"] + " (" + flagged["finding"] + ")").tolist()
+    return (
+        "A model from the other hospitals misreads these here, so check how they are measured and "
+        f"charted: {_first(names)}."
+    )
+
+
+def features_that_differ(sections: Mapping[str, Section]) -> str:
+    """For all hospitals at once."""
+    if "attribution" not in sections and "effects" not in sections:
+        return "To learn which features to check, add --analyses attribution,effects."
+    if (table := _data(sections, "effects", "disagreement")).empty:
+        return ""
+    flagged = table[table["is_flagged"].astype(bool)].drop_duplicates("feature")
+    if flagged.empty:
+        return "No feature's effect was shown to differ between hospitals."
+    names = [
+        f"{name} (reversed)" if is_reversed else name
+        for name, is_reversed in zip(flagged["feature"], flagged["is_reversed"], strict=True)
+    ]
+    return f"The effects of these differ between hospitals: {_first(names)}."
+
+
+def _to_recalibrate(result: Result, verdict: Verdict) -> int:
+    """Rounded up to hundreds, so that it gives no count away."""
+    rows = result.task.rows.iloc[training_rows(result.task, verdict.site.name)]
+    rows = rows.assign(weight=sampling_weights(rows))
+    people = rows.groupby("patient").agg(label=("label", "max"), weight=("weight", "min"))
+    share = (people["label"] * people["weight"]).sum() / people["weight"].sum()
+    rarer = max(min(share, 1 - share), 1 / people["weight"].sum())
+    return 100 * ceil(FEWEST_FOR_PRECISION / rarer / 100)
+
+
+def _data(sections: Mapping[str, Section], analysis: str, name: str) -> pd.DataFrame:
+    data = sections[analysis].data if analysis in sections else {}
+    return data.get(name, pd.DataFrame())
+
+
+def _first(names: list[str]) -> str:
+    rest = ["others further down"] * (len(names) > MOST_FEATURES)
+    return listed([*names[:MOST_FEATURES], *rest])

@@ -1,0 +1,140 @@
+"""Which features a model from the other sites misreads, and whether dropping them helps."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.effects.explained import Explained, explain
+from models_py.analyses.effects.remedy import gains, paired_change, refitted_risk, worst
+from models_py.analyses.effects.slopes import Term, site_effects
+from models_py.analyses.effects.subjects import has_enough, learners, sampled
+from models_py.analyses.effects.transfer import rank_concepts
+from models_py.analyses.effects.wording import attribution_blocks
+from models_py.analyses.report.blocks import Section
+from models_py.base.terminal import no_progress
+from models_py.comparison.fits import Fit, Use, needs
+from models_py.comparison.plan import Comparison, make_plan
+from models_py.comparison.sites import joined
+from models_py.warehouse.feature_names import by_concept
+
+LABEL = "Why a model from elsewhere loses"
+ORDER = 40
+
+DROPPED_COLUMNS = ["test_site", "fold", "concept"]
+
+
+@threadpool_limits.wrap(limits=1)  # sums depend on the number of threads
+def run(bench: Bench) -> Section:
+    task, settings = bench.result.task, bench.result.settings
+    model = learners(bench)[0]
+    rows = bench.rows(model)
+
+    def known(site: str, fold: int | None) -> np.ndarray:
+        return Fit(model, (site,), 0, fold).rows(task)
+
+    # The ranking describes all rows if all are tested in turn, and otherwise those that never are.
+    split = task.splits[0]
+    ranked_without = None if settings.cross_fits else int(split.fold[split.is_tested][0])
+    comparisons = [
+        each
+        for each in make_plan(task, replace(settings, strategies=["leave_one_out"])).comparisons
+        if has_enough(rows, Use(each.test_site, 0, None, None).rows(task))
+        and has_enough(rows, known(each.test_site, ranked_without))
+        and has_enough(rows, next(needs(task, model, each, 0))[0].rows(task))
+    ]
+    if not comparisons:
+        raise NotApplicable(
+            "it needs two sites with different patients, each with 10 patients of either outcome."
+        )
+
+    @cache
+    def effects(fold: int | None) -> list[Term]:
+        sites = {site.name: known(site.name, fold) for site in task.sites}
+        sites = {name: own for name, own in sites.items() if has_enough(rows, own)}
+        return site_effects(rows, sites, settings.seed) if sites else []
+
+    found = [
+        _site(bench, model, each, effects, ranked_without, len(comparisons))
+        for each in bench.progress(comparisons, len(comparisons), "Attributing")
+    ]
+    data = {name: pd.concat([each[name] for each in found], ignore_index=True) for name in found[0]}
+    blocks = list(attribution_blocks(bench.result.models[model].label, **data))
+    examined = {each.test_site for each in comparisons}
+    if others := [site.name for site in task.sites if site.name not in examined]:
+        blocks.append(
+            "Not examined, for too few patients with either outcome or no other site with "
+            f"different patients: {', '.join(others)}."
+        )
+    return Section(LABEL, blocks, data)
+
+
+def _site(
+    bench: Bench,
+    model: str,
+    comparison: Comparison,
+    effects: Callable[[int | None], list[Term]],
+    ranked_without: int | None,
+    sites: int,
+) -> dict[str, pd.DataFrame]:
+    task, settings, rows = bench.result.task, bench.result.settings, bench.rows(model)
+    site, concepts = comparison.test_site, by_concept(rows.features.columns)
+    fit_of = {use.fold: fit for fit, use in needs(task, model, comparison, 0)}
+    fitted = bench.fitted(fit_of.values())
+    own = sampled(rows, task.positions(site), settings.seed)
+
+    @cache
+    def explained(fit: Fit) -> tuple[Explained, Explained]:
+        source = sampled(rows, fit.rows(task), settings.seed)
+        return explain(fitted[fit], own, source, settings.seed)
+
+    def ranked(fit: Fit, fold: int | None) -> tuple[pd.DataFrame, Explained]:
+        here, source = explained(fit)
+        here = here[np.isin(own.facts.index, Fit(model, (site,), 0, fold).rows(task))]
+        return rank_concepts(here, source, effects(fold), site, sites), here
+
+    ranking, here = ranked(next(iter(fit_of.values())), ranked_without)
+    ranking = ranking.join(gains(here, ranking["concept"]))
+
+    tested = Use(site, 0, None, None).rows(task)
+    folds, before, dropped = task.splits[0].fold[tested], np.empty(len(tested)), []
+    refits: dict[tuple[Fit, frozenset], np.ndarray] = defaultdict(
+        lambda: np.zeros(len(tested), bool)
+    )
+    for fold in np.unique(folds).tolist():
+        fit, chosen = fit_of.get(fold) or fit_of[None], folds == fold
+        before[chosen] = rows.apply(fitted[fit].risk, tested[chosen])
+        if names := worst(*ranked(fit, fold)):
+            refits[fit, frozenset(names)] |= chosen
+            dropped += [(site, fold, name) for name in names]
+    recipe, after = bench.result.models[model].recipe, before.copy()
+    arguments = [
+        (
+            recipe,
+            rows,
+            fit.rows(task),
+            [c for name in names for c in concepts[name]],
+            tested[chosen],
+        )
+        for (fit, names), chosen in refits.items()
+    ]
+    risks = replace(bench, progress=no_progress).map(refitted_risk, arguments, "")
+    for chosen, risk in zip(refits.values(), risks, strict=True):
+        after[chosen] = risk
+    change = paired_change(task.rows.iloc[tested].assign(fold=folds), before, after, settings)
+
+    names_of_result = {
+        "test_site": site,
+        "model": model,
+        "train_sites": joined(comparison.train_sites),
+    }
+    return {
+        "features": pd.DataFrame(names_of_result, ranking.index).join(ranking),
+        "dropped": pd.DataFrame(dropped, columns=DROPPED_COLUMNS),
+        "remedy": pd.DataFrame([names_of_result | each for each in change]),
+    }

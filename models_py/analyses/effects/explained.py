@@ -1,0 +1,36 @@
+"""Rows with a model's log-odds, split by concept."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from models_py.analyses.effects.contributions import contributions
+from models_py.learning.recipe import Fitted
+from models_py.learning.rows import Rows
+from models_py.warehouse.feature_names import by_concept
+
+
+@dataclass(frozen=True)
+class Explained:
+    rows: Rows
+    parts: pd.DataFrame
+    base: float
+
+    def __getitem__(self, chosen: np.ndarray) -> "Explained":
+        return Explained(self.rows[chosen], self.parts.iloc[chosen], self.base)
+
+    @property
+    def log_odds(self) -> np.ndarray:
+        return self.base + self.parts.to_numpy().sum(axis=1)
+
+
+def explain(fitted: Fitted, here: Rows, source: Rows, seed: int) -> tuple[Explained, Explained]:
+    """Both sets of rows, against the average of `source`, which the model learnt from."""
+    concepts = by_concept(here.features.columns)
+    both = pd.concat([here.features, source.features], ignore_index=True)
+    found = contributions(fitted, both, source.features, concepts, seed)
+    own, others = found.values[: len(here.label)], found.values[len(here.label) :]
+    level = np.average(others, axis=0, weights=source.weight)
+    base = found.base + level.sum()
+    return Explained(here, own - level, base), Explained(source, others - level, base)

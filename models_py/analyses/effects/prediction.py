@@ -1,0 +1,137 @@
+"""Explain one prediction. It is a patient's row, so it never goes into a report."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+from models_py.analyses.effects.contributions import REFERENCE_ROWS, contributions
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.terminal import print_table
+from models_py.comparison.cautions import runnable
+from models_py.comparison.fits import Fit, needs
+from models_py.comparison.models import Model, build_models
+from models_py.comparison.plan import make_plan
+from models_py.comparison.task import Task, load_task
+from models_py.evaluation.settings import Settings
+from models_py.learning.encoding import sample_rows
+from models_py.warehouse.store import Store
+
+LISTED = 10
+
+
+@dataclass(frozen=True)
+class Explanation:
+    model: str
+    strategy: str
+    train_sites: tuple[str, ...]
+    risk: float
+    base: float  # the training rows' mean log-odds
+    # `feature`, `value` and `contribution`, largest first. With `base` they sum to the log-odds.
+    features: pd.DataFrame
+    is_sampled: bool
+
+
+def explain_prediction(
+    settings: Settings,
+    site: str,
+    stay_id: int,
+    minute: int | None = None,
+    home: str | Path | None = None,
+) -> list[Explanation]:
+    """One for each model and training set, by the fit that a run would score the row with."""
+    models = build_models(settings)
+    if networks := [name for name, model in models.items() if model.reads_sequences]:
+        raise WardhouseError(
+            f"--explain does not apply to sequence models: leave out {networks[0]}."
+        )
+    task = load_task(Store(home), settings)
+    row = _find(task, site, stay_id, minute)
+    plan = make_plan(task, settings)
+    strategies: dict[Fit, str] = {}
+    for model, comparison in runnable(task, plan, models)[0]:
+        if comparison.is_plain:
+            for fit, use in needs(task, model, comparison, 0):
+                if row in use.rows(task):
+                    strategies.setdefault(fit, comparison.strategy)
+    if not strategies:
+        raise WardhouseError(
+            "No single model predicts that row. It must be a test row of a site that is scored, "
+            "under a strategy that applies one model unchanged, such as local or external. "
+            + " ".join(plan.left_out)
+        )
+    with threadpool_limits(1):
+        return [
+            _explain(task, models[fit.model], fit, name, row) for fit, name in strategies.items()
+        ]
+
+
+def _find(task: Task, site: str, stay_id: int, minute: int | None) -> int:
+    if site not in (sites := [each.name for each in task.sites]):
+        raise unknown_name("site", site, sites)
+    rows = task.rows[(task.rows["site"] == site) & (task.rows["stay_id"] == stay_id)]
+    if rows.empty:
+        raise WardhouseError(f"The cohort holds no stay {stay_id} at {site}.")
+    minutes = rows["prediction_minute"]
+    found = rows.index if minute is None else rows.index[minutes == minute]
+    if len(found) != 1:
+        listed = ", ".join(map(str, minutes[:3])) + (
+            f" ... {minutes.max()}" if len(rows) > 3 else ""
+        )
+        raise WardhouseError(f"Name one of that stay's prediction minutes: {listed}.")
+    return int(found[0])
+
+
+def _explain(task: Task, model: Model, fit: Fit, strategy: str, row: int) -> Explanation:
+    rows, train, seed = model.rows(task), fit.rows(task), model.recipe.settings.seed
+    try:
+        fitted = model.recipe.fit(model.recipe.training_rows(rows, train))
+    except ValueError as error:
+        raise WardhouseError(f"Cannot fit {fit}: {error}") from None
+    # Not the rows of the fit, which may be a sample that is richer in the outcome.
+    typical = sample_rows(rows.facts.iloc[train], REFERENCE_ROWS, seed).index
+    own = rows.features.iloc[[row]]
+    found = contributions(fitted, own, rows.features.loc[typical], seed=seed)
+    table = pd.DataFrame({"value": own.iloc[0], "contribution": found.values.iloc[0]})
+    table = table.sort_values("contribution", key=np.abs, ascending=False).reset_index(
+        names="feature"
+    )
+    risk = float(fitted.risk(own)[0])
+    return Explanation(
+        fit.model, strategy, fit.train_sites, risk, found.base, table, found.is_sampled
+    )
+
+
+def show_prediction(settings: Settings, row: str) -> None:
+    """Print the explanations of SITE:STAY or SITE:STAY:MINUTE."""
+    if not (parts := re.fullmatch(r"(.+?):(-?\d+)(?::(-?\d+))?", row)):
+        raise WardhouseError(
+            "--explain takes SITE:STAY or SITE:STAY:MINUTE, as in boston:30012:1440."
+        )
+    site, stay_id, minute = parts[1], int(parts[2]), int(parts[3]) if parts[3] else None
+    for each in explain_prediction(settings, site, stay_id, minute):
+        cells = [
+            {"feature": name, "value": _text(value), "log-odds": round(part, 3)}
+            for name, value, part in each.features[:LISTED].to_numpy()
+        ]
+        if len(rest := each.features["contribution"][LISTED:]):
+            cells.append(
+                {"feature": f"{len(rest)} others", "value": "", "log-odds": round(rest.sum(), 3)}
+            )
+        title = (
+            f"{each.model}, {each.strategy} ({', '.join(each.train_sites)}): risk {each.risk:.1%}, "
+            f"from a base of {expit(each.base):.1%}" + (" (sampled)" if each.is_sampled else "")
+        )
+        print_table(title, pa.Table.from_pylist(cells))
+    print("\nThis is a patient's data. It describes the model, not what treatment would do.")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return "missing" if value is None or value != value else f"{value:.4g}"

@@ -1,0 +1,65 @@
+"""Feature effects side by side per site, and the features that the sites disagree on."""
+
+import pandas as pd
+
+from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.effects.disagreement import disagreement
+from models_py.analyses.effects.side_by_side import model_section
+from models_py.analyses.effects.slopes import site_effects
+from models_py.analyses.effects.subjects import has_enough, learners
+from models_py.analyses.effects.wording import ranking_blocks, verdict
+from models_py.analyses.report.blocks import Section
+from models_py.comparison.fits import Fit
+from models_py.comparison.sites import independent, largest_first
+from models_py.warehouse.feature_names import by_concept
+
+LABEL = "Feature effects by site"
+ORDER = 30
+
+DRAWN = 6
+MOST_SITES_DRAWN = 12
+
+
+def run(bench: Bench) -> Section:
+    task, seed = bench.result.task, bench.result.settings.seed
+    models = learners(bench, in_part=True)
+    rows = bench.rows(models[0]).with_only(list(task.features.columns))
+    own = {site.name: Fit(models[0], (site.name,), 0, None).rows(task) for site in task.sites}
+    sites = largest_first(site for site in task.sites if has_enough(rows, own[site.name]))
+    if not sites:
+        raise NotApplicable("no site has 10 patients with the outcome and 10 without.")
+    compared = independent(sites)
+    terms = site_effects(rows, {site: own[site] for site in compared}, seed)
+    ranking = disagreement(terms)
+
+    # The top of many features crosses by chance too, so each panel says which it is.
+    titles = {
+        row["feature"]: f"{row['concept']} ({verdict(row)})"
+        for row in ranking[:DRAWN].to_dict("records")
+    }
+    if not titles:  # nothing to compare: the strongest effects instead
+        strength = {
+            t.feature: max(e.slope**2 / e.variance for e in t.at.values()) for t in terms if t.at
+        }
+        strongest = by_concept(sorted(strength, key=lambda name: -strength[name]))
+        titles = {columns[0]: concept for concept, columns in list(strongest.items())[:DRAWN]}
+    blocks: list = list(ranking_blocks(ranking, compared))
+    if others := sorted(set(own) - set(compared)):
+        blocks.append(
+            "Not in the ranking, for too few patients with either outcome or for sharing patients "
+            f"with a larger site: {', '.join(others)}."
+        )
+    if len(sites) > MOST_SITES_DRAWN:
+        blocks.append(f"The {MOST_SITES_DRAWN} largest sites are drawn.")
+    drawn = {name: own[name] for name in sorted(site.name for site in sites[:MOST_SITES_DRAWN])}
+    sections = {name: model_section(bench, name, drawn, titles) for name in models if titles}
+    data = {"disagreement": ranking}
+    for table in ("curves", "coefficients", "importances"):
+        found = [
+            each.data[table].assign(model=name)
+            for name, each in sections.items()
+            if table in each.data
+        ]
+        if found:
+            data[table] = pd.concat(found, ignore_index=True)
+    return Section(LABEL, [*blocks, *sections.values()], data)

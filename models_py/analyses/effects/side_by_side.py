@@ -1,0 +1,114 @@
+"""One model, fitted at each site: its curves, and its coefficients or trees."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from sklearn.tree import DecisionTreeClassifier
+
+from models_py.analyses.bench import Bench
+from models_py.analyses.effects.contributions import contributions
+from models_py.analyses.effects.curves import effect_curve, round_grid
+from models_py.analyses.effects.importances import ON_TREES, importance_table, importances, trees_of
+from models_py.analyses.effects.pictures import draw_curves
+from models_py.analyses.effects.subjects import has_enough, sampled
+from models_py.analyses.effects.terms import coefficients
+from models_py.analyses.effects.tree import draw_tree, shown_tree
+from models_py.analyses.report.blocks import Picture, Section, Table
+from models_py.analyses.report.drawing import canvas, site_labels
+from models_py.analyses.report.table_one import titles as with_units
+from models_py.comparison.fits import Fit
+from models_py.learning.recipe import Fitted
+from models_py.learning.rows import Rows
+from models_py.warehouse.feature_names import by_concept, concept_of
+
+CURVE_ROWS, TREE_ROWS = 4000, 200_000
+
+
+def model_section(
+    bench: Bench, name: str, sites: dict[str, np.ndarray], titles: dict[str, str]
+) -> Section:
+    rows, seed = bench.rows(name), bench.result.settings.seed
+    fits = bench.fitted(Fit(name, (site,), 0, None) for site in sites)
+    fitted = dict(zip(sites, fits.values(), strict=True))
+    if has_trees := bench.result.models[name].reads_both:
+        fitted = {site: trees_of(each) for site, each in fitted.items()}
+    samples = {site: sampled(rows, own, seed, CURVE_ROWS) for site, own in sites.items()}
+    pooled = pd.concat([each.features[list(titles)] for each in samples.values()])
+    site_names = site_labels(each for each in bench.result.task.sites if each.name in sites)
+    grids = {
+        each: round_grid(pooled[each]) if is_numeric_dtype(pooled[each]) else None
+        for each in titles
+    }
+    found = bench.map(
+        _curves, [(fitted[site], samples[site], grids, seed) for site in sites], "Explaining"
+    )
+    curves = pd.concat([each.assign(site=site) for site, each in zip(sites, found, strict=True)])
+    label = bench.result.models[name].label
+    stem = f"effects_{list(bench.result.models).index(name) + 1}"
+    axes = with_units(list(titles), bench.store)
+    caption = (
+        f"{label}, fitted at each site: what all of a concept's columns add to the log-odds, "
+        "against that site's average, by the value of one of them. Below is "
+        "where the site's values lie. Each point is the mean of 10 patients or more."
+    )
+    blocks: list = [draw_curves(curves, titles, axes, site_names, stem, caption)]
+    data = {"curves": curves}
+    if has_trees:
+        data["importances"] = importances(fitted, samples)
+        blocks = [ON_TREES, importance_table(data["importances"]), *blocks]
+    linear = [
+        table.assign(site=site)
+        for site in sites
+        if (table := coefficients(fitted[site])) is not None
+    ]
+    if linear:
+        data["coefficients"] = pd.concat(linear)
+        blocks += _coefficient_table(data["coefficients"], axes)
+    for index, (site, model) in enumerate(fitted.items(), 1):
+        if isinstance(getattr(model.model, "classifier_", None), DecisionTreeClassifier):
+            own = np.random.default_rng(seed).permutation(sites[site])[:TREE_ROWS]
+            if has_enough(rows, own):
+                blocks.append(_tree(model, rows[own], site_names[site], f"{stem}_tree_{index}"))
+    return Section(label, blocks, data)
+
+
+def _curves(fitted: Fitted, rows: Rows, grids: dict, seed: int) -> pd.DataFrame:
+    concepts = by_concept(rows.features.columns)
+    groups = {feature: concepts[concept_of(feature)] for feature in grids}
+    parts = contributions(fitted, rows.features, groups=groups, seed=seed).values
+    parts -= np.average(parts, axis=0, weights=rows.weight)
+    patient = rows.facts["patient"].to_numpy()
+    return pd.concat(
+        effect_curve(
+            rows.features[each], parts[each].to_numpy(), patient, rows.weight, grid
+        ).assign(feature=each)
+        for each, grid in grids.items()
+    )
+
+
+def _coefficient_table(table: pd.DataFrame, names: dict[str, str]) -> Iterator[Table]:
+    slopes = table[table["kind"] == "value"].pivot(
+        index="site", columns="feature", values="coefficient"
+    )
+    if not (slopes := slopes.filter(list(names)).rename(columns=names)).empty:
+        cells = slopes.map(lambda slope: "not used" if pd.isna(slope) else f"{slope:+.3g}")
+        yield Table(
+            "Coefficients: log-odds per unit of the feature, with all other columns held still. "
+            "The penalty shrinks a small site's more, and columns of one concept share their "
+            "effect.",
+            cells.rename_axis(index="Site", columns=None).reset_index(),
+        )
+
+
+def _tree(fitted: Fitted, rows: Rows, site: str, name: str) -> Picture:
+    with canvas(row_inches=3.0) as page:
+        draw_tree(page.panels[0], shown_tree(fitted, rows))
+        page.panels[0].set_title(site)
+        return page.picture(
+            name,
+            f"The tree of {site}, to three levels. A branch ends early where a split would show 1 "
+            "to 9 patients with or without the outcome. A missing value follows the value filled "
+            "in for it.",
+        )

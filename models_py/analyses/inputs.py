@@ -1,0 +1,44 @@
+"""The inputs behind features: heart rate's mean, minimum and count go missing together."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from models_py.base.project import SEEDS
+from models_py.warehouse.feature_names import aggregate_of, by_concept
+
+
+@cache
+def ingredients(concept: str) -> frozenset[str]:
+    """All that a derived concept or a score is computed from, at any remove."""
+    direct = _recipes().get(concept, set()) - {concept}
+    return frozenset(direct).union(*map(ingredients, direct))
+
+
+@cache
+def _recipes() -> dict[str, set[str]]:
+    derived = pd.read_csv(SEEDS / "derived_concepts.csv", index_col="concept")["computed_from"]
+    scores = pd.read_csv(SEEDS / "score_bands.csv").groupby("score")["input"].unique()
+    return {str(name): set(each) for name, each in [*derived.str.split().items(), *scores.items()]}
+
+
+def inputs_of(features: Iterable[str]) -> list[str]:
+    """The concepts, but for those that are computed from another of them."""
+    concepts = by_concept(features)
+    return [name for name in concepts if ingredients(name).isdisjoint(concepts)]
+
+
+def blanked(features: pd.DataFrame, is_lost: pd.DataFrame) -> pd.DataFrame:
+    """The features had these inputs (columns) never been charted for these rows."""
+    columns: dict[str, np.ndarray | pd.Series] = {}
+    for concept, names in by_concept(features.columns).items():
+        lacks_one = np.asarray(is_lost.filter([concept, *ingredients(concept)]).values.any(axis=1))
+        for name in names:
+            values, uncharted = features[name], 0 if aggregate_of(name) == "count" else np.nan
+            if values.dtype.kind == "f":  # several times faster than mask()
+                columns[name] = np.where(lacks_one, uncharted, values.to_numpy())
+            else:
+                columns[name] = values.mask(lacks_one, uncharted)
+    return pd.DataFrame(columns, features.index, features.columns)

@@ -1,0 +1,42 @@
+"""The sample size from which one curve is no longer under another."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models_py.comparison.bootstrap import CONFIDENCE_PERCENTILES
+
+
+class BreakEven(NamedTuple):
+    """Sizes that were tried; infinity where it is not reached."""
+
+    patients: float
+    ci_low: float
+    ci_high: float
+    share_reached: float  # of the resamples
+    smallest_size: int
+    largest_size: int
+
+    def text(self) -> str:
+        low, high = self._size(self.ci_low), self._size(self.ci_high)
+        interval = "also at both ends of the interval" if low == high else f"{low} to {high}"
+        if np.isinf(self.patients):
+            return f"not reached by {self.largest_size:,} ({interval})"
+        if self.patients == self.smallest_size:
+            return f"already at {self.smallest_size:,}, the smallest size tried ({interval})"
+        return f"{self.patients:,.0f} ({interval})"
+
+    def _size(self, size: float) -> str:
+        if np.isinf(size):
+            return "not reached"
+        return f"{size:,.0f}" + (" or fewer" if size == self.smallest_size else "")
+
+
+def break_even(sizes: Sequence[int], lead: np.ndarray) -> BreakEven:
+    """`lead` has a row for each size; its columns are the whole sample, then the resamples."""
+    lead = lead[:, np.isfinite(lead).all(axis=0)]
+    sizes_ahead = np.logical_and.accumulate(lead[::-1] >= 0).sum(axis=0)
+    found = np.array([*sizes, np.inf])[len(sizes) - sizes_ahead]
+    low, high = np.percentile(found[1:], CONFIDENCE_PERCENTILES, method="inverted_cdf")
+    return BreakEven(found[0], low, high, np.isfinite(found[1:]).mean(), sizes[0], sizes[-1])

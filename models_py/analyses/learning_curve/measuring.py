@@ -1,0 +1,82 @@
+"""Fit a model on each sample, and score it on its draw's test rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from models_py.analyses.bench import Bench
+from models_py.analyses.learning_curve.samples import Samples
+from models_py.comparison.bootstrap import draw_patients, resample
+from models_py.comparison.metrics import auroc
+from models_py.comparison.metrics.scored_rows import ScoredRows
+from models_py.evaluation.settings import RESAMPLES
+from models_py.learning.recipe import Recipe
+from models_py.learning.rows import Rows
+
+
+@dataclass(frozen=True)
+class Curves:
+    sizes: list[int]
+    # By training set: a row for each size; columns are the whole sample, then the resamples.
+    auroc: dict[str, np.ndarray]
+
+
+def measure(bench: Bench, model: str, samples: Samples, activity: str) -> Curves | None:
+    """A size at which a fit fails is left out. None if fewer than two are left."""
+    rows, recipe = bench.rows(model), bench.result.models[model].recipe
+    has_external = len(samples.external) > 0
+    added = {"local": samples.external[:0]} | ({"pooled": samples.external} if has_external else {})
+    jobs = {
+        (name, size, n): (np.union1d(draw.local[size], extra), [draw.test])
+        for name, extra in added.items()
+        for size in samples.sizes
+        for n, draw in enumerate(samples.draws)
+    }
+    if has_external:
+        jobs["external", 0, 0] = (samples.external, [draw.test for draw in samples.draws])
+    found = bench.map(_risks, [(recipe, rows, *job) for job in jobs.values()], activity)
+    risks: dict[tuple[str, int], list[np.ndarray]] = {}
+    for (name, size, _), each in zip(jobs, found, strict=True):
+        risks.setdefault((name, size), []).extend(each)
+    failed = {size for (_, size), each in risks.items() if len(each) < len(samples.draws)}
+    sizes = [size for size in samples.sizes if size not in failed]
+    if len(sizes) < 2 or 0 in failed:
+        return None
+
+    scorer = _Scorer(rows.facts, samples, bench.result.settings.seed)
+    curves = {name: np.array([scorer.mean(risks[name, size]) for size in sizes]) for name in added}
+    if has_external:
+        curves["external"] = np.tile(scorer.mean(risks["external", 0]), (len(sizes), 1))
+    return Curves(sizes, curves)
+
+
+def _risks(
+    recipe: Recipe, rows: Rows, train: np.ndarray, tests: list[np.ndarray]
+) -> list[np.ndarray]:
+    try:
+        fitted = recipe.fit(rows[train])
+        return [rows.apply(fitted.risk, test) for test in tests]
+    except Exception:  # any estimator's error, most often for want of rows: the report says so
+        return []
+
+
+class _Scorer:
+    """Resamples both the test patients and the draws, in the same way for every curve."""
+
+    def __init__(self, facts: pd.DataFrame, samples: Samples, seed: int) -> None:
+        tables = [facts.iloc[draw.test] for draw in samples.draws]
+        people = np.unique(np.concatenate([table["patient"] for table in tables]))
+        self.tables = [
+            table.assign(patient=np.searchsorted(people, table["patient"])) for table in tables
+        ]
+        self.patients = draw_patients(len(people), RESAMPLES, seed)
+        self.draws = draw_patients(len(tables), RESAMPLES, seed + 1).T
+
+    def mean(self, risks: list[np.ndarray]) -> np.ndarray:
+        scored = (
+            ScoredRows(table.assign(prediction=risk), self.patients.shape[1])
+            for table, risk in zip(self.tables, risks, strict=True)
+        )
+        measures = [auroc.prepare(rows)["auroc"] for rows in scored]
+        return np.average(resample(measures, self.patients), axis=0, weights=self.draws)

@@ -1,0 +1,83 @@
+"""The rows behind one site's learning curve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from models_py.comparison.fits import Fit, Use
+from models_py.comparison.metrics.scored_rows import sampling_weights
+from models_py.comparison.sites import Site, partners
+from models_py.comparison.task import Task
+from models_py.evaluation.settings import FEWEST_TO_SCORE, Settings
+from models_py.learning.rows import rarer_outcome_patients
+
+SIZE_STEP = 50  # the last size is rounded down to this, so that it is no exact count
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Nested samples of a site's training patients, and the rows that all are tested on."""
+
+    test: np.ndarray
+    local: dict[int, np.ndarray]  # by number of patients
+
+
+@dataclass(frozen=True)
+class Samples:
+    sizes: list[int]
+    draws: list[Draw]
+    external: np.ndarray  # empty where no other site has different patients
+    external_sites: tuple[str, ...]
+    is_external_capped: bool
+
+
+def sample(task: Task, site: Site, settings: Settings) -> Samples | None:
+    """None if the site has too few patients with the outcome for two sizes."""
+    facts = task.rows.filter(["label", "patient", "sampling_weight"])
+
+    def has_enough(rows: np.ndarray) -> bool:
+        return rarer_outcome_patients(facts.iloc[rows]) >= FEWEST_TO_SCORE
+
+    # Each draw tests the next fold: more patients are tested for the same number of fits.
+    tested_folds = settings.folds if settings.cross_fits else 1
+    folds = [draw % tested_folds for draw in range(settings.curve_repeats)]
+    tests = [Use(site.name, 0, fold, None).rows(task) for fold in folds]
+    pools = [Fit("", (site.name,), 0, fold).rows(task) for fold in folds]
+    if not all(map(has_enough, tests + pools)):
+        return None
+    turns = [turn_of(facts.iloc[rows], [settings.seed, n]) for n, rows in enumerate(pools)]
+    most = int(min(turn.max() + 1 for turn in turns))
+    wanted = {size if size <= most else most - most % SIZE_STEP for size in settings.curve_sizes}
+    local = {
+        size: [rows[turn < size] for rows, turn in zip(pools, turns, strict=True)]
+        for size in sorted(wanted)
+    }
+    sizes = [size for size, samples in local.items() if all(map(has_enough, samples))]
+    if len(sizes) < 2:
+        return None
+    draws = [Draw(test, {size: local[size][n] for size in sizes}) for n, test in enumerate(tests)]
+
+    names = tuple(sorted(other.name for other in partners(site, task.sites)))
+    kept_out = None if settings.cross_fits else 0
+    others = Fit("", names, 0, kept_out, without=site.name).rows(task) if names else pools[0][:0]
+    turn = turn_of(facts[["label", "patient"]].iloc[others], [settings.seed])
+    is_kept = turn < settings.curve_external_patients
+    if not has_enough(others[is_kept]):
+        return Samples(sizes, draws, others[:0], (), False)
+    return Samples(sizes, draws, others[is_kept], names, not is_kept.all())
+
+
+def turn_of(facts: pd.DataFrame, seed: list[int]) -> np.ndarray:
+    """Each row's patient's place in a random queue, every start of which has the outcome's rate.
+
+    A sampled patient takes as many places as they stand for: a hospital has to admit them all.
+    """
+    patient, _ = pd.factorize(facts["patient"])
+    has_outcome = np.bincount(patient, facts["label"].to_numpy()) > 0
+    generator, place = np.random.default_rng(seed), np.empty(len(has_outcome))
+    for group in (has_outcome, ~has_outcome):
+        place[group] = (generator.permutation(group.sum()) + generator.random()) / group.sum()
+    queue = place.argsort()
+    places = pd.Series(sampling_weights(facts)).groupby(patient).min().to_numpy()[queue]
+    return (places.cumsum() - places)[queue.argsort()][patient]

@@ -1,0 +1,1 @@
+"""Balancing nurses' workloads by predicted risk."""

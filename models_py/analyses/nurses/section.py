@@ -1,0 +1,121 @@
+"""What a model's errors cost when its risks are used to balance the nurses' workloads."""
+
+import numpy as np
+import pandas as pd
+
+from models_py.analyses import views
+from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.nurses.assignment import TOLERANCE, assign, spread
+from models_py.analyses.report.blocks import Section, Table
+from models_py.comparison.bootstrap import draw_patients, estimate
+from models_py.comparison.predictions import RESULT_KEY, Key
+from models_py.comparison.result import Result
+from models_py.evaluation.settings import RESAMPLES, WARD_PATIENTS
+
+LABEL = "Assigning nurses by predicted risk"
+ORDER = 80
+MOST_SITES = 2
+FEWEST_WARDS = 5
+NO_MODEL = "equal_numbers"
+COLUMNS = [*RESULT_KEY, "nurses", "regret", "ci_low", "ci_high", "sd", "wards", "proven"]
+
+
+def run(bench: Bench) -> Section:
+    result = bench.result
+    views.require_one_row_a_stay(result)
+    views.require_whole_cohort(result)
+    chosen = views.views(result)
+    tables: list[Table] = []
+    records = []
+    for site in dict.fromkeys(view.site for view in chosen):
+        reference, wards = _reference(result, site), _wards(result, site)
+        if reference is None or len(wards) < FEWEST_WARDS or len(tables) == MOST_SITES:
+            continue
+        names = {reference: f"{result.models[reference.model].label}, trained locally"} | {
+            key: f"{result.models[key.model].label}, {view.training}"
+            for view in chosen
+            for key in view.keys
+            if view.site == site
+        }
+        if len(names) > 1:
+            records.append(_regrets(bench, list(names), wards))
+            tables.append(_table(records[-1], names, site))
+    if not tables:
+        raise NotApplicable(
+            f"it needs a site with {FEWEST_WARDS * WARD_PATIENTS} tested patients, a local model "
+            "and another result to compare with it."
+        )
+    regrets = pd.concat(records, ignore_index=True)
+    text = (
+        f"Test patients are drawn into wards of {WARD_PATIENTS}. Taking each model's risks as "
+        "acuity, nurses are assigned so that the heaviest and lightest total are closest. True "
+        "acuity is unknown, so a local model stands in for it. Regret is how much wider that gap "
+        "is, by the stand-in's risks, than under its own assignment: 0.1 is one patient's risk "
+        "of 10%. It measures agreement with the stand-in, not benefit to patients. "
+        f"{regrets['proven'].mean():.0%} of assignments are proven within {TOLERANCE:.0%} of a "
+        "nurse's mean load of the best; the rest are the best found."
+    )
+    return Section(LABEL, [text, *tables], {"regret": regrets})
+
+
+def _reference(result: Result, site: str) -> Key | None:
+    """Named beforehand: the model that scores best would be a choice made on test rows."""
+    named = result.settings.acuity_model
+    learners = sorted(result.models, key=lambda name: result.models[name].score is not None)
+    keys = (
+        Key(name, "local", site, site) for name in ([named] if named else ["xgboost", *learners])
+    )
+    return next((key for key in keys if key in result.scored), None)
+
+
+def _wards(result: Result, site: str) -> np.ndarray:
+    """A row of stay ids for each ward. No patient is in two, so the wards are independent."""
+    rows = views.tested_stays(result, site).sample(frac=1, random_state=result.settings.seed)
+    stays = rows.drop_duplicates("patient")["stay_id"].to_numpy()
+    wards = min(len(stays) // WARD_PATIENTS, result.settings.wards)
+    return stays[: wards * WARD_PATIENTS].reshape(wards, WARD_PATIENTS)
+
+
+def _regrets(bench: Bench, keys: list[Key], wards: np.ndarray) -> pd.DataFrame:
+    """The first result is the reference."""
+    settings, acuities = bench.result.settings, []
+    for key in keys:
+        risk = bench.result.by_result[key].query("repeat == 0").set_index("stay_id")
+        acuities.append(risk["prediction"].loc[wards.ravel()].to_numpy().reshape(wards.shape))
+    arguments = [(ward, n) for n in settings.nurses for ward in np.stack(acuities, axis=1)]
+    found = np.array(bench.map(ward_regrets, arguments, "Assigning nurses"))
+    draws = draw_patients(len(wards), RESAMPLES, settings.seed)
+    keys = [*keys, Key(NO_MODEL, "", "", keys[0].test_site)]
+    records = [
+        (
+            *key,
+            nurses,
+            *estimate(draws @ regret / len(wards)),
+            regret.std(ddof=1),
+            len(wards),
+            proven,
+        )
+        for nurses, part in zip(settings.nurses, np.split(found, len(settings.nurses)), strict=True)
+        for key, regret, proven in zip(keys, part[:, 0].T, part[:, 1].mean(axis=0), strict=True)
+    ]
+    table = pd.DataFrame(records, columns=COLUMNS)
+    return table.assign(proven=table["proven"].where(table["model"] != NO_MODEL))
+
+
+def ward_regrets(acuities: np.ndarray, nurses: int) -> tuple[np.ndarray, list[bool]]:
+    """For each model (row), and then for dealing patients out in turn: regret, and if proven."""
+    plans = [assign(acuity, nurses) for acuity in acuities]
+    plans.append((np.arange(acuities.shape[1]) % nurses, False))
+    gaps = np.array([spread(acuities[0], nurse, nurses) for nurse, _ in plans])
+    # Another plan can beat the reference's own only by the solver's tolerance.
+    return np.maximum(gaps - gaps[0], 0), [is_proven for _, is_proven in plans]
+
+
+def _table(regrets: pd.DataFrame, names: dict[Key, str], site: str) -> Table:
+    reference, *others = names.values()
+    cells = {"Risks from": [*others, "No model: equal numbers of patients"]}
+    for nurses, own in regrets.groupby("nurses"):
+        numbers = own[["regret", "ci_low", "ci_high"]].to_numpy()[1:]
+        cells[f"{nurses} nurses"] = ["{:.3f} ({:.3f} to {:.3f})".format(*each) for each in numbers]
+    caption = f"Mean regret at {site}, with 95% intervals. The stand-in is {reference}."
+    return Table(caption, pd.DataFrame(cells))

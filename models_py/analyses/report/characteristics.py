@@ -1,0 +1,158 @@
+"""The rows behind Table 1, and what may be said of one characteristic in a group of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD, is_small
+from models_py.comparison.metrics.scored_rows import sampling_weights
+from models_py.comparison.task import Task
+from models_py.warehouse.feature_names import concept_of
+
+MISSING = "not recorded"
+RECORDED = "recorded"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One characteristic in one group. Numbers are floats, and anything else is text."""
+
+    values: np.ndarray
+    patient: np.ndarray
+    weight: np.ndarray
+
+    def __getitem__(self, chosen: np.ndarray) -> "Sample":
+        return Sample(self.values[chosen], self.patient[chosen], self.weight[chosen])
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.values.dtype.kind == "f"
+
+    @cached_property
+    def known(self) -> "Sample":
+        return self[~np.isnan(self.values) if self.is_numeric else self.values != MISSING]
+
+    @cached_property
+    def patients(self) -> int:
+        return len(pd.unique(self.patient))
+
+    @cached_property
+    def levels(self) -> dict[str, "Sample"]:
+        """The rows by category; for a number, by whether it was recorded."""
+        if self.is_numeric:
+            return {RECORDED: self.known, MISSING: self[np.isnan(self.values)]}
+        found = pd.Series(self.values).groupby(self.values).indices
+        return {str(name): self[np.asarray(rows)] for name, rows in found.items()}
+
+    def patients_at(self, level: str) -> int:
+        return self.levels[level].patients if level in self.levels else 0
+
+    def share(self, level: str) -> float:
+        return self.levels[level].weight.sum() / self.weight.sum() if level in self.levels else 0
+
+    def quantiles(self, shares: Sequence[float]) -> np.ndarray:
+        known = self.known
+        if not len(known.values):
+            return np.full(len(shares), np.nan)
+        if np.ptp(known.weight) == 0:
+            return np.quantile(known.values, shares)
+        return np.quantile(known.values, shares, weights=known.weight, method="inverted_cdf")
+
+    def allows(self, share: float) -> bool:
+        """Whether 10 patients lie beyond that quantile, so that it is no one's extreme."""
+        return self.known.patients * share >= SMALLEST_SHOWN
+
+    def middle(self) -> str:
+        if not self.allows(0.5):
+            return WITHHELD if self.known.patients else "none"
+        if not self.allows(0.25):
+            return rounded(self.quantiles([0.5]))[0]
+        low, median, high = rounded(self.quantiles([0.25, 0.5, 0.75]))
+        between = " to " if low.startswith("-") else "\N{EN DASH}"
+        return f"{median} ({low}{between}{high})"
+
+
+def rounded(values: np.ndarray) -> list[str]:
+    """All to the same place: the third digit of the largest."""
+    places = 2 - int(np.floor(np.log10(np.abs(values).max() or 100)))
+    return [f"{round(value, places):z.{max(places, 0)}f}" for value in values]
+
+
+def hidden_levels(
+    groups: Sequence[Sample], already: frozenset[str] = frozenset()
+) -> frozenset[str]:
+    """Levels to withhold in all of these groups: the small ones, and enough others that the
+    remainder of 100% is not small either."""
+    levels = {level for group in groups for level in group.levels}
+    hidden = set(already) | {
+        level for level in levels if any(is_small(group.patients_at(level)) for group in groups)
+    }
+    for group in [*groups, *groups]:  # a level hidden for one group can be small in another
+        spare = [each for each in levels - hidden if group.patients_at(each)]
+        if spare and is_small(max(map(group.patients_at, hidden), default=0)):
+            hidden.add(min(spare, key=lambda each: (group.patients_at(each), each)))
+    if any(is_small(group.patients) for group in groups):
+        return frozenset(levels | hidden | {MISSING})
+    return frozenset(hidden)
+
+
+def _is_flag(values: pd.Series) -> bool:
+    """Judged on all rows: at everyone's first prediction, the hours in the unit may be 1."""
+    numbers = values.to_numpy()
+    zeros, ones, known = map(np.count_nonzero, (numbers == 0, numbers == 1, ~np.isnan(numbers)))
+    return bool(zeros + ones == known and (zeros or not known))
+
+
+class Population:
+    """The tested stays; where a stay has several predictions, each patient at their first."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        rows = task.rows[task.rows["is_tested"]]
+        self.is_hourly = bool(rows.duplicated(["site", "stay_id"]).any())
+        if self.is_hourly:
+            ever = rows.groupby(["site", "patient"])["label"].transform("max")
+            rows = rows.assign(label=ever).drop_duplicates(["site", "patient"])
+        self.rows, self.unit = rows, "Patients" if self.is_hourly else "Stays"
+        self.label = rows["label"].to_numpy(dtype=bool)
+        found = rows.groupby("site").indices
+        self.sites = {
+            site.name: np.asarray(found[site.name]) for site in task.sites if site.name in found
+        }
+
+    def sample(self, feature: str) -> Sample:
+        whole = self.task.features[feature]
+        column = whole.iloc[self.rows.index]
+        if column.dtype == "category":
+            values = column.astype(object).fillna(MISSING).to_numpy()
+        elif _is_flag(whole):
+            values = column.map({0: "no", 1: "yes"}).astype(object).fillna(MISSING).to_numpy()
+        else:
+            values = column.to_numpy(dtype=float)
+        return self._sample(values)
+
+    def outcome(self) -> Sample:
+        return self._sample(np.where(self.label, "yes", "no").astype(object))
+
+    def _sample(self, values: np.ndarray) -> Sample:
+        return Sample(values, self.rows["patient"].to_numpy(), sampling_weights(self.rows))
+
+    def groups(self, sample: Sample, site: str) -> tuple[Sample, Sample, Sample]:
+        """All of a site's rows, those with the outcome and those without."""
+        rows = self.sites[site]
+        return sample[rows], sample[rows[self.label[rows]]], sample[rows[~self.label[rows]]]
+
+    def features(self, most: int) -> list[str]:
+        """Age and sex, then each concept's first feature. The outcome plays no part."""
+        first: dict[str, str] = {}
+        table = self.task.features
+        for name in sorted(table.columns, key=lambda name: name not in ("age", "sex")):
+            concept = concept_of(name)
+            if concept not in first and table[name].iloc[self.rows.index].notna().any():
+                first[concept] = name
+            if len(first) == most:
+                break
+        return list(first.values())

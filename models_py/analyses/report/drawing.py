@@ -1,0 +1,94 @@
+"""One look for every figure."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import cycle, product
+from math import ceil
+from textwrap import fill
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.rcsetup import cycler
+
+from models_py.analyses.report.blocks import Picture
+from models_py.comparison.sites import Site
+
+WIDTH_INCHES = 9.0
+# Okabe and Ito's, which readers with colour blindness can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+DASHES = ("-", "--", ":", "-.")
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+SOFT = "#6b7280"
+STYLE: dict[Any, Any] = {
+    "font.family": "sans-serif",
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": SOFT,
+    "axes.prop_cycle": cycler("color", COLOURS),
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "wardhouse",
+    "text.parse_math": False,  # a dollar sign in a user's name stays one
+}
+
+
+def line_styles(names: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Keywords for `plot`, by site or model."""
+    styles = cycle(product(DASHES, COLOURS))
+    return {
+        name: {"linestyle": dash, "color": colour}
+        for name, (dash, colour) in zip(names, styles, strict=False)
+    }
+
+
+class Canvas:
+    """A page-wide grid of panels. Draw inside `with canvas(...)`, and end with `picture`."""
+
+    def __init__(self, panels: int, columns: int, row_inches: float, **sharing: Any) -> None:
+        rows = ceil(panels / columns)
+        self.figure = Figure((WIDTH_INCHES, rows * row_inches + 0.5), layout="constrained")
+        grid = list(self.figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+        for unused in grid[panels:]:
+            unused.remove()
+        self.panels: list[Axes] = grid[:panels]
+
+    def legend(self, styles: dict[str, dict[str, Any]], columns: int = 4) -> None:
+        lines = [Line2D([], [], **style) for style in styles.values()]
+        self.figure.legend(lines, list(styles), loc="outside lower center", ncols=columns)
+
+    def picture(self, name: str, caption: str) -> Picture:
+        text = io.StringIO()
+        with warnings.catch_warnings():
+            # The reader's browser draws the letters, with its own fonts.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            # savefig would draw it all twice.
+            FigureCanvasSVG(self.figure).print_svg(text, metadata={"Date": None, "Creator": None})
+        return Picture(name, caption, NOT_IN_XML.sub(" ", text.getvalue()))
+
+
+@contextmanager
+def canvas(
+    panels: int = 1, columns: int = 3, row_inches: float = 2.6, **sharing: Any
+) -> Iterator[Canvas]:
+    with matplotlib.rc_context(STYLE):
+        yield Canvas(panels, min(columns, panels), row_inches, **sharing)
+
+
+def site_label(site: Site, width: int = 28) -> str:
+    """A site's name in a figure, wrapped to `width` letters. Figures travel without the report."""
+    return fill(f"{site.name} (synthetic)" if site.is_synthetic else site.name, width)
+
+
+def site_labels(sites: Iterable[Site], width: int = 28) -> dict[str, str]:
+    """By name, as in `site_labels(result.task.sites)`."""
+    return {site.name: site_label(site, width) for site in sites}

@@ -1,0 +1,57 @@
+"""Fill the report's template."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
+
+from models_py.analyses.report import panels, tables
+from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.site_summary import criteria, summarise_sites
+from models_py.base import privacy as disclosure
+from models_py.base.registry import STRATEGIES
+from models_py.comparison.cautions import unsampled_models
+from models_py.comparison.headline import NOTABLE_FOLD_EFFECT
+from models_py.comparison.result import Result
+from models_py.evaluation import settings as rules
+
+
+@cache
+def template(package: str, name: str) -> Template:
+    """A page of that package, which may use the report's parts."""
+    environment = Environment(
+        loader=ChoiceLoader(
+            [PackageLoader(f"models_py.{each}") for each in (package, "analyses.report")]
+        ),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(f"{name}.html.jinja")
+
+
+def render_report(
+    result: Result, standard: Mapping[str, Section], sections: Mapping[str, Section], record: dict
+) -> str:
+    """One self-contained page. `record` is the content of run.json."""
+    rows, sites = tables.result_rows(result), summarise_sites(result)
+    return template("analyses.report", "report").render(
+        run=record,
+        standard=standard,
+        sections=sections,
+        is_weighted="sampling_weight" in result.task.rows,
+        models=result.models,
+        unsampled=unsampled_models(result.task, result.models, result.settings),
+        strategies={name: STRATEGIES[name] for name in result.settings.strategies},
+        sites=sites,
+        cross_fits=result.settings.cross_fits,
+        panels=panels.shown(rows),
+        summary=panels.summary_lines(result),
+        rows=rows,
+        matrix=tables.matrix(rows),
+        steps=criteria(result),
+        fewest_for_precision=rules.FEWEST_FOR_PRECISION,
+        notable_fold_effect=NOTABLE_FOLD_EFFECT,
+        withheld=disclosure.WITHHELD,
+    )

@@ -1,0 +1,86 @@
+"""A result's predictions in bands of risk, so wide that no curve shows a patient."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from models_py.base.privacy import SMALLEST_SHOWN, is_small
+from models_py.comparison.metrics.scored_rows import sampling_weights
+
+FEWEST_STEPS = 3
+QUANTILES = np.linspace(0, 1, 26)[1:-1]
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Bands from the highest risk down. Totals are weighted."""
+
+    floor: np.ndarray  # a band holds the risks from its floor up to the floor before
+    events: np.ndarray
+    non_events: np.ndarray
+    expected: np.ndarray  # the sum of the predicted risks
+
+    def roc(self) -> tuple[np.ndarray, np.ndarray]:
+        false, true = (np.r_[0, np.cumsum(each)] for each in (self.non_events, self.events))
+        return false / false[-1], true / true[-1]
+
+    def precision_recall(self) -> tuple[np.ndarray, np.ndarray]:
+        true = np.cumsum(self.events)
+        return true / true[-1], true / np.cumsum(self.events + self.non_events)
+
+    def calibration(self, groups: int = 10) -> tuple[np.ndarray, np.ndarray]:
+        """Mean risk and outcome rate. Whole bands are merged, so two curves subtract to no less."""
+        starts = np.unique(np.arange(groups) * len(self.floor) // groups)
+        expected, events, rows = (
+            np.add.reduceat(each, starts)
+            for each in (self.expected, self.events, self.events + self.non_events)
+        )
+        return expected / rows, events / rows
+
+
+def steps(rows: pd.DataFrame) -> Steps | None:
+    """Each band holds at least 10 patients with the outcome and 10 without. None if too few do.
+
+    Nor does a band end a few patients from the rows' `alert`, whose figures are printed too.
+    """
+    risk, label = rows["prediction"].to_numpy(dtype=float), rows["label"].to_numpy(dtype=bool)
+    quantiles = np.r_[0, np.quantile(risk, QUANTILES), np.quantile(risk[label], QUANTILES)]
+    # Rounded, because a quantile is some patient's own risk.
+    floors = np.unique([float(f"{each:.2g}") for each in quantiles])[::-1]
+    slot = np.searchsorted(-floors, -risk)
+    alert = rows["alert"].to_numpy(dtype=bool) if "alert" in rows else False
+    patient = pd.factorize(rows["patient_id"])[0]
+    cells = pd.DataFrame({"slot": slot, "label": label, "alert": alert, "patient": patient})
+    enough = cells.drop_duplicates().groupby(["slot", "label", "alert"]).head(SMALLEST_SHOWN)
+    ends = list(_band_ends(enough.sort_values("slot"), _near_alerts(enough)))
+    if len(ends) < FEWEST_STEPS:
+        return None
+    ends[-1] = len(floors) - 1  # the last band takes what is left over
+    band, weight = np.searchsorted(ends, slot), sampling_weights(rows)
+    totals = (np.bincount(band, weight * each) for each in (label, ~label, risk))
+    return Steps(floors[ends], *totals)
+
+
+def _near_alerts(cells: pd.DataFrame) -> set[int]:
+    """The slots whose floor would alert all but the same patients."""
+    slot, label, alert, patient = cells.to_numpy(dtype=int).T
+    return {
+        at
+        for at in np.unique(slot).tolist()
+        for outcome in (0, 1)
+        if is_small(len(np.unique(patient[((slot <= at) != alert) & (label == outcome)])))
+        and alert.any()
+    }
+
+
+def _band_ends(cells: pd.DataFrame, barred: set[int]) -> Iterator[int]:
+    seen: list[set[int]] = [set(), set()]
+    last_end = -1
+    for at, has_outcome, _, who in cells.to_numpy(dtype=int).tolist():
+        if at > last_end:
+            seen[has_outcome].add(who)
+            if min(map(len, seen)) >= SMALLEST_SHOWN and at not in barred:
+                yield (last_end := at)
+                seen = [set(), set()]

@@ -1,0 +1,115 @@
+"""The metrics, arranged as the report and the terminal show them."""
+
+from collections import Counter
+from collections.abc import Container
+from dataclasses import dataclass, field
+from math import isnan
+from typing import NamedTuple
+
+from models_py.base.privacy import is_small
+from models_py.comparison.headline import is_notable
+from models_py.comparison.predictions import Key
+from models_py.comparison.result import Result
+from models_py.comparison.sites import joined
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    def interval(self, digits: int) -> str:
+        between = " to " if self.low < 0 else "\N{EN DASH}"
+        return f"{self.low:z.{digits}f}{between}{self.high:z.{digits}f}"
+
+    def text(self, digits: int) -> str:
+        return f"{self.value:.{digits}f} ({self.interval(digits)})"
+
+
+class Line(NamedTuple):
+    """A line of the matrix: a site's own model, a strategy, or a strategy from one site."""
+
+    strategy: str | None
+    site: str | None
+
+
+@dataclass
+class ResultRow:
+    """One training set at one test site. Strategies that come to the same set share a row."""
+
+    test_site: str
+    train_sites: tuple[str, ...]
+    by_fold: bool
+    strategies: list[str] = field(default_factory=list)
+    estimates: dict[tuple[str, str], Estimate] = field(default_factory=dict)
+    is_plain: bool = True
+    # Models whose sensitivity and the like would give away a small count of patients.
+    hides_alerts: set[str] = field(default_factory=set)
+
+    @property
+    def is_one_sites_model(self) -> bool:
+        return self.is_plain and len(self.train_sites) == 1
+
+    def estimate(self, model: str, metric: str) -> Estimate | None:
+        return self.estimates.get((model, metric))
+
+    def models_with(self, metrics: Container[str]) -> list[str]:
+        return list(dict.fromkeys(model for model, metric in self.estimates if metric in metrics))
+
+    def has_fold_effect(self, model: str) -> bool:
+        plain, within = self.estimate(model, "auroc"), self.estimate(model, "auroc_within_fold")
+        if not (self.by_fold and plain and within):
+            return False
+        return is_notable(plain.value, within.value)
+
+    def headline(self, model: str) -> Estimate | None:
+        return self.estimate(model, "auroc_within_fold" if self.has_fold_effect(model) else "auroc")
+
+
+def result_rows(result: Result) -> list[ResultRow]:
+    rows: dict[tuple[str, str, str], ResultRow] = {}
+    for each in sorted(result.plan.comparisons, key=lambda comparison: comparison.test_site):
+        train_sites = joined(each.train_sites)
+        row = rows.setdefault(
+            (each.test_site, train_sites, "" if each.is_plain else each.strategy),
+            ResultRow(each.test_site, each.train_sites, each.by_fold, is_plain=each.is_plain),
+        )
+        row.strategies.append(each.strategy)
+        for model in result.models:
+            if scored := result.scored.get(Key(model, each.strategy, train_sites, each.test_site)):
+                row.estimates |= {
+                    (model, metric): Estimate(*numbers)
+                    for metric, numbers in scored.estimates.items()
+                    if not isnan(numbers[0])
+                }
+                if any(map(is_small, scored.alert_counts)):
+                    row.hides_alerts.add(model)
+    return list(rows.values())
+
+
+def matrix(rows: list[ResultRow]) -> dict[Line, dict[str, ResultRow]]:
+    """Rows by what was trained on, then by test site. Single sites' own models come first."""
+    single = sorted({row.train_sites[0] for row in rows if row.is_one_sites_model})
+    # With no model tested away from home, a line a site would be an empty grid around a diagonal.
+    travels = any(row.is_one_sites_model and row.train_sites != (row.test_site,) for row in rows)
+    lines: dict[Line, dict[str, ResultRow]] = {Line(None, name): {} for name in single if travels}
+    sources = Counter((name, row.test_site) for row in rows for name in row.strategies)
+    by_source = {name for (name, _), count in sources.items() if count > 1}
+
+    def line(row: ResultRow, strategy: str) -> Line:
+        other = next((name for name in row.train_sites if name != row.test_site), None)
+        return Line(strategy, other if strategy in by_source else None)
+
+    for row in rows:
+        if row.is_one_sites_model and travels:
+            lines[Line(None, row.train_sites[0])][row.test_site] = row
+        else:
+            lines |= {
+                line(row, name): {}
+                for name in row.strategies[: 1 if row.is_one_sites_model else None]
+            }
+    for row in rows:
+        for name in row.strategies:
+            lines.get(line(row, name), {})[row.test_site] = row
+    return lines

@@ -1,0 +1,45 @@
+"""Run the analyses that the settings name."""
+
+from traceback import format_exc
+
+from threadpoolctl import threadpool_limits
+
+from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.report.blocks import Section
+from models_py.base.errors import ClusterError
+from models_py.base.registry import ANALYSES
+from models_py.comparison.fitting import Failure
+from models_py.comparison.task import Task
+from models_py.evaluation.settings import Settings
+from models_py.warehouse.store import Store
+
+
+def check_analyses(store: Store, task: Task, settings: Settings) -> None:
+    """Refuse a mistaken option before any model is fitted."""
+    for name in settings.analyses:
+        if check := getattr(ANALYSES[name], "check", None):
+            check(store, task, settings)
+
+
+# Sums depend on the number of threads, which on products this small mostly wait for each other.
+@threadpool_limits.wrap(limits=1, user_api="blas")
+def analyse(bench: Bench, survives_errors: bool = True) -> dict[str, Section]:
+    """Each analysis's section of the report, in the report's order."""
+    sections = {}
+    for name in sorted(bench.result.settings.analyses, key=lambda name: ANALYSES[name].ORDER):
+        module = ANALYSES[name]
+        try:
+            sections[name] = module.run(bench)
+        except NotApplicable as reason:
+            sections[name] = Section(module.LABEL, [f"Not run: {reason}"])
+        except ClusterError:  # the same command resumes, once the cluster is back
+            raise
+        except Exception:  # hours of fitting must not be lost to one analysis
+            if not survives_errors:
+                raise
+            # The error may quote a patient's value, so it stays out of the report.
+            note = f"The analysis {name} failed. failures.txt gives the cause."
+            bench.result.failures.append(Failure("", name, f"Analysis {name}: {format_exc()}"))
+            bench.result.left_out.append(note)
+            sections[name] = Section(module.LABEL, [note])
+    return sections

@@ -1,0 +1,67 @@
+"""Each site-robust method against plain pooling, for the report."""
+
+import pandas as pd
+
+from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.report.tables import Estimate
+from models_py.base.registry import STRATEGIES
+from models_py.comparison.contrasts import plain_pooling_of
+from models_py.comparison.predictions import Key
+from models_py.comparison.result import Result
+from models_py.comparison.scoring import RANKING
+from models_py.learning.robust.method import PLAIN_POOLING
+
+HEADING = "Site-robust training"
+EXPLANATION = (
+    "Each method learns from the same sites as plain pooling (leave one out), and is tested on the "
+    "same rows. A gain is the difference in AUROC within folds, with a paired 95% interval that "
+    "resamples patients and holds the fitted models fixed."
+)
+ON_WILCOXON = (
+    "Wilcoxon's signed-rank test pairs the splits; with five, its smallest p is 0.0625. Splits "
+    "share patients, and no p is adjusted for the number of comparisons, so it overstates the "
+    "evidence."
+)
+
+
+def robust_section(result: Result) -> dict[str, Section]:
+    keys = [key for key in result.scored if plain_pooling_of(key)]
+    lines = [_line(result, key) for key in keys if plain_pooling_of(key) in result.scored]
+    if not lines:
+        advice = "To compare these methods with plain pooling, add leave_one_out to --strategies."
+        return {"site_robust": Section(HEADING, [advice])} if keys else {}
+    table = pd.DataFrame(lines)
+    if table["Wilcoxon p"].isna().all():
+        table = table.drop(columns="Wilcoxon p")
+        note = "Wilcoxon's test needs five splits that differ, as from --holdout --repeats 5."
+    else:
+        note = ON_WILCOXON
+    cells = table.fillna("no test")
+    return {"site_robust": Section(HEADING, [EXPLANATION, Table("Gain in AUROC", cells), note])}
+
+
+def _line(result: Result, key: Key) -> dict:
+    plain = key._replace(strategy=PLAIN_POOLING)
+    own = {"model": key.model, "test_site": key.test_site}
+    gain = _where(
+        result.differences,
+        **own,
+        strategy=key.strategy,
+        versus_strategy=plain.strategy,
+        metric=RANKING,
+    ).iloc[0]
+    tests = _where(result.tests, **own, across="splits", compares="strategy", test="wilcoxon")
+    is_pair = tests[["first", "second"]].isin([key.strategy, plain.strategy]).all(axis="columns")
+    return {
+        "Tested at": key.test_site,
+        "Model": result.models[key.model].label,
+        "Method": STRATEGIES[key.strategy].LABEL,
+        "Plain pooling": f"{result.scored[plain].estimates[RANKING][0]:.3f}",
+        "With the method": f"{result.scored[key].estimates[RANKING][0]:.3f}",
+        "Gain": Estimate(*gain[["difference", "ci_low", "ci_high"]]).text(3),
+        "Wilcoxon p": next((f"{p:.3g}" for p in tests.loc[is_pair, "p_value"]), None),
+    }
+
+
+def _where(table: pd.DataFrame, **values: str) -> pd.DataFrame:
+    return table[(table[list(values)] == list(values.values())).all(axis="columns")]

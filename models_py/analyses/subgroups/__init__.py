@@ -1,0 +1,1 @@
+"""A model's results in subgroups of patients."""

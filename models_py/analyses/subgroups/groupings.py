@@ -1,0 +1,82 @@
+"""The ways to divide stays into subgroups: SQL expressions over core.stays and `apache_ii`."""
+
+import re
+from itertools import pairwise
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import sqlglot
+from sqlglot import exp
+
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.warehouse.store import NO_DOWNLOADS
+
+SEVERITY = "apache_ii"
+# A subgroup's name is printed in the report.
+IDENTIFIERS = {"stay_id", "source_stay_id", "patient_id", "admission_id", "episode_id"}
+# Anonymous is any function that sqlglot does not know, which takes in those that read files.
+REFUSED = (
+    *(exp.Query, exp.Table, exp.Anonymous, exp.ReadCSV, exp.ReadParquet, exp.AggFunc, exp.Window),
+    *(exp.Star, exp.Columns, exp.Explode, exp.Unnest, exp.Rand, exp.Placeholder),
+)
+# Each is an expression, the values at which its bands start, and their unit.
+NAMED: dict[str, tuple[str, tuple[int, ...], str]] = {
+    "age": ("age", (45, 65, 80), ""),
+    "sex": ("sex", (), ""),
+    "ethnicity": ("ethnicity", (), ""),
+    "language": ("language", (), ""),
+    "unit": ("unit_type", (), ""),
+    "time_before_unit": ("-hospital_admission_minute / 1440", (1, 7), " days"),
+    "stay_length": ("los_minutes / 1440", (2, 7), " days"),
+    "severity": (SEVERITY, (10, 15, 20), " APACHE II"),
+}
+
+
+def parsed(grouping: str) -> exp.Condition:
+    text = NAMED[grouping][0] if grouping in NAMED else grouping
+    try:
+        statements = sqlglot.parse(text, dialect="duckdb")
+    except sqlglot.errors.SqlglotError:
+        raise WardhouseError(f"--subgroup cannot be read as SQL: {grouping}") from None
+    tree = statements[0] if len(statements) == 1 else None
+    if not isinstance(tree, exp.Condition) or tree.find(*REFUSED):
+        raise WardhouseError(
+            "--subgroup takes one expression on a stay's own columns, with standard functions "
+            f"and no subquery, aggregate or file: {grouping}"
+        )
+    if named := IDENTIFIERS & columns_of(tree):
+        raise WardhouseError(f"--subgroup cannot use {min(named)}: the report would show it.")
+    return tree
+
+
+def columns_of(tree: exp.Condition) -> set[str]:
+    return {column.name.lower() for column in tree.find_all(exp.Column)}
+
+
+def bands(grouping: str) -> list[str]:
+    """The names of a named number's subgroups, in order."""
+    _, starts, unit = NAMED.get(grouping, ("", (), ""))
+    between = (f"{low} to <{high}" for low, high in pairwise(starts))
+    return [name + unit for name in (f"<{starts[0]}", *between, f"≥{starts[-1]}")] if starts else []
+
+
+def levels(grouping: str, stays: pa.Table) -> pd.Categorical:
+    """Each stay's subgroup. The query sees only the columns it names, and no file."""
+    tree, known = parsed(grouping), set(stays.column_names) - IDENTIFIERS
+    if unknown := columns_of(tree) - known:
+        choices = known | set(NAMED) if re.fullmatch(r"\w+", grouping) else known
+        raise unknown_name("--subgroup or column of core.stays", min(unknown), choices)
+    with duckdb.connect(config={**NO_DOWNLOADS, "enable_external_access": False}) as connection:
+        connection.register("stays", stays.select(sorted({"site", *columns_of(tree)})))
+        try:
+            values = connection.sql(f"select {tree.sql('duckdb')} from stays").df().iloc[:, 0]
+        except duckdb.Error as error:
+            cause = str(error).splitlines()[0]
+            raise WardhouseError(f"--subgroup {grouping} failed: {cause}") from None
+    if names := bands(grouping):
+        edges = [-float("inf"), *NAMED[grouping][1], float("inf")]
+        found = pd.Categorical(pd.cut(values.astype(float), edges, right=False, labels=names))
+    else:
+        found = pd.Categorical(values.astype("str"))
+    return found.set_categories(found.categories.union(["unknown"], sort=False)).fillna("unknown")

@@ -1,0 +1,155 @@
+"""Whether a model ranks and calibrates as well in each subgroup of a site's patients."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.report.blocks import Picture, Section
+from models_py.analyses.report.drawing import SOFT, canvas, line_styles
+from models_py.analyses.subgroups.groupings import (
+    NAMED,
+    SEVERITY,
+    bands,
+    columns_of,
+    levels,
+    parsed,
+)
+from models_py.analyses.views import View, views
+from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.comparison.bootstrap import draw_patients, estimate, resample
+from models_py.comparison.metrics import auroc
+from models_py.comparison.metrics.scored_rows import ScoredRows
+from models_py.comparison.predictions import RESULT_KEY, Key
+from models_py.comparison.reading import ROW_KEY
+from models_py.comparison.result import Result
+from models_py.comparison.task import Task
+from models_py.evaluation.settings import FEWEST_TO_SCORE, RESAMPLES, Settings
+from models_py.learning.rows import rarer_outcome_patients
+from models_py.warehouse.store import Store
+
+LABEL = "Subgroups"
+ORDER = 55
+MOST_LEVELS = 12  # of one grouping, at one site
+MODELS_DRAWN = 3
+PANELS = 4  # in one figure
+METRICS = ("auroc", "observed_expected")
+COLUMNS = [
+    *(*RESULT_KEY, "grouping", "level", "metric", "value", "ci_low", "ci_high"),
+    *("n", "n_positive", "is_small"),
+]
+
+
+def check(store: Store, task: Task, settings: Settings) -> None:
+    """Try the user's expressions now, rather than after the fits."""
+    if own := [each for each in settings.subgroups if each not in NAMED]:
+        stays = store.arrow("core.stays", sites=settings.sites)
+        stays = stays.append_column(SEVERITY, pa.nulls(len(stays), pa.float64()))
+        for grouping in own:
+            levels(grouping, stays)
+
+
+def run(bench: Bench) -> Section:
+    result, chosen = bench.result, views(bench.result)
+    groupings = list(dict.fromkeys(result.settings.subgroups or NAMED))
+    sites = list(dict.fromkeys(view.site for view in chosen))
+    records: list[tuple] = []
+    for site in bench.progress(sites, len(sites), "Scoring subgroups"):
+        keys = [key for view in chosen if view.site == site for key in view.keys]
+        records += _score(result, keys, _subgroups(bench, site, groupings))
+    if not records:
+        raise NotApplicable(f"no subgroup has {FEWEST_TO_SCORE} patients of each outcome.")
+    table = pd.DataFrame(records, columns=COLUMNS)
+    shown = table[~table["is_small"] & (table["metric"] == "auroc")]
+    drawn = [view for view in chosen if view.site in set(shown["test_site"])]
+    blocks: list = [
+        f"A subgroup is shown if it has {SMALLEST_SHOWN} patients or more of each outcome; its "
+        "size is not. A narrow band of age or severity has a lower AUROC even under a fair model, "
+        "as its patients are more alike. Stay length is known only afterwards. Among many "
+        "subgroups, some will stand apart by chance.",
+        *(
+            _draw(result, shown, drawn[start : start + PANELS], start // PANELS + 1)
+            for start in range(0, len(drawn), PANELS)
+        ),
+    ]
+    return Section(LABEL, blocks if drawn else [*blocks, "None is that large."], {"metrics": table})
+
+
+def _subgroups(bench: Bench, site: str, groupings: Sequence[str]) -> pd.DataFrame:
+    """A column for each grouping, by stay. Severity is that at the stay's first prediction."""
+    task = bench.result.task
+    (whole,) = (each.whole for each in task.sites if each.name == site)
+    first = task.tested_rows(site).drop_duplicates("stay_id")[ROW_KEY].assign(site=whole)
+    stays = bench.store.arrow("core.stays", sites=[whole])
+    stays = stays.take(pd.Index(stays["stay_id"].to_numpy()).get_indexer(first["stay_id"].array))
+    if any(SEVERITY in columns_of(parsed(each)) for each in groupings):
+        points = bench.store.features_at(first, concepts=[], scores=[SEVERITY])[SEVERITY]
+        stays = stays.append_column(SEVERITY, pa.array(points))
+    return pd.DataFrame({each: levels(each, stays) for each in groupings}, index=first["stay_id"])
+
+
+def _score(result: Result, keys: list[Key], subgroups: pd.DataFrame) -> Iterator[tuple]:
+    blocks = [result.by_result[key] for key in keys]
+    # A site's results share their rows, in one order.
+    rows = blocks[0].assign(patient=pd.factorize(blocks[0]["patient_id"])[0])
+    rows = rows.drop(columns="patient_id")
+    for grouping, by_stay in subgroups.items():
+        level = by_stay.loc[rows["stay_id"]].array
+        common = by_stay.value_counts().loc[lambda stays: stays > 0].index[:MOST_LEVELS]
+        for name in common.sort_values() if len(common) > 1 else ():
+            is_member = np.asarray(level == name)
+            own = rows[is_member]
+            if (rarer := rarer_outcome_patients(own)) < FEWEST_TO_SCORE:
+                continue
+            patient, patients = pd.factorize(own["patient"])
+            draws = draw_patients(len(patients), RESAMPLES, result.settings.seed)
+            distinct = own.drop_duplicates(["stay_id", "prediction_minute"])
+            sizes = (len(distinct), distinct["label"].sum(), rarer < SMALLEST_SHOWN)
+            risks = [block["prediction"].to_numpy()[is_member] for block in blocks]
+            found = _resampled(own.assign(patient=patient), risks, draws)
+            for (key, metric), values in zip(product(keys, METRICS), found, strict=True):
+                yield *key, grouping, name, metric, *estimate(values), *sizes
+
+
+def _resampled(table: pd.DataFrame, risks: list[np.ndarray], draws: np.ndarray) -> np.ndarray:
+    """Each result's METRICS (rows). They go together, as readying the draws costs more than one."""
+    repeats = []
+    for chosen in table.groupby("repeat").indices.values():
+        measures = []
+        for risk in risks:
+            rows = ScoredRows(table.assign(prediction=risk).iloc[chosen], draws.shape[1])
+            measures += [auroc.prepare(rows)["auroc"], rows.ratio(rows.label, rows.risk)]
+        repeats.append(resample(measures, draws))
+    return np.mean(repeats, axis=0)
+
+
+def _draw(result: Result, shown: pd.DataFrame, chosen: list[View], number: int) -> Picture:
+    shown = shown[shown["test_site"].isin([view.site for view in chosen])]
+    pairs = shown[["grouping", "level"]].to_numpy()
+    band = [[*bands(grouping), level].index(level) for grouping, level in pairs]
+    shown = shown.iloc[np.lexsort(np.array([band, pd.factorize(shown["grouping"])[0]]))]
+    line, names = pd.factorize(shown["grouping"].str[:40] + ": " + shown["level"].str[:30])
+    lines = dict(list(shown.assign(line=line).groupby(RESULT_KEY)))
+    # The first clinical score keeps a place, as the baseline.
+    baseline = [name for name, model in result.models.items() if model.score][:1]
+    others = [name for name in result.models if name not in baseline]
+    models = others[: MODELS_DRAWN - len(baseline)] + baseline
+    styles = line_styles([result.models[name].label for name in models])
+    with canvas(len(chosen), PANELS, 0.24 * len(names) + 1, sharex=True, sharey=True) as page:
+        for axes, view in zip(page.panels, chosen, strict=True):
+            for key in (key for key in view.keys if key.model in models and key in lines):
+                own, colour = lines[key], styles[result.models[key.model].label]["color"]
+                height = own["line"] + 0.25 * (models.index(key.model) - (len(models) - 1) / 2)
+                axes.hlines(height, own["ci_low"], own["ci_high"], color=colour, linewidth=1)
+                axes.plot(own["value"], height, "o", color=colour, markersize=3)
+                whole = result.scored[key].estimates["auroc"][0]
+                axes.axvline(whole, color=colour, linestyle=":", linewidth=0.8)
+            axes.set(title=view.title, xlabel="AUROC", ylim=(len(names) - 0.5, -0.5))
+            axes.set_yticks(range(len(names)), names)
+            axes.tick_params(axis="y", color=SOFT, length=0)
+        page.legend(styles)
+        caption = "AUROC by subgroup, with 95% intervals. Dotted lines are the whole site's."
+        return page.picture(f"subgroups_{number}", caption)

@@ -1,0 +1,80 @@
+"""Table 1's exact figures and tests, for every feature."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from models_py.analyses.report.characteristics import MISSING, Population, Sample
+from models_py.base.terminal import Progress
+from models_py.comparison.sites import independent
+from models_py.comparison.statistics import groups as tests
+
+GROUPS = ("all", "with the outcome", "without it")
+STATISTICS = ("mean", "sd", "lower_quartile", "median", "upper_quartile")
+
+
+def comparable_sites(population: Population) -> list[str]:
+    return independent([site for site in population.task.sites if site.name in population.sites])
+
+
+def exact_tables(population: Population, progress: Progress) -> dict[str, pd.DataFrame]:
+    described: list[tuple] = []
+    tested: list[tuple] = []
+    sites = comparable_sites(population)
+    # A patient's stays are not independent, and the tests assume that rows are.
+    is_first = ~population.rows["patient"].duplicated().to_numpy()
+    firsts = {site: rows[is_first[rows]] for site, rows in population.sites.items()}
+    features = population.task.features.columns
+    for feature in progress(features, len(features), "Describing features"):
+        name, sample = str(feature), population.sample(str(feature))
+        for site, rows in firsts.items():
+            for group, own in zip(GROUPS, population.groups(sample, site), strict=True):
+                described += [(name, site, group, *each) for each in _describe(own)]
+            had = population.label[rows]
+            test, p = _by_outcome(sample[rows[had]].known, sample[rows[~had]].known)
+            tested.append((name, "outcome", test, site, None, p))
+        known = {site: sample[firsts[site]].known for site in sites}
+        tested += [(name, "site", *each) for each in _by_site(known, sample.is_numeric)]
+    return {
+        "values": pd.DataFrame(
+            described, columns=["feature", "site", "group", "statistic", "level", "value"]
+        ),
+        "tests": pd.DataFrame(
+            tested, columns=["feature", "by", "test", "site", "versus_site", "p_value"]
+        ),
+    }
+
+
+def _describe(sample: Sample) -> Iterator[tuple[str, str | None, float]]:
+    yield "rows", None, len(sample.values)
+    if not len(sample.values):
+        return
+    for level in [MISSING] if sample.is_numeric else sample.levels:
+        yield "share", level, sample.share(level)
+    if sample.is_numeric and (count := len((known := sample.known).values)):
+        mean = np.average(known.values, weights=known.weight)
+        spread = np.average((known.values - mean) ** 2, weights=known.weight)
+        deviation = np.sqrt(spread * count / (count - 1)) if count > 1 else np.nan
+        values = (mean, deviation, *sample.quantiles([0.25, 0.5, 0.75]))
+        yield from ((name, None, value) for name, value in zip(STATISTICS, values, strict=True))
+
+
+def _is_unweighted(*samples: Sample) -> bool:
+    """The tests take no weights, so they hold only where a group's rows weigh the same."""
+    return all(len(pd.unique(sample.weight)) <= 1 for sample in samples)
+
+
+def _by_outcome(had: Sample, spared: Sample) -> tuple[str, float]:
+    test = tests.mann_whitney if had.is_numeric else tests.chi_squared
+    return test.__name__, test(had.values, spared.values) if _is_unweighted(had, spared) else np.nan
+
+
+def _by_site(samples: dict[str, Sample], is_numeric: bool) -> Iterator[tuple]:
+    values = {site: sample.values for site, sample in samples.items() if len(sample.values)}
+    if not _is_unweighted(*samples.values()):
+        values = {}
+    for test in (tests.anova, tests.kruskal_wallis) if is_numeric else (tests.chi_squared,):
+        yield test.__name__, None, None, test(*values.values())
+    if is_numeric:
+        yield from (("dunn", *pair, p) for pair, p in tests.dunn(values).items())

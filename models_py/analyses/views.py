@@ -1,0 +1,94 @@
+"""Which of a run's results an analysis covers. Sizes and order decide, never test scores."""
+
+from dataclasses import dataclass
+from textwrap import fill
+
+import pandas as pd
+
+from models_py.analyses.bench import NotApplicable
+from models_py.analyses.report.drawing import site_labels
+from models_py.comparison.predictions import Key
+from models_py.comparison.result import Result
+from models_py.comparison.sites import joined
+
+MOST_VIEWS = 12
+MOST_PANELS = 24
+TITLE_LETTERS = 26
+# Each in order of preference, with its title.
+OWN = {
+    "local": "trained locally",
+    "pooled": "trained on pooled sites",
+    "augmented": "trained on {}",
+}
+FOREIGN = {"leave_one_out": "trained elsewhere", "external": "trained at {}"}
+
+
+@dataclass(frozen=True)
+class View:
+    """A test site and a set of training sites, with each model's result."""
+
+    site: str
+    site_label: str
+    training: str
+    keys: tuple[Key, ...]
+
+    @property
+    def title(self) -> str:
+        return f"{self.site_label}\n{fill(self.training, TITLE_LETTERS)}"
+
+
+def views(result: Result) -> list[View]:
+    """At each site, largest first, the models from elsewhere and, if there is room, its own."""
+    size = {site.name: site.cohort_rows for site in result.task.sites}
+    labels = site_labels(result.task.sites, TITLE_LETTERS)
+    sites = sorted({key.test_site for key in result.scored}, key=lambda name: (-size[name], name))
+    comparisons = sorted(
+        result.plan.comparisons, key=lambda each: -sum(size[name] for name in each.train_sites)
+    )
+
+    def first(site: str, strategies: dict[str, str]) -> list[View]:
+        for strategy, title in strategies.items():
+            for each in comparisons:
+                if (each.strategy, each.test_site) == (strategy, site):
+                    trained = joined(each.train_sites)
+                    keys = (Key(model, strategy, trained, site) for model in result.models)
+                    if scored := tuple(key for key in keys if key in result.scored):
+                        return [View(site, labels[site], title.format(trained), scored)]
+        return []
+
+    found = [first(site, OWN) + first(site, FOREIGN) for site in sites]
+    if sum(map(len, found)) > MOST_VIEWS:
+        found = [each[-1:] for each in found]
+    if not any(found):
+        raise NotApplicable(f"it needs a result of one of {', '.join(OWN | FOREIGN)}.")
+    return [view for each in found for view in each][:MOST_VIEWS]
+
+
+def panels(chosen: list[View], drawable: set[Key]) -> list[tuple[View, Key]]:
+    """The results to draw one to a panel. If they are too many, the first models stay."""
+    found = [(view, key) for view in chosen for key in view.keys if key in drawable]
+    kept = sorted(found, key=lambda pair: pair[0].keys.index(pair[1]))[:MOST_PANELS]
+    return [pair for pair in found if pair in kept]
+
+
+def tested_stays(result: Result, site: str) -> pd.DataFrame:
+    """A site's test rows in the first repeat, by position, with `site` as core.stays has it."""
+    task = result.task
+    positions = task.positions(site)
+    (whole,) = (each.whole for each in task.sites if each.name == site)
+    return task.rows.iloc[positions[task.splits[0].is_tested[positions]]].assign(site=whole)
+
+
+def by_outcome(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
+    """At most so many rows of each outcome, at random, so that a rare one is kept whole."""
+    return rows.sample(frac=1, random_state=seed).groupby("label").head(most).sort_index()
+
+
+def require_one_row_a_stay(result: Result) -> None:
+    if result.task.rows.duplicated(["site", "stay_id"]).any():
+        raise NotApplicable("it needs one prediction a stay, and this task has several.")
+
+
+def require_whole_cohort(result: Result) -> None:
+    if "sampling_weight" in result.task.rows:
+        raise NotApplicable("it needs the whole cohort, and this one is a weighted sample.")

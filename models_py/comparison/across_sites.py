@@ -1,0 +1,85 @@
+"""A model and strategy summed up over its test sites."""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import astuple, replace
+
+import numpy as np
+import pandas as pd
+
+from models_py.comparison.bootstrap import estimate
+from models_py.comparison.headline import HEADLINE, headline_metric
+from models_py.comparison.predictions import Key
+from models_py.comparison.scoring import COMPARED, Scored
+from models_py.comparison.sites import Site, independent, joined
+from models_py.comparison.statistics.pooling import FEWEST_TO_POOL, pool_aurocs
+
+ANY_SOURCE = "any"
+SUMMARY_COLUMNS = [
+    *("model", "strategy", "train_sites", "test_sites", "metric", "average"),
+    *("value", "ci_low", "ci_high", "next_low", "next_high", "tau_squared"),
+]
+
+
+def independent_sites(scored: Mapping[Key, Scored], sites: Sequence[Site]) -> set[str]:
+    names = {key.test_site for key in scored}
+    return set(independent([site for site in sites if site.name in names]))
+
+
+def macro_average(by_site: np.ndarray) -> np.ndarray:
+    """The mean over sites (rows), in the whole sample and then in each resample (columns).
+
+    Resamples of a small site are biased. Over many sites the noise cancels and the bias does not,
+    so each site's resamples are first centred on its value.
+    """
+    value, resampled = by_site[:, 0].mean(), by_site[:, 1:]
+    noise = resampled - np.nanmean(resampled, axis=1, keepdims=True)
+    return np.r_[value, np.clip(value + np.nan_to_num(noise).mean(axis=0), 0, 1)]
+
+
+def summarise(
+    scored: Mapping[Key, Scored], sites: set[str], distorted: Container[Key]
+) -> pd.DataFrame:
+    """Over all sources, with those of one test site averaged first; and source by source."""
+    scored = {
+        key: replace(
+            each,
+            resampled=each.resampled | {HEADLINE: each.resampled[headline_metric(key, distorted)]},
+        )
+        for key, each in scored.items()
+    }
+    groups: dict[tuple[str, str, str], dict[str, list[Scored]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for key, each in scored.items():
+        if key.test_site in sites:
+            groups[key.model, key.strategy, ANY_SOURCE][key.test_site].append(each)
+    for key, each in scored.items():
+        by_site = groups.get((key.model, key.strategy, ANY_SOURCE), {})
+        if key.test_site in sites and any(len(found) > 1 for found in by_site.values()):
+            groups[key.model, key.strategy, key.train_sites][key.test_site].append(each)
+
+    records: list[tuple] = []
+    for group, by_site in sorted(groups.items()):
+        if len(by_site) < 2:
+            continue
+        name = (*group, joined(by_site))
+        means = {
+            metric: np.array(
+                [
+                    np.mean([each.resampled[metric] for each in found], axis=0)
+                    for found in by_site.values()
+                ]
+            )
+            for metric in (*COMPARED, HEADLINE)
+        }
+        records += [
+            (*name, metric, "macro", *estimate(macro_average(values)), np.nan, np.nan, np.nan)
+            for metric, values in means.items()
+        ]
+        for metric in ("auroc", HEADLINE) if len(by_site) >= FEWEST_TO_POOL else ():
+            aurocs = means[metric]
+            events, others = np.array([found[0].outcome_patients for found in by_site.values()]).T
+            pooled = pool_aurocs(aurocs[:, 0], events, others, np.nanvar(aurocs[:, 1:], axis=1))
+            records.append((*name, metric, "random_effects", *astuple(pooled)))
+    return pd.DataFrame(records, columns=SUMMARY_COLUMNS)

@@ -1,0 +1,163 @@
+"""What a model cannot be run on, and what a reader must know before trusting a result."""
+
+from collections.abc import Mapping
+
+from sklearn.utils.validation import has_fit_parameter
+
+from models_py.base.registry import STRATEGIES
+from models_py.comparison.gaps import gap_cautions
+from models_py.comparison.models import Model
+from models_py.comparison.plan import Comparison, Plan
+from models_py.comparison.task import Task
+from models_py.evaluation.settings import Settings
+from models_py.learning.rows import FOLLOW_UP
+from models_py.learning.thinning import training_limit
+
+NOTABLE_UNKNOWN_SHARE = 0.2
+UNREPORTED = "Inputs that it needs are not reported there; `wardhouse audit` lists them."
+
+
+def runnable(
+    task: Task, plan: Plan, models: Mapping[str, Model]
+) -> tuple[list[tuple[str, Comparison]], list[str]]:
+    """Each model with the comparisons that it can serve, and why it cannot serve the others."""
+    wanted, notes = [], []
+    strategies = {each.strategy: STRATEGIES[each.strategy] for each in plan.comparisons}
+    methods = {name: each.METHOD for name, each in strategies.items() if hasattr(each, "METHOD")}
+    for name, model in models.items():
+        estimator = model.recipe.estimator
+        needs_times = has_fit_parameter(estimator, "follow_up")
+        if needs_times and not set(FOLLOW_UP) <= set(task.rows):
+            notes.append(f"{name} is left out: it needs a cohort with {' and '.join(FOLLOW_UP)}.")
+            continue
+        # Everyone would get one risk, and an AUROC of 0.5 would be put down to the score.
+        lacking = {site for site, share in _unknown_shares(task, model).items() if share == 1}
+        if lacking:
+            why = f" {UNREPORTED}" if lacking & _unreporting(task, model) else ""
+            notes.append(
+                f"{name} is left out at {', '.join(sorted(lacking))}: it is never known.{why}"
+            )
+        unsuited = [each for each in methods if not methods[each].applies_to(estimator)]
+        if unsuited:
+            notes.append(f"No {', '.join(unsuited)} result for {name}: it cannot be trained so.")
+        wanted += [
+            (name, each)
+            for each in plan.comparisons
+            if each.strategy not in unsuited
+            and each.test_site not in lacking
+            and not any(lacking.issuperset(source.sites) for source in each.sources)
+        ]
+    return _without_unfederated(wanted, notes, models)
+
+
+def _without_unfederated(
+    wanted: list[tuple[str, Comparison]], notes: list[str], models: Mapping[str, Model]
+) -> tuple[list[tuple[str, Comparison]], list[str]]:
+    """What cannot be federated is left out, never pooled under that name."""
+    reasons = {
+        (name, strategy): STRATEGIES[strategy].FEDERATION.obstacle(name, models[name].recipe)
+        for name, strategy in dict.fromkeys((name, each.strategy) for name, each in wanted)
+        if hasattr(STRATEGIES[strategy], "FEDERATION")
+    }
+    said = [f"No {key[1]} result for {key[0]}: {why}." for key, why in reasons.items() if why]
+    kept = [(name, each) for name, each in wanted if not reasons.get((name, each.strategy))]
+    return kept, [*notes, *said]
+
+
+def cautions(task: Task, models: Mapping[str, Model], settings: Settings) -> list[str]:
+    notes = gap_cautions(task, settings)
+    definitions = task.label_definitions
+    if task.labels_differ:
+        wholes = {site.whole: definitions[site.name] for site in task.sites if site.cohort_rows}
+        notes.append(
+            "The outcome is defined differently between sites "
+            f"({'; '.join(f'{site}: {name}' for site, name in wholes.items())}). A result across "
+            "them mixes a change of hospital with a change of outcome."
+        )
+    if "sampling_weight" in task.rows:
+        notes.append(
+            "The cohort is a sample. Risks and metrics are weighted to the population that it was "
+            "drawn from; counts are those of the sample."
+        )
+    if most := most_training_rows(task, settings):
+        notes.append(
+            f"A model with over {most:,} training rows learnt from a random sample of that many, "
+            "richer in the rarer outcome, and its risks were moved back to the outcome rate. Every "
+            "test row was scored. --training-rows sets the limit."
+        )
+        if spared := unsampled_models(task, models, settings):
+            notes.append(f"These read fewer features, and learnt from all: {', '.join(spared)}.")
+    if any(model.score for model in models.values()):
+        notes.append(
+            "A clinical score's AUROC is that of its recalibrated risk, which varies by fold. "
+            "For the score itself, quote points_auroc."
+        )
+    networks = ", ".join(name for name, model in models.items() if model.reads_sequences)
+    if networks and (ignored := _not_for_sequences(settings)):
+        notes.append(f"Not applied to the sequences of {networks}: {', '.join(ignored)}.")
+    for name, model in models.items():
+        shares = _unknown_shares(task, model)
+        if often := [site for site, share in shares.items() if NOTABLE_UNKNOWN_SHARE < share < 1]:
+            notes.append(
+                f"{name} is unknown for over {NOTABLE_UNKNOWN_SHARE:.0%} of the rows at "
+                f"{', '.join(often)}. They get the median score, which blurs its AUROC."
+            )
+        if mixed := [site for site in _unreporting(task, model) if 0 < shares.get(site, 0) < 1]:
+            notes.append(
+                f"{name} is unknown at some hospitals of {', '.join(sorted(mixed))}. {UNREPORTED} "
+                "Their rows get the median score, and points_auroc leaves them out."
+            )
+    return [*notes, *_missing_parts(task)]
+
+
+def _missing_parts(task: Task) -> list[str]:
+    """Parts that a score is given without, such as APACHE II's chronic health points."""
+    sites: dict[tuple[str, str], list[str]] = {}
+    for gap in task.score_gaps:
+        is_known = (task.scores if gap.score in task.scores else task.features)[gap.score].notna()
+        names = [site.name for site in task.sites if site.whole == gap.site]
+        if not gap.is_required and is_known[task.rows["site"].isin(names).to_numpy()].any():
+            sites.setdefault((gap.score, gap.part), []).append(gap.site)
+    return [
+        f"{score} has no {part.replace('_', ' ')} points at {', '.join(names)}, where their inputs "
+        "are not recorded. It runs lower there than the published score, and than at sites that "
+        "have them."
+        for (score, part), names in sites.items()
+    ]
+
+
+def most_training_rows(task: Task, settings: Settings) -> int | None:
+    """None if no model can have had more."""
+    most = training_limit(task.features, settings.training_rows)
+    return most if most and most < len(task.rows) else None
+
+
+def unsampled_models(task: Task, models: Mapping[str, Model], settings: Settings) -> list[str]:
+    """The default limit counts values, so it spares clinical scores and most sequence models."""
+    return [
+        name
+        for name, model in models.items()
+        if training_limit(model.inputs(task), settings.training_rows) is None
+    ]
+
+
+def _not_for_sequences(settings: Settings) -> list[str]:
+    options = ("impute", "indicators", "scale", "trim", "max_missing")
+    given = [
+        f"--{name.replace('_', '-')}" for name in options if getattr(settings, name) is not None
+    ]
+    if settings.select == "backward":
+        given.append("--select backward (the top features are taken)")
+    return given
+
+
+def _unknown_shares(task: Task, model: Model) -> dict:
+    if model.score is None:
+        return {}
+    return task.scores[model.score].isna().groupby(task.rows["site"]).mean().to_dict()
+
+
+def _unreporting(task: Task, model: Model) -> set[str]:
+    """The sites at which, or at a hospital of which, the model's score is null."""
+    wholes = {gap.site for gap in task.score_gaps if gap.score == model.score and gap.is_required}
+    return {site.name for site in task.sites if site.whole in wholes}

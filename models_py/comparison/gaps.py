@@ -1,0 +1,113 @@
+"""What the sites' data lack. A model gives a risk all the same, so the reader must be told."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from models_py.comparison.sites import Site
+from models_py.comparison.task import Task, differing
+from models_py.evaluation.settings import Settings
+from models_py.warehouse.feature_names import by_concept
+
+MOST_NAMES = 10
+MOST_SITES = 5
+
+
+def gap_cautions(task: Task, settings: Settings) -> list[str]:
+    sites = [site for site in task.sites if site.cohort_rows]
+    if not sites:
+        return []
+    return [
+        *empty_table_cautions(sites),
+        *_doubted_units(task),
+        *_differing_features(task),
+        *_one_label(task, sites),
+        *_unmeasured(task, settings),
+    ]
+
+
+def empty_table_cautions(sites: Sequence[Site]) -> list[str]:
+    wholes = {site.whole: site.empty_tables for site in sites if site.empty_tables}
+    return [f"At {name}: {empty_table_caution(tables)}" for name, tables in wholes.items()]
+
+
+def empty_table_caution(tables: Sequence[str]) -> str:
+    return (
+        f"The files of {', '.join(tables)} are empty. Features, scores and outcomes rest on the "
+        "other tables alone."
+    )
+
+
+def unmeasured_concepts(is_recorded: pd.Series) -> list[str]:
+    """Those of which no feature has a value."""
+    groups = by_concept(is_recorded.index)
+    return [concept for concept, features in groups.items() if not is_recorded[features].any()]
+
+
+def lacking_caution(site: str, concepts: Sequence[str]) -> str:
+    return (
+        f"No test row at {site} has a value of {first_names(concepts)}. Models that learnt from "
+        "these elsewhere must do without them there, which can lower their results."
+    )
+
+
+def _differing_features(task: Task) -> Iterator[str]:
+    for name, by_site in differing(task.definitions).items():
+        choices = "; ".join(f"{site}: {choice}" for site, choice in by_site.items())
+        yield f"The task reads {name}, which is defined differently between sites ({choices})."
+
+
+def _doubted_units(task: Task) -> Iterator[str]:
+    for site, own in groupby(task.doubted_units, key=lambda pair: pair[0]):
+        yield f"At {site}: {doubted_units_caution([concept for _, concept in own])}"
+
+
+def doubted_units_caution(concepts: Sequence[str]) -> str:
+    return (
+        f"Values of {first_names(concepts)} do not look like their declared unit. "
+        "See “wardhouse audit”."
+    )
+
+
+def _one_label(task: Task, sites: Sequence[Site]) -> Iterator[str]:
+    """A part of a site may be so by chance."""
+    labels = task.rows["label"].to_numpy()
+    for site in sites if len(sites) > 1 else ():
+        if not site.part_of and np.ptp(labels[task.positions(site.name)]) == 0:
+            yield (
+                f"Every row at {site.name} has the same label. If its outcome is not recorded, "
+                "leave it out with --sites: a model that pools sites learns from those rows."
+            )
+
+
+def _unmeasured(task: Task, settings: Settings) -> Iterator[str]:
+    tested, learnt = task.is_recorded, task.is_recorded.any()
+    if not settings.cross_fits:
+        split = task.splits[0]
+        learnt = task.recorded_in({"": np.flatnonzero(split.may_train & ~split.is_tested)}).any()
+        tested = task.recorded_in(
+            {
+                site.name: own[split.is_tested[own]]
+                for site in task.sites
+                if split.is_tested[own := task.positions(site.name)].any()
+            }
+        )
+    if unused := unmeasured_concepts(learnt):
+        yield f"No training row has a value of {first_names(unused)}, so no model learns from them."
+    lacking = {
+        str(site): concepts
+        for site, own in tested.iterrows()
+        if (concepts := [each for each in unmeasured_concepts(own) if each not in unused])
+    }
+    worst_first = sorted(lacking, key=lambda site: -len(lacking[site]))
+    for site in worst_first[:MOST_SITES]:
+        yield lacking_caution(site, lacking[site])
+    if others := worst_first[MOST_SITES:]:
+        yield f"Fewer inputs are missing from every test row at {first_names(others)}."
+
+
+def first_names(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else ""
+    return ", ".join(names[:MOST_NAMES]) + more

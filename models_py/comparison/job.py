@@ -1,0 +1,72 @@
+"""One fit and everything that is made from it. This is what a worker process runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from models_py.base.registry import STRATEGIES
+from models_py.learning.recipe import Fitted, Predictor, Recipe
+from models_py.learning.rows import Rows
+from models_py.learning.thresholds import validated_threshold
+
+
+@dataclass(frozen=True)
+class Request:
+    """Positions of rows to predict; with a strategy, also of the local rows to adapt to first."""
+
+    test: np.ndarray
+    strategy: str | None = None
+    local: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
+
+
+@dataclass(frozen=True)
+class Answer:
+    risk: np.ndarray
+    threshold: float  # NaN unless one was asked for
+    choices: dict
+
+
+def run_job(
+    recipe: Recipe,
+    learner: str | None,
+    rows: Rows,
+    train: np.ndarray,
+    requests: list[Request],
+    **context: Any,
+) -> tuple[list[Answer | str], Fitted | None]:
+    """An answer to each request, or why there is none; and the model, if analyses need it."""
+    learn = recipe.fit if learner is None else partial(STRATEGIES[learner].learn, recipe, **context)
+
+    def threshold(fit: Callable[[Rows], Predictor], positions: np.ndarray) -> float:
+        if recipe.settings.threshold is None:
+            return np.nan
+        return validated_threshold(fit, recipe.training_rows(rows, positions), recipe.settings)
+
+    @cache
+    def own_threshold() -> float:
+        return threshold(learn, train)
+
+    def answer(request: Request) -> Answer:
+        if request.strategy is None:
+            model, level = learnt, own_threshold()
+        else:
+            adapt = partial(STRATEGIES[request.strategy].adapt, learnt, recipe)
+            model = adapt(recipe.training_rows(rows, request.local).checked())
+            level = threshold(adapt, request.local)
+        return Answer(rows.apply(model.risk, request.test), level, model.choices)
+
+    learnt = _attempt(lambda: learn(recipe.training_rows(rows, train)))
+    if isinstance(learnt, str):
+        return [learnt] * len(requests), None
+    is_kept = (recipe.settings.analyses or recipe.settings.answer) and isinstance(learnt, Fitted)
+    return [_attempt(partial(answer, each)) for each in requests], learnt if is_kept else None
+
+
+def _attempt(work: Callable[[], Any]) -> Any:
+    try:
+        return work()
+    except Exception as error:  # any estimator's error: the other fits go on
+        return f"{type(error).__name__}: {error}"

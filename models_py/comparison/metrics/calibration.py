@@ -1,0 +1,46 @@
+"""Whether risks can be taken at face value."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
+from models_py.learning.offset_logistic import fit_logistic, log_odds
+
+BINS = 10
+
+
+def prepare(rows: ScoredRows) -> dict[str, Measure]:
+    odds = log_odds(rows.risk)
+    events, others = odds[rows.label], odds[~rows.label]
+    # Without an overlap, as with one risk for everyone, no finite slope fits best.
+    has_slope = events.min() < others.max() and others.min() < events.max()
+    return {
+        "calibration_slope": _last_coefficient(rows, odds[:, None], 0.0)
+        if has_slope
+        else undefined,
+        "calibration_intercept": _last_coefficient(rows, np.empty((len(odds), 0)), odds),
+        "calibration_error": _expected_error(rows),
+        "observed_expected": rows.ratio(rows.label, rows.risk),
+    }
+
+
+def _last_coefficient(rows: ScoredRows, matrix: np.ndarray, offset: np.ndarray | float) -> Measure:
+    """A resample takes one Newton step from the full fit, as refitting each would be slow."""
+    coefficients = fit_logistic(matrix, rows.label, rows.weight, offset)
+    design = np.column_stack([np.ones(len(matrix)), matrix])
+    fitted = expit(design @ coefficients + offset)
+    information = design.T @ (design * (rows.weight * fitted * (1 - fitted))[:, None])
+    pull = rows.totals((rows.label - fitted) * (design @ np.linalg.pinv(information)[-1]))
+    return lambda weights: coefficients[-1] - pull.sum() + pull @ weights
+
+
+def _expected_error(rows: ScoredRows) -> Measure:
+    """The mean gap between risk and outcome rate, over tenths of risk."""
+    shares = np.linspace(0, 1, BINS + 1)[1:-1]
+    edges = np.quantile(rows.risk, shares, weights=rows.weight, method="inverted_cdf")
+    cells = (np.searchsorted(edges, rows.risk), rows.patient)
+    errors = rows.weight * (rows.label - rows.risk)
+    gaps = sparse.csr_array((errors, cells), shape=(BINS, rows.patients))
+    sizes = rows.totals(1.0)
+    return lambda weights: np.abs(gaps @ weights).sum(axis=0) / (sizes @ weights)

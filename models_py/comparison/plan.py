@@ -1,0 +1,210 @@
+"""Decide which sites' models are tested where, and say what had to be left out."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from models_py.base.registry import STRATEGIES
+from models_py.comparison.sites import Site, joined
+from models_py.comparison.task import Task
+from models_py.evaluation.settings import FEWEST_TO_SCORE, Settings
+from models_py.federation.gate import FEWEST_PATIENTS, TOO_SMALL
+from models_py.learning.robust.method import FEWEST_SITES
+from models_py.learning.rows import rarer_outcome_patients
+from models_py.sources.landing.databases import UNKNOWN_POPULATION
+
+TOO_FEW = f"fewer than {FEWEST_TO_SCORE} patients with the outcome, or without it"
+
+
+@dataclass(frozen=True)
+class Source:
+    """The rows behind one model."""
+
+    sites: tuple[str, ...]
+    # True: a model per test fold, trained without that fold. False: one model, on all rows.
+    by_fold: bool
+    # A site whose patients are dropped from the rows.
+    without: str | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    strategy: str
+    test_site: str
+    sources: tuple[Source, ...]  # their models' risks are averaged
+
+    @property
+    def train_sites(self) -> tuple[str, ...]:
+        return tuple(sorted(site for source in self.sources for site in source.sites))
+
+    @property
+    def adapts(self) -> bool:
+        return hasattr(STRATEGIES[self.strategy], "adapt")
+
+    @property
+    def is_plain(self) -> bool:
+        """One model applied unchanged, so that its training sites alone tell it from others."""
+        module = STRATEGIES[self.strategy]
+        return len(self.sources) == 1 and not self.adapts and not hasattr(module, "learn")
+
+    @property
+    def by_fold(self) -> bool:
+        return self.adapts or any(source.by_fold for source in self.sources)
+
+
+@dataclass(frozen=True)
+class Plan:
+    comparisons: list[Comparison]
+    # Sentences for the reader. They go into the report, so they hold no count.
+    left_out: list[str]
+
+    @property
+    def by_fold(self) -> set[tuple[str, str, str]]:
+        """The strategy, training sites and test site of each result with a model per fold."""
+        return {
+            (each.strategy, joined(each.train_sites), each.test_site)
+            for each in self.comparisons
+            if each.by_fold
+        }
+
+
+def make_plan(task: Task, settings: Settings) -> Plan:
+    is_used = np.any([each.may_train | each.is_tested for each in task.splits], axis=0)
+    sites = [site for site in task.sites if is_used[task.positions(site.name)].any()]
+    test_sites, left_out = _test_sites(task)
+    if set(settings.strategies) != {"local"}:
+        wholes = {site.whole: replace(site, name=site.whole, part_of=None) for site in sites}
+        left_out += [
+            _overlap_note(a, b) for a, b in combinations(wholes.values(), 2) if a.overlaps(b)
+        ]
+    sharing = _sites_sharing_patients(task)
+    too_small = set()
+    silent = _too_small_to_send(task, sites, settings)
+    if silent:
+        left_out.append(f"Left out of every federation, for {TOO_SMALL}: {', '.join(silent)}.")
+
+    @cache
+    def can_train(names: tuple[str, ...]) -> bool:
+        rows = task.positions(*names)
+        rows = rows[task.splits[0].may_train[rows]]
+        if rarer_outcome_patients(task.rows[["label", "patient"]].iloc[rows]) < FEWEST_TO_SCORE:
+            too_small.add(names)
+        return names not in too_small
+
+    comparisons = []
+    for strategy in settings.strategies:
+        module, unserved = STRATEGIES[strategy], []
+        is_robust = hasattr(module, "METHOD")
+        absent = silent if hasattr(module, "FEDERATION") else []
+        for site in test_sites:
+            training_sets = module.training_sets(site, [s for s in sites if s.name not in absent])
+            if site.name in absent and any(site in members for members in training_sets):
+                continue
+            if is_robust:
+                training_sets = [each for each in training_sets if len(each) >= FEWEST_SITES]
+            unserved += [] if training_sets else [site.name]
+            for members in training_sets:
+                names = tuple(sorted(member.name for member in members))
+                groups = list(zip(names)) if getattr(module, "AVERAGES_SITES", False) else [names]
+                sources = tuple(
+                    _source(group, site.name, sharing, settings)
+                    for group in groups
+                    if can_train(group)
+                )
+                comparison = Comparison(strategy, site.name, sources)
+                if sources and (not comparison.adapts or can_train((site.name,))):
+                    comparisons.append(comparison)
+        if unserved:
+            needed = "two other sites" if is_robust else "another site"
+            left_out.append(
+                f"No {strategy} result at {', '.join(unserved)}: "
+                f"it needs {needed} with different patients."
+            )
+    if too_small:
+        listed = "; ".join(" + ".join(names) for names in sorted(too_small))
+        left_out.append(f"No model is trained on {listed} alone: {TOO_FEW}.")
+    return Plan(comparisons, left_out)
+
+
+def _test_sites(task: Task) -> tuple[list[Site], list[str]]:
+    test_sites, notes, small_parts = [], [], []
+    for site in task.sites:
+        positions = task.positions(site.name)
+        rows = task.rows.iloc[positions]
+        fewest = min(
+            rarer_outcome_patients(rows[each.is_tested[positions]]) for each in task.splits
+        )
+        if fewest >= FEWEST_TO_SCORE:
+            test_sites.append(site)
+        elif rows.empty:
+            notes.append(f"{site.name} is not scored: no stay is left in its cohort.")
+        elif "admission_year" in rows and rows["admission_year"].isna().all():
+            notes.append(f"{site.name} is not scored or trained on: it has no admission years.")
+        elif site.part_of:
+            small_parts.append(site.name)
+        else:
+            notes.append(f"{site.name} is not scored: its test rows hold {TOO_FEW}.")
+    if small_parts:
+        notes.append(f"Not scored, as their test rows hold {TOO_FEW}: {', '.join(small_parts)}.")
+    return test_sites, notes
+
+
+def _too_small_to_send(task: Task, sites: list[Site], settings: Settings) -> list[str]:
+    """With any one test fold kept out, so that every fold's federation has the same sites."""
+    if not any(hasattr(STRATEGIES[name], "FEDERATION") for name in settings.strategies):
+        return []
+
+    def fewest(site: Site) -> int:
+        own = task.positions(site.name)
+        rows = task.rows[["label", "patient"]].iloc[own]
+        return min(
+            rarer_outcome_patients(rows[split.may_train[own] & (split.fold[own] != fold)])
+            for split in task.splits
+            for fold in np.unique(split.fold[split.is_tested]).tolist() or [None]
+        )
+
+    return [site.name for site in sites if fewest(site) < FEWEST_PATIENTS]
+
+
+def _sites_sharing_patients(task: Task) -> set[tuple[str, str]]:
+    visits = task.rows[["site", "patient"]].drop_duplicates()
+    pairs = visits.merge(visits, on="patient")[["site_x", "site_y"]].drop_duplicates()
+    return set(zip(pairs["site_x"], pairs["site_y"], strict=True))
+
+
+def _source(
+    names: tuple[str, ...], test_site: str, sharing: set[tuple[str, str]], settings: Settings
+) -> Source:
+    """Folds are used only where they protect something.
+
+    Elsewhere one model is better: the folds' models differ in level, which blurs the ranking.
+    """
+    shares_patients = any((name, test_site) in sharing for name in names)
+    if shares_patients and settings.site_by and test_site not in names:
+        return Source(names, not settings.cross_fits, without=test_site)
+    return Source(names, shares_patients or not settings.cross_fits)
+
+
+def _overlap_note(first: Site, second: Site) -> str:
+    if second.name in first.shares_stays_with:
+        return (
+            f"{first.name} and {second.name} hold copies of the same stays, so they share "
+            "patients, whatever sites.yml says: they are never pooled and neither is external to "
+            "the other. Check their paths, or take the shared stays out of one."
+        )
+    for site in (first, second):
+        if site.population == UNKNOWN_POPULATION:
+            return (
+                f"{first.name} and {second.name} are never pooled and neither is external to the "
+                f"other, because the {site.format} files of {site.name} do not say whose patients "
+                "they hold. Name their origin in sites.yml, as `database: mimic_iv` or "
+                "`database: our_hospital`, and run `dbt build`."
+            )
+    return (
+        f"{first.name} and {second.name} may share patients, so they are never pooled and neither "
+        "is external to the other; a pool that could take either takes the larger cohort. "
+        f"If they share none, add `disjoint_from: [{second.name}]` to {first.name} in sites.yml "
+        "and run `dbt build`."
+    )

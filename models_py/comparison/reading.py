@@ -1,0 +1,163 @@
+"""A task's rows and features, read from the warehouse, checked and in a fixed order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from models_py.base.errors import WardhouseError
+from models_py.base.quoting import literal, quoted
+from models_py.learning.mapped import is_beyond_memory, mapped_matrix, release
+from models_py.learning.rows import FOLLOW_UP
+from models_py.warehouse.store import Store, copy_of
+
+ROW_KEY = ["site", "stay_id", "prediction_minute"]
+COHORT_COLUMNS = [*ROW_KEY, "patient_id", "label"]
+OPTIONAL_COLUMNS = ["onset_minute", "sampling_weight", "label_definition", *FOLLOW_UP]
+# Tables come in no fixed order, and fitted models depend on the order of their rows.
+ORDER = [(column, "ascending") for column in ROW_KEY]
+
+
+def feature_names(store: Store, task: str) -> list[str]:
+    cohort, features = (
+        store.sql_arrow(f"from {schema}.{quoted(task)} limit 0").column_names
+        for schema in ("cohorts", "features")
+    )
+    return [name for name in features if name not in cohort]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The features, in the order in which the warehouse gave their rows."""
+
+    names: list[str]
+    numbers: np.ndarray  # a row for each feature that is not text
+    texts: pa.Table
+    order: np.ndarray
+
+    def arranged(self, is_kept: np.ndarray) -> pd.DataFrame:
+        """Float32 and categorical columns of the kept rows, in ORDER. In place, so call it once."""
+        order = self.order[is_kept]
+        for values in self.numbers:
+            values[: len(order)] = values[order]
+            release(values)
+        numeric = [name for name in self.names if name not in self.texts.column_names]
+        features = pd.DataFrame(self.numbers[:, : len(order)].T, columns=numeric, copy=False)
+        for name in self.texts.column_names:
+            text = self.texts[name].cast(pa.string()).to_pandas().astype("category")
+            features.insert(self.names.index(name), name, text.array[order])
+        return features
+
+
+def read_task(
+    store: Store, task: str, sites: Sequence[str] | None, only: Sequence[str] | None = None
+) -> tuple[pd.DataFrame, Columns]:
+    """The cohort's columns in ORDER, and the features or `only` some."""
+    relation = f"features.{task}"
+    cohort = store.arrow(f"cohorts.{task}", sites=sites)
+    schema = store.sql_arrow(f"from features.{quoted(task)} limit 0").schema
+    for column in COHORT_COLUMNS:
+        if column not in schema.names or column not in cohort.column_names:
+            raise WardhouseError(f"{relation} and its cohort both need the column '{column}'.")
+    features = [
+        each
+        for each in schema
+        if each.name not in cohort.column_names and (only is None or each.name in only)
+    ]
+    if not features and only is None:
+        raise WardhouseError(f"{relation} has no features: its columns are all the cohort's.")
+    table, numbers = _read(store, task, sites, features, len(cohort))
+    _check_keys(relation, table, cohort)
+    order = (
+        table.select(ROW_KEY).append_column("row", [np.arange(len(table))]).sort_by(ORDER)["row"]
+    )
+    rows = checked_rows(relation, table.select(COHORT_COLUMNS).take(order), cohort.sort_by(ORDER))
+    names = [each.name for each in features]
+    return rows, Columns(names, numbers, table.drop_columns(COHORT_COLUMNS), order.to_numpy())
+
+
+def checked_rows(relation: str, table: pa.Table, cohort: pa.Table) -> pd.DataFrame:
+    """The table's rows, with the optional columns of its cohort. Both are in ORDER."""
+    rows = table.to_pandas()
+    for name in OPTIONAL_COLUMNS:
+        if name in cohort.column_names:
+            values = cohort[name] if name == "label_definition" else cohort[name].cast(pa.float64())
+            rows[name] = values.to_pandas()
+    _check_rows(relation, rows, cohort)
+    if "sampling_weight" in rows and (rows["sampling_weight"] == 1).all():
+        del rows["sampling_weight"]
+    return rows
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return pa.types.is_string(kind) or pa.types.is_dictionary(kind)
+
+
+def _read(
+    store: Store, task: str, sites: Sequence[str] | None, features: list[pa.Field], rows: int
+) -> tuple[pa.Table, np.ndarray]:
+    """The keys and texts; and the numbers, which go batch by batch to their one copy."""
+    numeric = [each for each in features if not _is_text(each.type)]
+    others = [*COHORT_COLUMNS, *(each.name for each in features if _is_text(each.type))]
+    if is_beyond_memory(len(features) * rows) and numeric:
+        numbers = mapped_matrix(store.workspace.cache / "features", (len(numeric), rows))
+    else:
+        numbers = np.empty((len(numeric), rows), dtype=np.float32)
+    columns = [*map(quoted, others)] + [
+        f"{quoted(each.name)}{'::float' * pa.types.is_float64(each.type)} as {quoted(each.name)}"
+        for each in numeric
+    ]
+    names = ", ".join(map(literal, sites or ()))
+    where = f"where site in ({names})" if names else ""
+    query = f"select {', '.join(columns)} from features.{quoted(task)} {where}"
+
+    parts, end = [store.sql_arrow(f"{query} limit 0").select(others)], 0
+    for batch in store.sql_batches(query):
+        start, end = end, end + len(batch)
+        parts.append(copy_of(batch, others))
+        if end > rows:  # _check_keys reports it, with the full count
+            continue
+        for values, each in zip(numbers[:, start:end], numeric, strict=True):
+            values[:] = _numbers(f"features.{task}.{each.name}", batch[each.name])
+            release(values)
+    return pa.concat_tables(parts), numbers
+
+
+def _check_keys(relation: str, table: pa.Table, cohort: pa.Table) -> None:
+    for column in COHORT_COLUMNS:
+        if table[column].null_count:
+            raise WardhouseError(f"{relation} has rows with no {column}.")
+    if table.num_rows != cohort.num_rows:
+        raise WardhouseError(
+            f"{relation} has {table.num_rows} rows but its cohort has {cohort.num_rows}. "
+            "Its model must keep each row of the cohort once: check its joins."
+        )
+
+
+def _check_rows(relation: str, rows: pd.DataFrame, cohort: pa.Table) -> None:
+    problems = {
+        "a label other than 0 or 1": ~rows["label"].isin([0, 1]),
+        "two rows for one stay and prediction minute": rows.duplicated(ROW_KEY),
+        "a row that its cohort lacks": (rows[ROW_KEY] != cohort.select(ROW_KEY).to_pandas()).any(
+            axis="columns"
+        ),
+    }
+    if "sampling_weight" in rows:
+        is_valid = rows["sampling_weight"].between(0, np.inf, inclusive="neither")
+        problems["a sampling_weight that is not a positive number"] = ~is_valid
+    for problem, found in problems.items():
+        if found.any():
+            site = rows.loc[found, "site"].iloc[0]
+            raise WardhouseError(f"{relation} has {problem} at site '{site}'.")
+
+
+def _numbers(name: str, column: pa.Array) -> np.ndarray:
+    try:
+        values = column.cast(pa.float32(), safe=False).to_numpy(zero_copy_only=False)
+    except pa.ArrowException:
+        raise WardhouseError(f"{name} is {column.type}; a feature is a number or text.") from None
+    if np.isinf(values).any():
+        raise WardhouseError(f"{name} holds an infinite value. Is there a division by zero?")
+    return values

@@ -1,0 +1,122 @@
+"""Compute an evaluation, without printing anything or writing its files."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from models_py.base.terminal import Progress, no_progress
+from models_py.comparison.across_sites import independent_sites, summarise
+from models_py.comparison.cautions import cautions, runnable
+from models_py.comparison.checkpoints import Checkpoints
+from models_py.comparison.contrasts import differences, with_losses
+from models_py.comparison.fits import Fit
+from models_py.comparison.fitting import Failure, cross_fit
+from models_py.comparison.headline import fold_effects, with_headlines
+from models_py.comparison.models import Model, build_models
+from models_py.comparison.plan import Plan, make_plan
+from models_py.comparison.predictions import RESULT_KEY, ROW_COLUMNS, Key, Predictions
+from models_py.comparison.scoring import Scored, score
+from models_py.comparison.significance import significance, split_table
+from models_py.comparison.sites import joined
+from models_py.comparison.task import Task
+from models_py.comparison.workers import Jobs
+from models_py.evaluation.settings import Settings
+from models_py.learning.recipe import Fitted
+
+METRIC_COLUMNS = [*RESULT_KEY, "metric", "value", "ci_low", "ci_high", "n", "n_positive"]
+
+
+@dataclass(frozen=True)
+class Result:
+    settings: Settings
+    task: Task
+    plan: Plan
+    models: dict[str, Model]
+    by_result: Predictions
+    scored: dict[Key, Scored]
+    metrics: pd.DataFrame
+    differences: pd.DataFrame
+    summary: pd.DataFrame
+    splits: pd.DataFrame
+    tests: pd.DataFrame
+    choices: list[dict]
+    fitted: dict[Fit, Fitted]
+    failures: list[Failure]
+    # Sentences that are safe to share: what has no result and why, and what bears on the rest.
+    left_out: list[str]
+    cautions: list[str]
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """All in one table, which for a large task takes more memory than the run did."""
+        return pd.concat(self.prediction_tables(), ignore_index=True)
+
+    def prediction_tables(self) -> Iterator[pd.DataFrame]:
+        """Each result's, with RESULT_KEY; an empty one if there is no result."""
+        # Categorical, because an hourly task repeats these names millions of times.
+        keys = pd.DataFrame(list(self.by_result), columns=RESULT_KEY, dtype="category")
+        for place, rows in enumerate(self.by_result.values()):
+            names = keys.iloc[np.full(len(rows), place)].reset_index(drop=True)
+            yield pd.concat([names, rows], axis="columns")
+        if keys.empty:
+            yield pd.DataFrame(columns=[*RESULT_KEY, *ROW_COLUMNS, "prediction", "repeat"])
+
+
+def compute(
+    task: Task,
+    settings: Settings,
+    jobs: Jobs = 1,
+    progress: Progress = no_progress,
+    checkpoints: Checkpoints | None = None,
+) -> Result:
+    plan, models = make_plan(task, settings), build_models(settings, task.sequences)
+    wanted, unrunnable = runnable(task, plan, models)
+    fitting = cross_fit(task, models, wanted, jobs, progress, checkpoints)
+    with threadpool_limits(1):  # sums depend on the number of threads
+        scored = with_losses(score(fitting.predictions, settings, progress))
+    sites = independent_sites(scored, task.sites)
+    distorted = fold_effects(scored, plan)
+    metrics, splits = _metric_table(scored, task, plan), split_table(scored)
+    failed = dict.fromkeys(
+        f"{each.model} could not be fitted on {each.step}, so results that need it are missing. "
+        "failures.txt gives the cause."
+        for each in fitting.failures
+    )
+    return Result(
+        settings=settings,
+        task=task,
+        plan=plan,
+        models={name: models[name] for name in dict.fromkeys(name for name, _ in wanted)},
+        by_result=fitting.predictions,
+        scored=scored,
+        metrics=metrics,
+        differences=differences(scored, plan),
+        summary=summarise(scored, sites, distorted),
+        splits=splits,
+        tests=significance(with_headlines(metrics, distorted), splits, sites),
+        choices=fitting.choices,
+        fitted=fitting.fitted,
+        failures=fitting.failures,
+        left_out=[*task.left_out, *plan.left_out, *unrunnable, *failed],
+        cautions=[*cautions(task, models, settings), *fitting.cautions],
+    )
+
+
+def _metric_table(scored: Mapping[Key, Scored], task: Task, plan: Plan) -> pd.DataFrame:
+    records = [
+        (*key, name, *numbers, each.n, each.n_positive)
+        for key, each in scored.items()
+        for name, numbers in each.estimates.items()
+    ]
+    table = pd.DataFrame(records, columns=METRIC_COLUMNS)
+    if definitions := task.label_definitions:
+        trained_on = {
+            joined(each.train_sites): joined(sorted({definitions[s] for s in each.train_sites}))
+            for each in plan.comparisons
+        }
+        table["label_definition"] = table["test_site"].map(definitions)
+        table["train_label_definition"] = table["train_sites"].map(trained_on)
+    return table

@@ -1,0 +1,102 @@
+"""Hashes of what is recorded about each stay, by which its copy can be known under another id."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from models_py.learning.mapped import release
+from models_py.warehouse.feature_names import aggregate_of
+from models_py.warehouse.freshness.graph import has_table
+from models_py.warehouse.store import Connection
+
+FACTS = ("age", "sex", "los_minutes", "hospital_admission_minute", "admission_year")
+MOST_FEATURES = 32
+CONCEPTS_A_SITE = 12
+
+# Each site's commonest, of those that another site has too.
+CONCEPTS = f"""
+    with held as (
+        select site, concept, count(*) as row_count
+        from core.measurements
+        where minute between 0 and 1439 and site in (select unnest($sites))
+        group by site, concept
+        qualify count(*) over (partition by concept) >= least(2, len($sites))
+    )
+    select distinct concept from held
+    qualify row_number() over (partition by site order by row_count desc, concept)
+        <= {CONCEPTS_A_SITE}"""
+# Without their times, which another mapping or format may round differently.
+FIRST_DAY = """
+    select
+        stay_id,
+        list_position($concepts, concept) - 1 as place,
+        (sum(hash(round(value, 2)::double)) % 9223372036854775807 + 1)::ubigint as digest,
+        if(min(value) < max(value), count(*), 1)::integer as size
+    from core.measurements
+    where site = $site and minute between 0 and 1439 and concept in (select unnest($concepts))
+    group by stay_id, concept"""
+
+
+@dataclass(frozen=True)
+class Prints:
+    """One site's. A row a stay, in the order of `stay_id`; 0 stands for nothing recorded."""
+
+    ids: np.ndarray  # the source's own
+    facts: np.ndarray  # a column a fact
+    series: np.ndarray  # a column a concept
+    sizes: np.ndarray  # the number of values in each series, or 1 if they never vary
+
+
+def read_prints(
+    connection: Connection, sites: Sequence[str], own_facts: pd.DataFrame | None = None
+) -> dict[str, Prints]:
+    """`own_facts` has further facts, by site and stay."""
+    concepts = []
+    if has_table(connection, "core.measurements"):
+        found = connection.execute(CONCEPTS, {"sites": list(sites)}).fetchall()
+        concepts = sorted(concept for (concept,) in found)
+    return {site: _read(connection, site, concepts, own_facts) for site in sites}
+
+
+def own_facts(rows: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
+    """Of each stay's first row, the features that no measurement stands for."""
+    first = np.flatnonzero(~rows.duplicated(["site", "stay_id"]))
+    names = [name for name in features.columns if not aggregate_of(name) and name not in FACTS]
+    facts = rows[["site", "stay_id"]].iloc[first]
+    for place, name in enumerate(names[:MOST_FEATURES]):
+        facts[place] = features[name].iloc[first]
+        if features[name].dtype == "float32":
+            release(features[name].to_numpy())
+    return facts
+
+
+def _read(
+    connection: Connection, site: str, concepts: list[str], own_facts: pd.DataFrame | None
+) -> Prints:
+    names = "|".join(["site", "stay_id", "source_stay_id", *FACTS])
+    query = f"select columns('^({names})$') from core.stays where site = ? order by stay_id"
+    stays = connection.execute(query, [site]).df()
+    if own_facts is not None:
+        stays = stays.merge(own_facts, how="left", on=["site", "stay_id"])
+    facts = stays.drop(columns=["site", "stay_id", "source_stay_id"], errors="ignore")
+    hashes = np.zeros(facts.shape, np.uint64)
+    for place, (_, values) in enumerate(facts.items()):
+        hashes[:, place] = _hashed(values)
+    series = np.zeros((len(stays), len(concepts)), np.uint64)
+    sizes = np.zeros(series.shape, np.int32)
+    if concepts:
+        found = connection.execute(FIRST_DAY, {"site": site, "concepts": concepts}).fetchnumpy()
+        row = pd.Index(stays["stay_id"]).get_indexer(pd.Index(found["stay_id"]))
+        known = row >= 0
+        at = row[known], found["place"][known]
+        series[at], sizes[at] = found["digest"][known], found["size"][known]
+    return Prints(_hashed(stays.get("source_stay_id", stays["stay_id"])), hashes, series, sizes)
+
+
+def _hashed(values: pd.Series) -> np.ndarray:
+    if pd.api.types.is_numeric_dtype(values):  # whole numbers are floats at a site with gaps
+        values = values.astype(float)
+    hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
+    return np.where(values.isna(), np.uint64(0), hashes | np.uint64(1))

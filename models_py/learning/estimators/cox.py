@@ -1,0 +1,61 @@
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq, minimize
+from statsmodels.duration.hazard_regression import PHReg
+
+from models_py.learning.estimators.setting_types import Penalty
+from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
+
+LABEL = "Cox regression"
+DESCRIPTION = (
+    "Ridge proportional hazards on the time to the event, with Breslow's ties. The baseline "
+    "hazard is set so that the mean risk of the training rows is their outcome rate."
+)
+SETTINGS = {"ridge": Penalty}
+GRID = {"ridge": [0.1, 1, 10, 100, 1000]}
+
+
+class ProportionalHazards(TabularModel):
+    def fit(  # type: ignore[override]
+        self, X: pd.DataFrame, y: ArrayLike, follow_up: pd.DataFrame
+    ) -> Self:
+        self.follow_up_ = follow_up
+        super().fit(X, y)
+        del self.follow_up_  # a fitted model holds no patient's row
+        return self
+
+    def _fit_classifier(
+        self, matrix: np.ndarray, label: np.ndarray, patient: np.ndarray
+    ) -> tuple[float, np.ndarray]:
+        minutes, is_censored = self.follow_up_.to_numpy(dtype=float).T
+        known = ~np.isnan(minutes + is_censored)
+        model = PHReg(minutes[known], matrix[known].astype(float), status=1 - is_censored[known])
+        ridge = self._settings(ridge=matrix.shape[1] / LOG_ODDS_VARIANCE)["ridge"]
+
+        # The library's own penalised fit goes one coefficient at a time, and takes minutes.
+        def loss(slopes: np.ndarray) -> tuple[float, np.ndarray]:
+            penalty = ridge * (slopes @ slopes) / 2
+            return penalty - model.loglike(slopes), ridge * slopes - model.score(slopes)
+
+        slopes = minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B").x
+        # Breslow's baseline gives the risk if nobody went home. The label counts those who did
+        # as having no event, so that risk would be too high for it.
+        linear = matrix @ slopes
+        ends = -linear.max() - 30, -linear.min() + 30
+        baseline = brentq(lambda level: _risk(level + linear).mean() - label.mean(), *ends)
+        return baseline, slopes
+
+    def risk(self, X: pd.DataFrame) -> np.ndarray:
+        baseline, slopes = self.classifier_
+        return _risk(baseline + self.matrix(X) @ slopes)
+
+
+def _risk(log_hazard: np.ndarray) -> np.ndarray:
+    return -np.expm1(-np.exp(np.minimum(log_hazard, 30)))
+
+
+def build(seed: int) -> ProportionalHazards:
+    return ProportionalHazards(random_state=seed)

@@ -1,0 +1,69 @@
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from models_py.base.extras import require_modules
+from models_py.learning.estimators.setting_types import Count, Positive, Share
+from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel, validation_parts
+
+LABEL = "IGANN"
+DESCRIPTION = (
+    "Interpretable generalised additive neural network: logistic regression, then boosted small "
+    "networks of one feature each, stopped early on a fifth of the training patients."
+)
+SETTINGS = {"boost_rate": Share, "elm_scale": Positive, "n_estimators": Count}
+GRID = {"boost_rate": [0.025, 0.1], "elm_scale": [1, 2, 5], "n_estimators": [1000, 2000, 5000]}
+
+# A round solves for all hidden units at once, at a cost that grows with their number cubed.
+HIDDEN_UNITS_IN_ALL = 600
+PATIENCE_ROUNDS = 10
+
+
+class AdditiveNetwork(TabularModel):
+    """Drives the library's boosting loop directly.
+
+    Its `fit` shows the validation rows to the linear start, orders columns differently in each
+    process, keeps the training rows, and fails on current NumPy.
+    """
+
+    def _fit_classifier(self, matrix: np.ndarray, label: np.ndarray, patient: np.ndarray) -> Any:
+        import torch
+        from igann import IGANN
+
+        torch.set_num_threads(1)
+        held = validation_parts(label, patient, self.random_state) == 0
+        self.linear_ = LogisticRegression(C=LOG_ODDS_VARIANCE / matrix.shape[1], max_iter=1000)
+        self.linear_.fit(matrix[~held], label[~held])
+        # The library wants flags last, and gives them no curve.
+        is_flag = np.isin(matrix, (0, 1)).all(axis=0)
+        self.order_ = np.argsort(is_flag, kind="stable")
+        units = int(np.clip(HIDDEN_UNITS_IN_ALL // max((~is_flag).sum(), 1), 3, 10))
+        network = IGANN(**self._settings(n_hid=units, early_stopping=PATIENCE_ROUNDS))
+        network._reset_state()
+        network.n_categorical_cols = int(is_flag.sum())
+        network.criterion = lambda odds, sign: torch.nn.functional.softplus(-sign * odds).mean()
+        columns = (matrix[:, self.order_], 2.0 * label - 1, self.linear_.decision_function(matrix))
+        learning, validation = (
+            [torch.tensor(column[rows], dtype=torch.float32) for column in columns]
+            for rows in (~held, held)
+        )
+        _, sign, odds = validation
+        network._run_optimization(*learning, *validation, network.criterion(odds, sign))
+        network.regressor_predictions = []
+        return network
+
+    def risk(self, X: pd.DataFrame) -> np.ndarray:
+        import torch
+
+        matrix, network = self.matrix(X), self.classifier_
+        inputs = torch.from_numpy(matrix[:, self.order_])
+        curves = sum(each.predict(inputs).numpy() for each in network.regressors)
+        return expit(self.linear_.decision_function(matrix) + network.boost_rate * curves)
+
+
+def build(seed: int) -> AdditiveNetwork:
+    require_modules("igann", "igann", "torch")
+    return AdditiveNetwork(random_state=seed)

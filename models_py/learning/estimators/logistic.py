@@ -1,0 +1,51 @@
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from models_py.learning.encoding import Encoding
+from models_py.learning.estimators.setting_types import ClassWeight, Positive
+from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
+
+LABEL = "Logistic regression"
+DESCRIPTION = (
+    "Ridge logistic regression on standardised values, with medians and indicators for missing "
+    "ones. The penalty is set by the number of inputs, not tuned."
+)
+SETTINGS = {"C": Positive, "class_weight": ClassWeight}
+
+STRENGTHS = [0.001, 0.01, 0.1, 1, 10, 100, 1000]
+# Ridge, lasso, elastic net and no penalty, each with the solvers that can fit it.
+GRID = [
+    {**penalty, "class_weight": ["balanced", None], "max_iter": [100, 300]}
+    for penalty in (
+        {"C": STRENGTHS, "l1_ratio": [0], "solver": ["lbfgs", "liblinear", "saga"]},
+        {"C": STRENGTHS, "l1_ratio": [1], "solver": ["liblinear", "saga"]},
+        {"C": STRENGTHS, "l1_ratio": [0.25, 0.5, 0.75], "solver": ["saga"]},
+        {"C": [np.inf], "solver": ["lbfgs", "saga"]},
+    )
+]
+
+
+# Up to this many rows times squared inputs, Newton's method is cheap, and it converges fully.
+MOST_NEWTON_WORK = 1e10
+EXACT_SOLVER = {"solver": "newton-cholesky", "tol": 1e-9}
+
+
+class RidgeLogistic(TabularModel):
+    ENCODING = Encoding(from_summary=True)
+    TAKES_WEIGHTS = True
+
+    def _fit_classifier(
+        self,
+        matrix: np.ndarray,
+        label: np.ndarray,
+        patient: np.ndarray,
+        site_weight: np.ndarray | None = None,
+    ) -> LogisticRegression:
+        settings = self._settings(C=LOG_ODDS_VARIANCE / matrix.shape[1], max_iter=1000)
+        if "solver" not in settings and matrix.size * matrix.shape[1] <= MOST_NEWTON_WORK:
+            matrix, settings = matrix.astype(float), settings | EXACT_SOLVER
+        return LogisticRegression(**settings).fit(matrix, label, site_weight)
+
+
+def build(seed: int) -> RidgeLogistic:
+    return RidgeLogistic(random_state=seed)

@@ -1,0 +1,104 @@
+"""What the built-in models share."""
+
+import warnings
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from models_py.learning.encoding import Encoding, encode, fit_encoder
+
+VALIDATION_PARTS = 5
+# A ridge penalty as a prior: all inputs together move the log-odds with a standard deviation
+# of 2. Tuning it on a handful of events is unstable, and many events outweigh it anyway.
+LOG_ODDS_VARIANCE = 4.0
+
+
+class RiskModel(ClassifierMixin, BaseEstimator, ABC):
+    """A classifier of 0 against 1, defined by the risk that it gives each row."""
+
+    classes_ = np.array([0, 1])
+
+    @abstractmethod
+    def risk(self, X: pd.DataFrame) -> np.ndarray: ...
+
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+        risk = self.risk(X)
+        return np.column_stack([1 - risk, risk])
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.predict_proba(X).argmax(axis=1)
+
+
+class TabularModel(RiskModel):
+    """Encodes a frame of numbers and categories as a matrix, then fits a classifier to it.
+
+    `encoding` overrides fields of the model's ENCODING, and `tuned` its classifier's settings.
+    """
+
+    ENCODING = Encoding()
+    TAKES_WEIGHTS = False  # whether `_fit_classifier` takes a `site_weight` for each row
+
+    def __init__(
+        self, random_state: int = 0, encoding: dict | None = None, tuned: dict | None = None
+    ) -> None:
+        self.random_state = random_state
+        self.encoding = encoding
+        self.tuned = tuned
+
+    @abstractmethod
+    def _fit_classifier(
+        self, matrix: np.ndarray, label: np.ndarray, patient: np.ndarray
+    ) -> Any: ...
+
+    def fit(
+        self,
+        X: pd.DataFrame,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        site_weight: ArrayLike | None = None,
+    ) -> Self:
+        weights = {} if site_weight is None else {"site_weight": np.asarray(site_weight)}
+        return self._fit(X, y, np.arange(len(X)) if groups is None else groups, **weights)
+
+    def _fit(self, X: pd.DataFrame, y: ArrayLike, groups: ArrayLike, **by_row: Any) -> Self:
+        with warnings.catch_warnings():
+            if self.tuned:  # a grid's cap on iterations is part of the candidate
+                warnings.simplefilter("ignore", ConvergenceWarning)
+            self.classifier_ = self._fit_classifier(
+                self._fit_matrix(X), np.asarray(y), np.asarray(groups), **by_row
+            )
+        return self
+
+    def risk(self, X: pd.DataFrame) -> np.ndarray:
+        return self.classifier_.predict_proba(self.matrix(X))[:, 1]
+
+    def matrix(self, X: pd.DataFrame) -> np.ndarray:
+        check_is_fitted(self)
+        return encode(self.encoder_, X)
+
+    def _fit_matrix(self, X: pd.DataFrame) -> np.ndarray:
+        encoding = replace(self.ENCODING, **self.encoding or {})
+        self.encoder_, matrix = fit_encoder(X, encoding, self.random_state)
+        return matrix
+
+    def _settings(self, **defaults: Any) -> dict:
+        return {**defaults, "random_state": self.random_state, **(self.tuned or {})}
+
+
+def validation_parts(label: np.ndarray, patient: np.ndarray, seed: int) -> np.ndarray:
+    """Each row's part, for early stopping: patients stay whole and events are spread evenly.
+
+    scikit-learn's StratifiedGroupKFold does this in a Python loop over patients, too slowly.
+    """
+    patient = np.unique(patient, return_inverse=True)[1]
+    has_event = np.bincount(patient, weights=label) > 0
+    shuffled = np.random.default_rng(seed).random(len(has_event))
+    events_first = np.lexsort((shuffled, ~has_event))
+    return (np.argsort(events_first) % VALIDATION_PARTS)[patient]

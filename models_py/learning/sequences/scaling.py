@@ -1,0 +1,82 @@
+"""From stored steps and statics to a network's inputs, by what the training rows show."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+
+from models_py.learning.encoding import (
+    CLIP_STANDARD_DEVIATIONS,
+    ROWS_AT_ONCE,
+    Encoding,
+    encode,
+    fit_encoder,
+    sample_rows,
+)
+from models_py.learning.sequences.file import STEP, Sequences
+
+INPUTS_A_CHANNEL = 3  # its value, whether it is missing, and how fresh it is
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Values go through arcsinh first, a logarithm that allows any sign: most labs are skewed."""
+
+    channels: list[str]  # those that the training rows hold
+    mean: np.ndarray
+    deviation: np.ndarray
+    statics_encoder: ColumnTransformer | None
+
+    @classmethod
+    def fit(
+        cls, sequences: Sequences, rows: pd.DataFrame, only: Collection[str] | None, seed: int
+    ) -> Self:
+        """From the steps up to these rows' predictions. `only` limits channels and statics."""
+        last_steps = rows[STEP].groupby(sequences.sequence_of(rows[STEP].to_numpy())).max()
+        names = np.array(sequences.channels.names)
+        count, total, squares = np.zeros((3, len(names)))
+        for history in sequences.histories(last_steps.to_numpy()):
+            is_known = ~np.isnan(history["value"])
+            values = np.where(is_known, np.arcsinh(history["value"]), np.float64(0))
+            count += is_known.sum(axis=0)
+            total += values.sum(axis=0)
+            squares += (values * values).sum(axis=0)
+        kept = (count > 0) & (True if only is None else np.isin(names, list(only)))
+        mean = total[kept] / count[kept]
+        deviation = np.sqrt(np.maximum(squares[kept] / count[kept] - mean**2, 0))
+        deviation[deviation <= 1e-5 * np.abs(mean)] = 1  # constant, but for rounding
+
+        statics = [name for name in sequences.channels.statics if only is None or name in only]
+        sample = with_logarithms(sample_rows(rows[statics], ROWS_AT_ONCE, seed))
+        encoder = (
+            fit_encoder(sample, Encoding(), seed)[0] if sample.notna().any(axis=None) else None
+        )
+        if encoder is None and not kept.any():
+            raise ValueError("no feature has a value in the training rows")
+        return cls(names[kept].tolist(), mean.astype("f4"), deviation.astype("f4"), encoder)
+
+    @property
+    def width(self) -> int:
+        return INPUTS_A_CHANNEL * len(self.channels)
+
+    def steps(self, stored: np.ndarray, columns: list[int]) -> np.ndarray:
+        """`columns` says where the file holds this scaling's channels."""
+        scaled = (np.arcsinh(stored["value"].take(columns, axis=1)) - self.mean) / self.deviation
+        is_missing = np.isnan(scaled)
+        scaled = np.where(is_missing, 0, scaled.clip(*CLIP_STANDARD_DEVIATIONS.values()))
+        freshness = np.fmax(1 / (1 + stored["age"].take(columns, axis=1).astype("f4")), 0)
+        return np.concatenate([scaled, is_missing, freshness], axis=1, dtype="f4")
+
+    def statics(self, rows: pd.DataFrame) -> np.ndarray:
+        if self.statics_encoder is None:
+            return np.empty((len(rows), 0), dtype="f4")
+        return encode(self.statics_encoder, with_logarithms(rows.drop(columns=STEP)))
+
+
+def with_logarithms(statics: pd.DataFrame) -> pd.DataFrame:
+    """Both scales: age acts on its own, and a wait of minutes to months on the logarithm's."""
+    logarithms = statics.select_dtypes("number").apply(np.arcsinh).add_prefix("(arcsinh) ")
+    return pd.concat([statics, logarithms], axis="columns")

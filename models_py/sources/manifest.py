@@ -1,0 +1,241 @@
+"""Land every site of a workspace and describe the result to dbt."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.files import writing_to
+from models_py.base.leftovers import remove_leftovers
+from models_py.base.settings_file import read_settings
+from models_py.base.shortages import one_line
+from models_py.base.workspace import SYNTHETIC_MARKER, Workspace
+from models_py.sources.landing.cache import LandedTable, TableFile, has_landed
+from models_py.sources.landing.databases import UNNAMED_PREFIX
+from models_py.sources.landing.discovery import is_archive
+from models_py.sources.landing.download import Download
+from models_py.sources.landing.formats import load_format, population_of
+from models_py.sources.local.extract import Extract
+from models_py.sources.local.mapping import Mapping
+from models_py.sources.local.vocabulary import Vocabulary
+from models_py.sources.raw_files import Digests, remember
+from models_py.sources.sites import Site, read_sites
+
+Row = dict[str, Any]
+Log = Callable[[str], None]
+LARGE_FILE_BYTES = 20 << 20
+
+
+class NoFolderError(WardhouseError):
+    """If the site's `entry` is as it was, its files have only been put away."""
+
+    def __init__(self, message: str, entry: str = "") -> None:
+        super().__init__(message)
+        self.entry = entry
+
+
+@dataclass(frozen=True)
+class SitePlan:
+    reader: Download | Extract
+    row: Row
+    codes: list[Row]
+    entry: str  # a digest of its entry in sites.yml
+    watched: set[Path]  # its mapping, and the folders that its files are in
+
+    @property
+    def landed_names(self) -> list[str]:
+        """They change with the raw files, and with how those are read."""
+        typed = self.reader.typed.values() if isinstance(self.reader, Extract) else ()
+        return [each.path.name for each in self.reader.tables] + [each.path.name for each in typed]
+
+    @property
+    def digest(self) -> str:
+        """Of all that decides its rows, but for this release's own way of reading them."""
+        mapping = self.reader.mapping.model_dump() if isinstance(self.reader, Extract) else None
+        stamps = [table.stamps_by_name for table in self.reader.tables]
+        return _digest([self.row, self.codes, mapping, stamps])
+
+    @property
+    def raw_bytes(self) -> int:
+        return sum(table.raw_bytes for table in self.reader.tables)
+
+
+@dataclass(frozen=True)
+class Plan:
+    sites: dict[str, SitePlan]
+    concepts: list[Row]  # the sites' own
+
+
+def plan_sites(workspace: Workspace) -> Plan:
+    """Find the raw files and check the sites' rules."""
+    vocabulary = Vocabulary()
+    sites = {
+        name: _plan_site(name, site, workspace, vocabulary)
+        for name, site in read_sites(workspace).items()
+    }
+    return Plan(sites, list(vocabulary.own.values()))
+
+
+def survey_sites(workspace: Workspace) -> tuple[Digests, set[Path]]:
+    """As far as their files can be found, and the places in which a change would show."""
+    digests: dict[str, list[str | None]] = {}
+    watched, vocabulary = set(), Vocabulary()
+    for name, site in read_sites(workspace).items():
+        digests[name] = [_digest(site.model_dump()), None]
+        with suppress(WardhouseError):
+            plan = _plan_site(name, site, workspace, vocabulary)
+            digests[name][1] = plan.digest
+            watched |= plan.watched
+    return digests, watched
+
+
+def _digest(described: object) -> str:
+    return hashlib.sha256(json.dumps(described, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _plan_site(name: str, site: Site, workspace: Workspace, vocabulary: Vocabulary) -> SitePlan:
+    folder, entry = workspace.resolve(site.path), _digest(site.model_dump())
+    if not folder.is_dir():
+        advice = " Unpack it, and give the folder." if is_archive(folder) else ""
+        problem = f"Site '{name}': its path in sites.yml, {folder}, is not a folder.{advice}"
+        raise NoFolderError(problem, entry)
+    with _blame(name):
+        reader = _plan(site, folder, workspace)
+        codes = [{"site": name, **row} for row in _own_codes(site, reader, vocabulary)]
+        watched = {file.parent for table in reader.tables for file in table.raw_files}
+        watched |= {folder, workspace.resolve(site.mapping) if site.mapping else folder}
+        return SitePlan(reader, _describe_site(name, site, folder, reader), codes, entry, watched)
+
+
+def land_sites(
+    workspace: Workspace, threads: int, log: Log, only: str | None = None, again: bool = False
+) -> dict[str, Any]:
+    """Read the raw files that changed, or all `again`. Returns the rows of the schema meta."""
+    planned = plan_sites(workspace)
+    digests = {name: [site.entry, site.digest] for name, site in planned.sites.items()}
+    sites = {name: site for name, site in planned.sites.items() if only in (None, name)}
+    plans = {name: site.reader for name, site in sites.items()}
+    with writing_to(workspace.landing):
+        workspace.landing.mkdir(parents=True, exist_ok=True)
+        if only is None:
+            remove_leftovers(workspace)
+            remember(workspace, digests, [p for site in sites.values() for p in site.watched])
+        for name in (name for site in sites.values() for name in site.landed_names if again):
+            (workspace.landing / name).unlink(missing_ok=True)
+    _write_missing([(name, table) for name in plans for table in plans[name].tables], threads, log)
+    files: list[tuple[str, TableFile]] = []
+    for name, plan in plans.items():
+        if isinstance(plan, Extract):
+            with _blame(name):
+                plan.write_typed(workspace)
+        files += [(name, file) for file in plan.files()]
+    if only is None:
+        used = {file.path for _, file in files}
+        used |= {table.path for plan in plans.values() for table in plan.tables}
+        # No table reads these once it is built, and a removed site's patients must not linger.
+        for unused in set(workspace.landing.iterdir()) - used:
+            unused.unlink()
+    return {
+        "sites": [site.row for site in sites.values()],
+        "files": [_describe_file(*pair, log) for pair in files],
+        "own_codes": [row for site in sites.values() for row in site.codes],
+        "own_concepts": planned.concepts,
+        "watched": [[name, *pair] for name, pair in digests.items()],
+    }
+
+
+@contextmanager
+def _blame(site: str) -> Iterator[None]:
+    try:
+        yield
+    except WardhouseError as error:
+        raise WardhouseError(f"Site '{site}': {error}") from None
+    except OSError as error:
+        raise WardhouseError(f"Site '{site}': {one_line(error)}") from None
+
+
+def _plan(site: Site, folder: Path, workspace: Workspace) -> Download | Extract:
+    if site.mapping:
+        mapping = read_settings(workspace.resolve(site.mapping), Mapping)
+        return Extract(mapping, folder, site.skip_tables, workspace.landing)
+    return Download(load_format(site.format), folder, site.skip_tables, workspace.landing)
+
+
+def _describe_site(name: str, site: Site, folder: Path, plan: Download | Extract) -> Row:
+    tables = [landed.table.name for landed in plan.tables]
+    for table in set(site.wider_tables) - set(tables):
+        raise unknown_name("table in wider_tables", table, tables)
+    database = site.database or plan.database or UNNAMED_PREFIX + name
+    return {
+        "site": name,
+        "format": site.format,
+        "release": plan.release,
+        "database": database,
+        "population": site.population or plan.population or population_of(database),
+        "wider_tables": site.wider_tables,
+        "disjoint_from": site.disjoint_from,
+        "is_synthetic": (folder / SYNTHETIC_MARKER).exists(),
+        "result_times": plan.result_times,
+        "lab_delay_minutes": site.lab_delay_minutes,
+        "sepsis_definition": site.sepsis_definition,
+    }
+
+
+def _own_codes(site: Site, plan: Download | Extract, vocabulary: Vocabulary) -> list[Row]:
+    """The rules in sites.yml, and those of a mapping file that they do not replace."""
+    vocabulary.add(site.concepts)
+    mapped: list[Row] = []
+    if isinstance(plan, Extract):
+        vocabulary.add(plan.mapping.concepts)
+        mapped += vocabulary.mapping_rows(plan.mapping)
+    tables = [landed.table.name for landed in plan.tables]
+    rows = []
+    for table, codes in site.codes.items():
+        if table.lower() not in tables:
+            raise unknown_name("table in codes", table, tables)
+        rows += [
+            vocabulary.row(table.lower(), code, rule) for code in codes for rule in codes[code]
+        ]
+    replaced = {(row["source_table"], row["code"].lower()) for row in rows}
+    rows += [row for row in mapped if (row["source_table"], row["code"].lower()) not in replaced]
+    return [row | {"position": position} for position, row in enumerate(rows)]
+
+
+def _write_missing(landed: list[tuple[str, LandedTable]], threads: int, log: Log) -> None:
+    def write(site: str, table: LandedTable) -> None:
+        if table.raw_bytes > LARGE_FILE_BYTES:
+            log(f"{site}: reading {table.table.name} ({table.raw_bytes >> 20:,} MB)")
+        with _blame(site):
+            table.write(lambda rows: log(f"{site}: read {rows:,} rows of {table.table.name}"))
+
+    missing = {table.path: (site, table) for site, table in landed if not has_landed(table.path)}
+    # A gzip file is read by one thread, so the largest starts first. The smallest follow,
+    # which brings out a fault in them early.
+    by_size = sorted(missing.values(), key=lambda pair: pair[1].raw_bytes)
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for done in as_completed([pool.submit(write, *job) for job in by_size[-1:] + by_size[:-1]]):
+            done.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _describe_file(site: str, file: TableFile, log: Log) -> Row:
+    if damaged := file.unreadable_rows:
+        log(f"{site}: {damaged:,} rows of {file.name} are unreadable; see quality.ledger")
+    if not (file.rows or file.is_skipped):
+        log(f"{site}: {file.name} has no rows, so what it would hold is unknown")
+    return {
+        "site": site,
+        "source_table": file.name,
+        "role": file.role,
+        "is_skipped": file.is_skipped,
+        "landed_file": file.path.name,
+        "landed_rows": file.rows,
+        "unreadable_rows": damaged,
+    }

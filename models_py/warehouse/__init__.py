@@ -1,0 +1,1 @@
+"""The DuckDB file and the dbt project: building, reading and auditing them."""

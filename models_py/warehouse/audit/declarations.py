@@ -1,0 +1,46 @@
+"""What a model's `meta` states to the audit, as the last build recorded it."""
+
+import json
+from dataclasses import dataclass
+
+from models_py.base.errors import WardhouseError
+from models_py.base.quoting import literal
+from models_py.warehouse.store import Store
+
+KNOWN = "known_at_prediction"
+HINDSIGHT = "uses_hindsight"
+
+
+@dataclass(frozen=True)
+class Declarations:
+    """Names, each with its reason."""
+
+    known: dict[str, str]
+    hindsight: dict[str, str]
+
+    def reason_for_input(self, name: str) -> str | None:
+        """A table may be named without its schema."""
+        return self.known.get(name) or self.known.get(name.partition(".")[2])
+
+
+def load_declarations(store: Store, relation: str) -> Declarations:
+    if "meta.declarations" not in store.relations():
+        raise WardhouseError(
+            "An earlier version of Wardhouse built this warehouse, and did not record all that "
+            "the audit needs. Run `dbt build`."
+        )
+    found = store.sql(f"select meta from meta.declarations where relation = {literal(relation)}")
+    meta = json.loads(found["meta"][0]) if len(found) else {}
+    return Declarations(*(_reasons(meta.get(key), key, relation) for key in (KNOWN, HINDSIGHT)))
+
+
+def _reasons(stated: object, key: str, relation: str) -> dict[str, str]:
+    names = [stated] if isinstance(stated, str) else stated or []
+    if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        names = dict.fromkeys(names)
+    if not isinstance(names, dict):
+        raise WardhouseError(
+            f"{key} in the model of {relation} is {stated!r}. Give a list of names, or "
+            "{name: reason}."
+        )
+    return {name: str(reason or "no reason given") for name, reason in names.items()}

@@ -1,0 +1,229 @@
+import html
+import json
+import re
+from itertools import combinations
+from xml.etree import ElementTree
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+from models_py.analyses.report.tables import Estimate, ResultRow
+from models_py.base.privacy import show_nested
+from models_py.evaluation.run import evaluate
+from models_py.evaluation.settings import Settings
+
+pytestmark = pytest.mark.usefixtures("small_models")
+
+
+def report_of(home, **options):
+    settings = Settings("mortality", models=["logistic"], **options)
+    return evaluate(settings, home, jobs=1).read_text(encoding="utf-8")
+
+
+def table_rows(page, heading):
+    """The text of each row's cells, in the first table after a heading."""
+    table = page.split(heading)[1].split("</table>")[0]
+    return [
+        [
+            " ".join(html.unescape(re.sub("<.*?>", " ", cell)).split())
+            for cell in re.findall(r"<t[hd]\b.*?>(.*?)</t[hd]>", row, re.DOTALL)
+        ]
+        for row in re.findall("<tr>(.*?)</tr>", table, re.DOTALL)
+    ]
+
+
+def test_no_small_count_is_shown_or_left_by_subtraction():
+    generator = np.random.default_rng(0)
+    for counts in generator.integers(60, size=(300, 6)):
+        texts = show_nested(counts)
+        shown = [count for count, text in zip(counts, texts, strict=True) if text == str(count)]
+        assert all(a == b or abs(a - b) >= 10 for a, b in combinations([0, *shown], 2))
+        assert sum(text.isdigit() for text in texts) == len(shown)
+    assert show_nested([100, 1400, 110, 100, 0]) == ["100", "1,400", "110", "100", "0"]
+
+
+def test_matrix_puts_each_auroc_at_its_training_row_and_test_column(warehouse, site_rows):
+    home = warehouse(*(site_rows(name) for name in "abc"))
+    header, *lines = table_rows(report_of(home), "<h2>Trained at one site")
+    metrics = pd.read_csv(next(home.glob("results/*/metrics.csv"))).query("metric == 'auroc'")
+    assert [line[0] for line in lines] == ["a", "b", "c", "Pooled", "Leave one out"]
+    cells = {
+        (line[0], site[0]): cell for line in lines for site, cell in zip(header, line, strict=True)
+    }
+    for row in metrics.itertuples():
+        line = {"pooled": "Pooled", "leave_one_out": "Leave one out"}.get(row.strategy)
+        expected = [f"{number:.2f}" for number in (row.value, row.ci_low, row.ci_high)]
+        assert re.findall(r"[\d.]+", cells[line or row.train_sites, row.test_site]) == expected
+
+
+def test_small_counts_are_withheld_with_all_that_would_give_them_away(warehouse, site_rows):
+    home = warehouse(
+        site_rows("few", events=7),
+        site_rows("grim", events=7).eval("label = 1 - label"),
+        site_rows("plain", events=30),
+        site_rows("tiny", rows=10, events=5),
+        excluded=(40, 3, 20, 2),
+    )
+    page = report_of(home, strategies=["local"], folds=10)
+    assert [row[2:5] for row in table_rows(page, "<h2>Who was studied")[1:]] == [
+        ["100", "200", "<10"],
+        ["100", "200", "withheld"],
+        ["100", "200", "30 (15.0%)"],
+        ["<20", "<20", "<10"],
+    ]
+    attrition = [row[1] for row in table_rows(page, "Attrition:")[1:]]
+    assert attrition == ["265", "225", "withheld", "withheld", "200"]
+    assert table_rows(page, "<h3>Tested at few")[1][-2:] == ["withheld", "withheld"]
+    assert "withheld" not in table_rows(page, "<h3>Tested at plain")[1]
+    assert "patient-" not in page
+    assert "70000" not in page
+
+
+def test_marks_synthetic_and_imprecise_sites_and_needs_no_network(warehouse, site_rows):
+    frames = [site_rows("enough", 400, events=100), site_rows("short", 400, events=99)]
+    page = report_of(warehouse(*frames, sites={"short": {"is_synthetic": True}}))
+    header, *lines = table_rows(page, "<h2>Trained at one site")
+    assert header[1:] == ["enough", "short synthetic imprecise"]
+    assert [line[0] for line in lines] == ["enough", "short synthetic", "Pooled synthetic"]
+    assert "Research software" in page
+    assert not re.search(r'src="(?!data:)|href="(?!#)|url\(|@import|<script', page)
+
+
+def test_alert_rates_that_give_away_a_small_count_are_withheld(warehouse, site_rows):
+    home = warehouse(site_rows("large", 1000), site_rows("small", 100))
+    page = report_of(home, strategies=["local"], threshold="specificity=0.9")
+    large, small = (
+        table_rows(page.split(f"<h3>Tested at {site}")[1], "<h4>Alerts")[1][2:]
+        for site in ("large", "small")
+    )
+    assert float(large[1].split()[0]) == pytest.approx(0.9, abs=0.03)
+    assert small == ["withheld"] * 4
+
+
+def test_an_adapted_model_has_its_own_line_for_each_source(warehouse, site_rows):
+    home = warehouse(*(site_rows(name) for name in "abc"))
+    page = report_of(home, strategies=["external", "fine_tuned"], holdout=True, folds=2)
+    lines = {line[0]: line[1:] for line in table_rows(page, "<h2>Trained at one site")[1:]}
+    metrics = pd.read_csv(next(home.glob("results/*/metrics.csv")))
+    for row in metrics.query("metric == 'auroc'").itertuples():
+        line = row.train_sites if row.strategy == "external" else f"Fine-tuned ({row.train_sites})"
+        assert lines[line]["abc".index(row.test_site)].startswith(f"{row.value:.2f}")
+    assert len(lines) == 6
+
+
+def test_the_loss_is_given_against_the_local_model_and_against_home(warehouse, site_rows):
+    home = warehouse(site_rows("a"), site_rows("b"))
+    page = report_of(home, strategies=["local", "external"], holdout=True, folds=2, answer=False)
+    metrics = pd.read_csv(next(home.glob("results/*/metrics.csv"))).query("metric == 'auroc'")
+    auroc = metrics.set_index(["train_sites", "test_site"])["value"]
+    _, line = table_rows(page.split("<h3>Tested at a")[1], "<h4>Loss in transfer")
+    expected = [auroc[site, site] - auroc["b", "a"] for site in "ab"]
+    assert [float(cell.split()[0]) for cell in line[2:]] == pytest.approx(expected, abs=0.001)
+
+
+def test_table_one_takes_a_lagged_concept_once_and_with_its_unit(warehouse, site_rows):
+    names = {"lactate": "lactate_last_1h_lag1", "noise_0": "lactate_last_1h_lag2"}
+    home = warehouse(site_rows("a").rename(columns=names))
+    with duckdb.connect(home / "warehouse.duckdb") as connection:
+        connection.execute("create table core.concepts as select 'lactate' concept, 'mmol/L' unit")
+    rows = table_rows(report_of(home, strategies=["local"], folds=2), "<h2>Table 1")
+    assert [row[0] for row in rows if "lactate" in row[0]] == ["lactate_last_1h_lag1, mmol/L"]
+
+
+def test_outcomes_that_differ_between_sites_are_named(warehouse, site_rows, capsys):
+    definitions = {"a": "sepsis3", "b": "antibiotics_only"}
+    home = warehouse(*(site_rows(k).assign(label_definition=v) for k, v in definitions.items()))
+    page = report_of(home, strategies=["external"])
+    for text in (page, capsys.readouterr().out):
+        assert "a: sepsis3; b: antibiotics_only" in text
+    metrics = pd.read_csv(next(home.glob("results/*/metrics.csv")))
+    assert (metrics["label_definition"] == metrics["test_site"].map(definitions)).all()
+    assert (metrics["train_label_definition"] == metrics["train_sites"].map(definitions)).all()
+    assert "defined differently" in next(home.glob("results/*/summary.csv")).read_text()
+    assert "defined differently" not in report_of(home, sites=["a"])
+
+
+@pytest.mark.parametrize(
+    ("within", "by_fold", "is_marked"),
+    [(0.42, True, False), (0.55, True, True), (0.3, True, True), (0.55, False, False)],
+)
+def test_an_auroc_that_depends_on_the_folds_is_marked(within, by_fold, is_marked):
+    values = {"auroc": 0.4, "auroc_within_fold": within}
+    estimates = {("ebm", name): Estimate(value, 0, 1) for name, value in values.items()}
+    assert ResultRow("a", ("a",), by_fold, ["local"], estimates).has_fold_effect("ebm") == is_marked
+
+
+def test_the_headline_is_the_auroc_within_folds_where_the_split_drags_the_plain_one(
+    warehouse, site_rows, capsys
+):
+    # With nothing to learn from, each fold gets its training rows' event rate: the worst case.
+    frames = [site_rows(name, events=12, noise_features=0) for name in "ab"]
+    home = warehouse(*(each.assign(lactate=1.0, sex="male") for each in frames))
+    page = report_of(home, strategies=["local"])
+    (folder,) = home.glob("results/*")
+    assert (pd.read_csv(folder / "metrics.csv").query("metric == 'auroc'")["value"] < 0.45).all()
+    assert table_rows(page, "<h2>Trained at one site")[1][1].startswith("0.50 †")
+    assert re.fullmatch(r"0.50 .* †", table_rows(page, "<h2>Across sites")[1][3])
+    assert len(re.findall(r"0.50 \(.*\)†", capsys.readouterr().out)) == 2
+    summary = pd.read_csv(folder / "summary.csv").set_index("metric")["value"]
+    assert summary["auroc"] < 0.45
+    assert summary["auroc_headline"] == pytest.approx(0.5)
+
+
+def test_sections_come_in_order_and_figures_keep_names_as_text(warehouse, site_rows):
+    hostile = "<script>$x^$ & \x01"
+    frames = [site_rows(name, 300) for name in (hostile, *"bcde")]
+    home = warehouse(*frames, sites={hostile: {"is_synthetic": True}})
+    page = report_of(home, strategies=["local", "pooled", "leave_one_out"], folds=2)
+    order = "answer matrix summary curves calibration ranks cohort patients quality methods results"
+    assert re.findall('<section id="(.*?)"', page) == order.split()
+    assert re.findall('href="#(.*?)"', page) == order.split()
+    assert "<script" not in page
+    texts = {
+        path.stem: " ".join(ElementTree.parse(path).getroot().itertext())
+        for path in home.glob("results/*/figures/*.svg")
+    }
+    assert set(texts) == {"roc", "precision_recall", "calibration", "critical_difference", "flow"}
+    assert all("synthetic" in text for text in texts.values())
+    assert "<script>$x^$ &" in texts["roc"]
+
+
+def test_overwriting_removes_the_earlier_runs_files_and_none_of_the_users(warehouse, site_rows):
+    home = warehouse(site_rows("a"))
+    theirs = [home / name for name in ("figures/flow.svg", "analyses/mine.csv", "notes.csv")]
+    for path in theirs:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    evaluate(Settings("mortality", ["logistic"], analyses=["decision_curve"]), home, home, jobs=1)
+    assert (home / "analyses/decision_curve_curves.csv").exists()
+    record = json.loads((home / "run.json").read_text())
+    record["files"].append("figures/../notes.csv")
+    (home / "run.json").write_text(json.dumps(record))
+    evaluate(Settings("mortality", ["logistic"]), home, home, overwrite=True, jobs=1)
+    assert not list(home.glob("*/decision_curve*"))
+    assert sorted(path.name for path in home.glob("figures/flow*")) == ["flow-2.svg", "flow.svg"]
+    assert [path.read_text() for path in theirs] == ["mine"] * 3
+
+
+def test_data_quality_shows_no_small_count_and_no_value(warehouse, site_rows):
+    home = warehouse(site_rows("a", 60), site_rows("b", 60))
+    with duckdb.connect(home / "warehouse.duckdb") as connection:
+        connection.execute("""
+            create schema quality; create schema seeds;
+            create table quality.ledger as from (values ('a', 'kept', 9259),
+                ('a', 'out_of_bounds', 3086), ('b', 'kept', 57), ('b', 'no_stay', 3),
+                ('unused', 'kept', 50)) t(site, outcome, row_count);
+            create table quality.coverage as select 'a' site, 'ph' concept, 'not_reported' status;
+            create table seeds.concept_sets as select 'ph' concept, 'routine' concept_set;
+            create table quality.unit_checks as select 'b' site, 'creatinine' concept,
+                'mg/dL' declared_unit, 'umol/L' likely_unit, 88.417 median_value;
+        """)
+    page = report_of(home, strategies=["local"], folds=2)
+    assert table_rows(page, "Every raw row")[1:] == [
+        ["a", "about 12,000", "75%", "out of bounds", "recorded"],
+        ["b", "withheld", "withheld", "", "recorded"],
+    ]
+    assert table_rows(page, "has and lacks")[1] == ["a", "0", "0", "1", "ph"]
+    assert table_rows(page, "their declared unit")[1] == ["b", "creatinine", "mg/dL", "umol/L"]

@@ -1,0 +1,132 @@
+"""Tasks beyond memory, at a size that is not: the limits are lowered instead."""
+
+import gc
+import json
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from joblib import Parallel, delayed
+from scipy.special import expit
+
+from models_py import Store
+from models_py.analyses.effects.prediction import explain_prediction
+from models_py.base.errors import WardhouseError
+from models_py.comparison.models import build_models
+from models_py.comparison.task import load_task
+from models_py.evaluation.run import evaluate
+from models_py.evaluation.settings import Settings
+from models_py.learning import mapped, thinning
+from models_py.learning.rows import Rows
+
+pytestmark = pytest.mark.usefixtures("small_models")
+
+
+@pytest.fixture
+def small_memory(monkeypatch):
+    def lower():
+        monkeypatch.setattr(mapped, "MOST_VALUES_IN_MEMORY", 100)
+        monkeypatch.setattr("models_py.warehouse.store.BATCH_ROWS", 70)
+        monkeypatch.setattr("models_py.learning.rows.ROWS_AT_ONCE", 32)
+
+    return lower
+
+
+def test_features_are_float32_and_in_the_order_of_their_rows(warehouse, site_rows, small_memory):
+    rows = pd.concat([site_rows("a"), site_rows("b")], ignore_index=True)
+    rows["region"] = np.resize(["north", None, "south"], len(rows))
+    store = Store(warehouse(rows.sample(frac=1, random_state=0)))
+    expected = rows[rows["region"].notna()].reset_index(drop=True).loc[:, "lactate":"noise_1"]
+    expected = expected.astype({c: "category" if c == "sex" else "float32" for c in expected})
+    for files in (0, 1):
+        task = load_task(store, Settings("mortality", site_by="region"))
+        pd.testing.assert_frame_equal(task.features, expected)
+        for chosen in (np.array([7, 2, 2]), np.arange(len(expected)) % 5 == 0):
+            pd.testing.assert_frame_equal(mapped.take(task.features, chosen), expected.iloc[chosen])
+        assert len(list(store.workspace.cache.glob("features/*/values"))) == files
+        small_memory()
+    (in_a_worker,) = Parallel(n_jobs=2)([delayed(pd.DataFrame.to_csv)(task.features)])
+    assert in_a_worker == expected.to_csv()
+    del task
+    gc.collect()
+    assert not list(store.workspace.cache.glob("features/*"))
+
+
+def test_a_mapped_task_gives_the_same_results(warehouse, site_rows, computed, small_memory):
+    home = warehouse(site_rows("a"), site_rows("b"))
+    options = {"strategies": ["pooled", "recalibrated"], "threshold": "youden"}
+    expected = computed(home, **options).predictions
+    small_memory()
+    pd.testing.assert_frame_equal(computed(home, **options).predictions, expected)
+
+
+def test_a_full_disk_is_named(warehouse, site_rows, small_memory, monkeypatch):
+    small_memory()
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=100))
+    with pytest.raises(WardhouseError, match="of free disk"):
+        load_task(Store(warehouse(site_rows("a"))), Settings("mortality"))
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.integers(1, 150), st.integers(1, 150), st.integers(2, 320))
+def test_a_sample_is_of_training_rows_and_weighs_what_they_did(events, others, most):
+    label = np.repeat([1, 0, 1, 0], [events, others, 20, 20])
+    rows = Rows(pd.DataFrame({"row": np.arange(len(label))}), pd.DataFrame({"label": label}))
+    sample = thinning.thinned(rows, np.arange(events + others), most, seed=0)
+    drawn = sample.features["row"]
+    assert drawn.is_unique and drawn.max() < events + others
+    assert len(drawn) == min(most, events + others)
+    assert np.bincount(sample.label).min() >= min(events, others, most // 2)
+    np.testing.assert_allclose(np.bincount(sample.label, sample.weight), [others, events])
+
+
+def test_a_thinned_run_scores_every_row_stays_calibrated_and_says_so(
+    warehouse, site_rows, monkeypatch
+):
+    home = warehouse(site_rows("a", 6000))
+    monkeypatch.setattr(mapped, "MOST_VALUES_IN_MEMORY", 100)
+    monkeypatch.setattr(thinning, "VALUES_A_FIT", 5 * 1200)  # of five features
+    report = evaluate(Settings("mortality", ["logistic"], ["local"], folds=2), home, jobs=1)
+    metrics = pd.read_csv(report.with_name("metrics.csv")).set_index("metric")
+    assert (metrics["n"] == 6000).all()
+    # Half of the sample has the outcome, against 29%: unshifted, this would be about 0.7.
+    assert metrics.loc["observed_expected", "value"] == pytest.approx(1, abs=0.05)
+    assert json.loads(report.with_name("run.json").read_text())["training_rows"] == 1200
+    assert "over 1,200 training rows learnt from a seeded" in report.read_text()
+
+
+def test_a_model_that_was_not_sampled_is_named(warehouse, site_rows, monkeypatch):
+    home = warehouse(site_rows("a", 300))
+    monkeypatch.setattr(mapped, "MOST_VALUES_IN_MEMORY", 300)  # the score's one column
+    monkeypatch.setattr(thinning, "VALUES_A_FIT", 5 * 100)
+    settings = Settings("mortality", ["logistic", "news"], ["local"], folds=2, answer=False)
+    page = evaluate(settings, home, jobs=1).read_text()
+    assert "learnt from all: news." in page
+    assert "nor the training rows of news." in page
+
+
+def test_an_explanation_starts_from_the_typical_training_row(warehouse, site_rows):
+    rows = site_rows("a", 2000)
+    settings = Settings("mortality", ["logistic"], ["local"], training_rows=600)
+    (found,) = explain_prediction(settings, "a", rows["stay_id"][0], home=warehouse(rows))
+    # The true log-odds are 2 * lactate - 1.5. In a sample with half events their mean is near -1.
+    assert found.base == pytest.approx(-1.5, abs=0.3)
+
+
+@pytest.mark.parametrize("name", ["xgboost", "mlp"])
+def test_fine_tuning_starts_from_a_sampled_models_corrected_risks(name):
+    """Half of the sample has the outcome, and 2% of the local rows do: 4 log-odds apart."""
+    generator = np.random.default_rng(0)
+    features = pd.DataFrame(generator.normal(size=(21_000, 5)), columns=list("abcde"))
+    true_risk = expit(features["a"] + features["b"] - 5).to_numpy()
+    label = (generator.random(len(features)) < true_risk).astype(int)
+    rows = Rows(features, pd.DataFrame({"label": label, "patient": features.index}))
+    recipe = build_models(Settings("mortality", [name], training_rows=600))[name].recipe
+    source = recipe.fit(recipe.training_rows(rows, np.arange(20_000)))
+    tuned = source.fine_tuned(rows[np.arange(20_000, 21_000)])
+    before, after = source.risk(features), tuned.risk(features)
+    assert after.mean() == pytest.approx(true_risk.mean(), rel=0.2)
+    assert np.abs(after - true_risk).mean() < 1.5 * np.abs(before - true_risk).mean()
