@@ -16,10 +16,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from models_py.base.project import SEEDS
 from models_py.sources.drafting.draft import draft_mapping
 from models_py.sources.drafting.proposal import propose
-from models_py.sources.drafting.units import conversions, spelling
-from models_py.sources.drafting.vocabulary import SEEDS
+from models_py.sources.drafting.vocabulary import concepts
+from models_py.sources.units import conversions, spelling
 
 CHALLENGE_TRUTH = Path(__file__).with_name("map_challenge_truth.csv")
 CHALLENGE_STAYS = 2_000
@@ -96,7 +97,7 @@ def challenge(archive: Path) -> Iterator[Case]:
         expected = set()
         if entry.key in truth.index:
             concept, unit = truth.loc[entry.key, ["concept", "unit"]]
-            expected, factors = {concept}, conversions(concept)
+            expected, factors = {concept}, conversions(concept, concepts()[concept].unit)
             if (
                 entry.is_on
                 and factors.get(spelling(rule.get("unit", ""))) != factors[spelling(unit)]

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from models_py.base.project import SEEDS
+from models_py.base.seeds import seed
 from models_py.warehouse.feature_names import aggregate_of, by_concept
 
 
@@ -19,9 +19,10 @@ def ingredients(concept: str) -> frozenset[str]:
 
 @cache
 def _recipes() -> dict[str, set[str]]:
-    derived = pd.read_csv(SEEDS / "derived_concepts.csv", index_col="concept")["computed_from"]
-    scores = pd.read_csv(SEEDS / "score_bands.csv").groupby("score")["input"].unique()
-    return {str(name): set(each) for name, each in [*derived.str.split().items(), *scores.items()]}
+    recipes = {row["concept"]: {*row["computed_from"].split()} for row in seed("derived_concepts")}
+    for band in seed("score_bands"):
+        recipes.setdefault(band["score"], set()).add(band["input"])
+    return recipes
 
 
 def inputs_of(features: Iterable[str]) -> list[str]:

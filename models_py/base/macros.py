@@ -58,7 +58,6 @@ def _template() -> Template:
         "*.sql",
         "clinical/*.sql",
         "features/*.sql",
-        "sources/dates.sql",
         "builds/current_rows.sql",
         "builds/fingerprints.sql",
     )

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from models_py.base.seeds import seed
 from models_py.bundles.content import Definition
-from models_py.sources.local.seeds import seed
 from models_py.warehouse.freshness.graph import reachable
 
 

@@ -10,13 +10,13 @@ import yaml
 
 from models_py.base.workspace import Workspace
 from models_py.sources.landing.cache import cache_name
-from models_py.sources.manifest import Plan
+from models_py.sources.manifest import WorkspacePlan
 from models_py.warehouse.user_project import shipped_digest
 
 _FOLDERS = {"model-paths": "models", "macro-paths": "macros", "seed-paths": "seeds"}
 
 
-def stamps_of(workspace: Workspace, plan: Plan, select: Sequence[str]) -> dict[str, str]:
+def stamps_of(workspace: Workspace, plan: WorkspacePlan, select: Sequence[str]) -> dict[str, str]:
     """By site: its raw files' paths, sizes and times, its settings, and the project."""
     common = [_project_digest(workspace.project), list(select), plan.concepts]
     return {

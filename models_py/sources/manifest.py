@@ -24,7 +24,7 @@ from models_py.sources.local.extract import Extract
 from models_py.sources.local.mapping import Mapping
 from models_py.sources.local.vocabulary import Vocabulary
 from models_py.sources.raw_files import Digests, remember
-from models_py.sources.sites import Site, read_sites
+from models_py.sources.sites import SiteEntry, read_sites
 
 Row = dict[str, Any]
 Log = Callable[[str], None]
@@ -51,7 +51,8 @@ class SitePlan:
     def landed_names(self) -> list[str]:
         """They change with the raw files, and with how those are read."""
         typed = self.reader.typed.values() if isinstance(self.reader, Extract) else ()
-        return [each.path.name for each in self.reader.tables] + [each.path.name for each in typed]
+        as_read = [table.path.name for table in self.reader.tables]
+        return as_read + [table.path.name for table in typed]
 
     @property
     def digest(self) -> str:
@@ -66,19 +67,19 @@ class SitePlan:
 
 
 @dataclass(frozen=True)
-class Plan:
+class WorkspacePlan:
     sites: dict[str, SitePlan]
     concepts: list[Row]  # the sites' own
 
 
-def plan_sites(workspace: Workspace) -> Plan:
+def plan_sites(workspace: Workspace) -> WorkspacePlan:
     """Find the raw files and check the sites' rules."""
     vocabulary = Vocabulary()
     sites = {
         name: _plan_site(name, site, workspace, vocabulary)
         for name, site in read_sites(workspace).items()
     }
-    return Plan(sites, list(vocabulary.own.values()))
+    return WorkspacePlan(sites, list(vocabulary.added.values()))
 
 
 def survey_sites(workspace: Workspace) -> tuple[Digests, set[Path]]:
@@ -98,18 +99,21 @@ def _digest(described: object) -> str:
     return hashlib.sha256(json.dumps(described, sort_keys=True, default=str).encode()).hexdigest()
 
 
-def _plan_site(name: str, site: Site, workspace: Workspace, vocabulary: Vocabulary) -> SitePlan:
+def _plan_site(
+    name: str, site: SiteEntry, workspace: Workspace, vocabulary: Vocabulary
+) -> SitePlan:
     folder, entry = workspace.resolve(site.path), _digest(site.model_dump())
     if not folder.is_dir():
         advice = " Unpack it, and give the folder." if is_archive(folder) else ""
         problem = f"Site '{name}': its path in sites.yml, {folder}, is not a folder.{advice}"
         raise NoFolderError(problem, entry)
     with _blame(name):
-        reader = _plan(site, folder, workspace)
+        reader = _reader_of(site, folder, workspace)
         codes = [{"site": name, **row} for row in _own_codes(site, reader, vocabulary)]
         watched = {file.parent for table in reader.tables for file in table.raw_files}
         watched |= {folder, workspace.resolve(site.mapping) if site.mapping else folder}
-        return SitePlan(reader, _describe_site(name, site, folder, reader), codes, entry, watched)
+        row = _describe_site(name, site, folder, reader)
+        return SitePlan(reader=reader, row=row, codes=codes, entry=entry, watched=watched)
 
 
 def land_sites(
@@ -119,24 +123,27 @@ def land_sites(
     planned = plan_sites(workspace)
     digests = {name: [site.entry, site.digest] for name, site in planned.sites.items()}
     sites = {name: site for name, site in planned.sites.items() if only in (None, name)}
-    plans = {name: site.reader for name, site in sites.items()}
+    readers = {name: site.reader for name, site in sites.items()}
     with writing_to(workspace.landing):
         workspace.landing.mkdir(parents=True, exist_ok=True)
         if only is None:
             remove_leftovers(workspace)
-            remember(workspace, digests, [p for site in sites.values() for p in site.watched])
-        for name in (name for site in sites.values() for name in site.landed_names if again):
-            (workspace.landing / name).unlink(missing_ok=True)
-    _write_missing([(name, table) for name in plans for table in plans[name].tables], threads, log)
+            watched = [path for site in sites.values() for path in site.watched]
+            remember(workspace, digests, watched)
+        if again:
+            for name in (name for site in sites.values() for name in site.landed_names):
+                (workspace.landing / name).unlink(missing_ok=True)
+    tables = [(name, table) for name, reader in readers.items() for table in reader.tables]
+    _write_missing(tables, threads, log)
     files: list[tuple[str, TableFile]] = []
-    for name, plan in plans.items():
-        if isinstance(plan, Extract):
+    for name, reader in readers.items():
+        if isinstance(reader, Extract):
             with _blame(name):
-                plan.write_typed(workspace)
-        files += [(name, file) for file in plan.files()]
+                reader.write_typed(workspace)
+        files += [(name, file) for file in reader.files()]
     if only is None:
         used = {file.path for _, file in files}
-        used |= {table.path for plan in plans.values() for table in plan.tables}
+        used |= {table.path for _, table in tables}
         # No table reads these once it is built, and a removed site's patients must not linger.
         for unused in set(workspace.landing.iterdir()) - used:
             unused.unlink()
@@ -159,41 +166,41 @@ def _blame(site: str) -> Iterator[None]:
         raise WardhouseError(f"Site '{site}': {one_line(error)}") from None
 
 
-def _plan(site: Site, folder: Path, workspace: Workspace) -> Download | Extract:
+def _reader_of(site: SiteEntry, folder: Path, workspace: Workspace) -> Download | Extract:
     if site.mapping:
         mapping = read_settings(workspace.resolve(site.mapping), Mapping)
         return Extract(mapping, folder, site.skip_tables, workspace.landing)
     return Download(load_format(site.format), folder, site.skip_tables, workspace.landing)
 
 
-def _describe_site(name: str, site: Site, folder: Path, plan: Download | Extract) -> Row:
-    tables = [landed.table.name for landed in plan.tables]
+def _describe_site(name: str, site: SiteEntry, folder: Path, reader: Download | Extract) -> Row:
+    tables = [landed.table.name for landed in reader.tables]
     for table in set(site.wider_tables) - set(tables):
         raise unknown_name("table in wider_tables", table, tables)
-    database = site.database or plan.database or UNNAMED_PREFIX + name
+    database = site.database or reader.database or UNNAMED_PREFIX + name
     return {
         "site": name,
         "format": site.format,
-        "release": plan.release,
+        "release": reader.release,
         "database": database,
-        "population": site.population or plan.population or population_of(database),
+        "population": site.population or reader.population or population_of(database),
         "wider_tables": site.wider_tables,
         "disjoint_from": site.disjoint_from,
         "is_synthetic": (folder / SYNTHETIC_MARKER).exists(),
-        "result_times": plan.result_times,
+        "result_times": reader.result_times,
         "lab_delay_minutes": site.lab_delay_minutes,
         "sepsis_definition": site.sepsis_definition,
     }
 
 
-def _own_codes(site: Site, plan: Download | Extract, vocabulary: Vocabulary) -> list[Row]:
+def _own_codes(site: SiteEntry, reader: Download | Extract, vocabulary: Vocabulary) -> list[Row]:
     """The rules in sites.yml, and those of a mapping file that they do not replace."""
     vocabulary.add(site.concepts)
     mapped: list[Row] = []
-    if isinstance(plan, Extract):
-        vocabulary.add(plan.mapping.concepts)
-        mapped += vocabulary.mapping_rows(plan.mapping)
-    tables = [landed.table.name for landed in plan.tables]
+    if isinstance(reader, Extract):
+        vocabulary.add(reader.mapping.concepts)
+        mapped += vocabulary.mapping_rows(reader.mapping)
+    tables = [landed.table.name for landed in reader.tables]
     rows = []
     for table, codes in site.codes.items():
         if table.lower() not in tables:

@@ -12,7 +12,7 @@ from models_py.base.files import write_text
 from models_py.base.workspace import Workspace
 
 # What a build writes itself, in a workspace that may also hold raw files.
-_OWN = ("warehouse.duckdb", "warehouse.duckdb.wal", "results", "target", "logs")
+_WRITTEN_BY_BUILDS = ("warehouse.duckdb", "warehouse.duckdb.wal", "results", "target", "logs")
 # By site, a digest of its entry in sites.yml and one of its mapping and files.
 Digests = Mapping[str, Sequence[str | None]]
 
@@ -62,7 +62,7 @@ def _stamp(paths: Sequence[str]) -> str:
             entries: Sequence[os.DirEntry | Path]
             entries = list(os.scandir(name)) if Path(name).is_dir() else [Path(name)]
             for entry in entries:
-                if entry.name not in _OWN and not entry.name.startswith("."):
+                if entry.name not in _WRITTEN_BY_BUILDS and not entry.name.startswith("."):
                     stat = entry.stat()
                     stats.append((name, entry.name, stat.st_size, stat.st_mtime_ns))
     return hashlib.sha256(repr(sorted(stats)).encode()).hexdigest()

@@ -11,10 +11,10 @@ from models_py.base.settings_file import OneOrMore, Settings, read_settings
 from models_py.base.workspace import Workspace
 from models_py.sources.landing.databases import database_name
 from models_py.sources.landing.formats import LOCAL, format_names, load_format
-from models_py.sources.local.rules import Concept, Name, Override
+from models_py.sources.local.rules import AddedConcept, Name, Override
 
 
-class Site(Settings):
+class SiteEntry(Settings):
     format: str
     path: str
     skip_tables: OneOrMore[str] = []
@@ -26,7 +26,7 @@ class Site(Settings):
     database: Annotated[str, AfterValidator(database_name)] | None = None
     population: str | None = None
     codes: dict[str, dict[str, OneOrMore[Override]]] = {}  # by table and code
-    concepts: dict[Name, Concept] = {}
+    concepts: dict[Name, AddedConcept] = {}
 
     @field_validator("format")
     @classmethod
@@ -58,13 +58,13 @@ class Site(Settings):
 
 
 def _printable(name: str) -> str:
-    if not name.strip() or any(category(each) in ("Cc", "Cs") for each in name):
+    if not name.strip() or any(category(character) in ("Cc", "Cs") for character in name):
         raise ValueError("A site's name must not be blank or hold a control character")
     return name
 
 
 class SitesFile(Settings):
-    sites: dict[Annotated[str, AfterValidator(_printable)], Site] = {}
+    sites: dict[Annotated[str, AfterValidator(_printable)], SiteEntry] = {}
 
     @model_validator(mode="after")
     def _disjoint_from_known_sites(self) -> Self:
@@ -76,7 +76,7 @@ class SitesFile(Settings):
         return self
 
 
-def read_sites(workspace: Workspace) -> dict[str, Site]:
+def read_sites(workspace: Workspace) -> dict[str, SiteEntry]:
     if not workspace.sites_file.exists():
         raise WardhouseError(
             f"There is no sites.yml in {workspace.home}. Run `wardhouse synth` for synthetic "

@@ -42,11 +42,11 @@ def write_sites(
         refuse_foreign_folder(parent / site)
     layouts = {site: format_named(name) for site, name in sites.items()}
     courses = {}
-    for site, each in show_progress(layouts.items(), len(sites), "Simulating"):
-        profile = each.profile
+    for site, layout in show_progress(layouts.items(), len(sites), "Simulating"):
+        profile = layout.profile
         if site != f"synthetic_{sites[site]}":  # a format's further sites have sicker patients
             profile = replace(profile, name=site, mean_severity=profile.mean_severity + 0.5)
-        courses[site] = each.simulate(stays, seed, profile)
+        courses[site] = layout.simulate(stays, seed, profile)
     for site, name in show_progress(sites.items(), len(sites), "Writing"):
         write_site(courses[site], name, parent / site)
     return courses

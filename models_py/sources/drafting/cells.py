@@ -8,6 +8,7 @@ CLOCK = r"\d+:\d\d(?::\d\d)?"
 TIMESTAMP = rf"{DATE}(?:[T, ]+\d\d?:\d\d.*)?"
 NUMBER = r"[-+]?[\d.,]+"
 DURATION = r"-?\d+ s"  # as one from Parquet or Excel is read
+_YEAR_LAST = r"^(?P<former>\d+)(?P<mark>\D)(?P<latter>\d+)\D(?P<year>\d+)"
 _LIMIT = r"^[<>≤≥]=?\s*"
 
 
@@ -31,13 +32,14 @@ def decimal_marks(cells: pd.Series) -> list[str]:
 def date_orders(cells: pd.Series) -> list[str]:
     """The orders that the cells allow: one if they settle it, none if all start with the year."""
     dates = cells[cells.str.fullmatch(TIMESTAMP)]
-    parts = dates[~dates.str.match(r"\d{4}")].str.extract(r"^(\d+)(\D)(\d+)\D(\d+)")
+    parts = dates[~dates.str.match(r"\d{4}")].str.extract(_YEAR_LAST)
     if parts.empty:
         return []
-    full = parts[parts[3].str.len() == 4]  # the 20 of 20/01/31 could be a year
-    proven = [order for order, day in (("dmy", 0), ("mdy", 2)) if full[day].astype(int).max() > 12]
+    full = parts[parts["year"].str.len() == 4]  # the 20 of 20/01/31 could be a year
+    days = {"dmy": "former", "mdy": "latter"}
+    proven = [order for order, day in days.items() if full[day].astype(int).max() > 12]
     # Nobody puts the month first in 01.02.2020.
-    return proven or (["dmy"] if (parts[1] == ".").all() else ["dmy", "mdy"])
+    return proven or (["dmy"] if (parts["mark"] == ".").all() else ["dmy", "mdy"])
 
 
 def median(cells: pd.Series, marks: list[str]) -> float | None:

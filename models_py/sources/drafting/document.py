@@ -29,8 +29,9 @@ class Entry:
         value = "" if self.value is None else f" {flow(self.value)}"
         remarks = [self.doubt and f"UNSURE: {self.doubt}", self.note]
         remark = printable("; ".join(filter(None, remarks)))[:LONGEST_COMMENT]
-        own = f"{flow(self.key)}:{value}" + (f"  # {remark}" if remark else "")
-        for line in [own, *(f"  {line}" for child in self.children for line in child.lines())]:
+        first_line = f"{flow(self.key)}:{value}" + (f"  # {remark}" if remark else "")
+        below = [f"  {line}" for child in self.children for line in child.lines()]
+        for line in [first_line, *below]:
             yield line if self.is_on else f"# {line}"
 
     def walk(self, above: str = "") -> Iterator[tuple[str, "Entry"]]:

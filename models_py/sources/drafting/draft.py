@@ -7,7 +7,7 @@ from pathlib import Path
 from models_py.base.errors import WardhouseError
 from models_py.base.terminal import show_progress
 from models_py.sources.drafting.document import Entry, printable
-from models_py.sources.drafting.extract import Source, find_sources
+from models_py.sources.drafting.extract import SampledSource, find_sources
 from models_py.sources.drafting.stays import find_stays, hospital_id, stays_entry, unique_id
 from models_py.sources.drafting.tables import body_size_entry, code_dictionary, table_entry
 
@@ -29,7 +29,7 @@ class Draft:
         return "\n".join([PREFACE + notes, *blocks])
 
     def walk(self) -> list[tuple[str, Entry]]:
-        return [found for entry in self.entries for found in entry.walk()]
+        return [placed for entry in self.entries for placed in entry.walk()]
 
 
 def draft_mapping(folder: Path) -> Draft:
@@ -55,7 +55,8 @@ def draft_mapping(folder: Path) -> Draft:
         key = stays.key_of(source)
         if key.is_on and key.key == "stay_id":
             tables += filter(None, [body_size_entry(f"{names[source]}_size", source, key)])
-    block = stays_entry(stays, [each for each in described if each is not stays.source], names)
+    others = [source for source in described if source is not stays.source]
+    block = stays_entry(stays, others, names)
     entries = [block, Entry("tables", children=tables)]
     if any(entry.key == "start" for entry in block.children):
         doubt = "name yours, or stays across a clock change are an hour out"
@@ -65,16 +66,16 @@ def draft_mapping(folder: Path) -> Draft:
 
 def _unambiguous(dictionaries: list[dict[str, str]]) -> dict[str, str]:
     """Two lists of codes may both have a code 1."""
-    labels = {code: label for each in dictionaries for code, label in each.items()}
+    labels = {code: label for dictionary in dictionaries for code, label in dictionary.items()}
     return {
         code: label
         for code, label in labels.items()
-        if all(each.get(code, label) == label for each in dictionaries)
+        if all(dictionary.get(code, label) == label for dictionary in dictionaries)
     }
 
 
-def _table_names(sources: list[Source]) -> dict[Source, str]:
-    names: dict[Source, str] = {}
+def _table_names(sources: list[SampledSource]) -> dict[SampledSource, str]:
+    names: dict[SampledSource, str] = {}
     for source in sources:
         said = (source.reading.sheet or source.pattern.partition(".")[0]).lower()
         name = stem = "_".join(re.findall("[a-z][a-z0-9]*", said)) or "records"

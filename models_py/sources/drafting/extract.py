@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile
 
@@ -32,8 +33,8 @@ NOTES = ("README", "LICENSE", "SHA256SUMS")
 NO_VALUE = ["NaN", "nan", "NULL", "null", "#N/A"]
 
 
-@dataclass(eq=False)
-class Source:
+@dataclass(eq=False)  # so that it is hashed by identity, and can be a key
+class SampledSource:
     pattern: str
     files: list[Path]
     reading: Reading
@@ -76,7 +77,7 @@ class Source:
                         return
 
 
-def find_sources(folder: Path) -> tuple[list[Source], list[str]]:
+def find_sources(folder: Path) -> tuple[list[SampledSource], list[str]]:
     """The tables, and why any file was passed over."""
     if not folder.is_dir():
         raise WardhouseError(f"{folder} is not a folder.")
@@ -157,7 +158,7 @@ def _series(
 
 def _share_a_header(folder: Path, names: list[PurePosixPath]) -> bool:
     of_each_style = list({_numbered(name): name for name in names}.values())
-    checked = [*of_each_style[:SAMPLE_FILES], *names[:: -(-len(names) // FILES_OF_A_SERIES)]]
+    checked = [*of_each_style[:SAMPLE_FILES], *names[:: ceil(len(names) / FILES_OF_A_SERIES)]]
     try:
         headers = {
             frozenset(map(str.lower, _first_rows(folder / name, 1, None)[0].columns))
@@ -190,8 +191,8 @@ def _first_rows(path: Path, count: int, sheet: str | None) -> tuple[pd.DataFrame
     raise failures[0]
 
 
-def _sample(pattern: str, files: list[Path], sheet: str | None) -> Source:
-    positions = range(0, len(files), -(-len(files) // SAMPLE_FILES))
+def _sample(pattern: str, files: list[Path], sheet: str | None) -> SampledSource:
+    positions = range(0, len(files), ceil(len(files) / SAMPLE_FILES))
     width = max(len(_first_rows(files[0], 1, sheet)[0].columns), 1)
     limit = max(SAMPLE_CELLS // width // len(positions), 2)
     frames, readings = zip(*(_first_rows(files[at], limit, sheet) for at in positions), strict=True)
@@ -202,5 +203,6 @@ def _sample(pattern: str, files: list[Path], sheet: str | None) -> Source:
     rows = pd.concat(named, keys=positions).droplevel(1).astype("str")
     rows = rows.mask(rows.isin(NO_VALUE)).dropna(how="all")
     is_whole = len(positions) == len(files) and all(len(frame) < limit for frame in frames)
-    reading = max(readings, key=lambda each: ENCODINGS.index(each.encoding))
-    return Source(pattern, files, reading, rows, is_whole)
+    # A file of plain ASCII passes for UTF-8, so the one that needed a later encoding decides.
+    reading = max(readings, key=lambda tried: ENCODINGS.index(tried.encoding))
+    return SampledSource(pattern, files, reading, rows, is_whole)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from models_py.sources.drafting.cells import NUMBER, TIMESTAMP, median, mostly
 from models_py.sources.drafting.document import Entry
-from models_py.sources.drafting.extract import Source
+from models_py.sources.drafting.extract import SampledSource
 from models_py.sources.drafting.roles import column_for, named_as, time_unit
 from models_py.sources.drafting.tables import long_layout
 from models_py.sources.drafting.vocabulary import word_lists, words
@@ -21,27 +21,29 @@ VAGUE_NAMES = {
 MAX_CATEGORIES = 12
 
 
-def stay_facts(source: Source, roles: tuple[str, ...]) -> list[Entry]:
+def stay_facts(source: SampledSource, roles: tuple[str, ...]) -> list[Entry]:
     """Entries whose values are in the long form, `{column: ...}`."""
     entries = []
     layout = long_layout(source)
     for role in roles:
-        found: list[tuple[dict[str, Any], pd.Series, bool]] = [
+        candidates: list[tuple[dict[str, Any], pd.Series, bool]] = [
             ({"column": name}, source.rows[name], is_sure)
             for name, is_sure in named_as(role, source.columns)
         ]
         if "value" in layout:
             codes, values = source.rows[layout["code"]], source.rows[layout["value"]]
-            found += [
+            candidates += [
                 ({"column": values.name, "where": {codes.name: code}}, values[codes == code], sure)
                 for code, sure in named_as(role, codes.dropna().unique())
             ]
-        facts = [_fact(role, where, cells.dropna(), is_sure) for where, cells, is_sure in found]
+        facts = [
+            _fact(role, where, cells.dropna(), is_sure) for where, cells, is_sure in candidates
+        ]
         entries += [fact for fact in facts if fact][:1]
     return entries
 
 
-def length_of_stay(source: Source) -> Entry | None:
+def length_of_stay(source: SampledSource) -> Entry | None:
     """The end of a stay, from a column of its length."""
     for column in source.columns:
         unit, rest = time_unit(column)
@@ -53,7 +55,7 @@ def length_of_stay(source: Source) -> Entry | None:
     return None
 
 
-def is_per_stay(source: Source) -> bool:
+def is_per_stay(source: SampledSource) -> bool:
     """Whether the table describes stays or patients, rather than what happened to them."""
     if long_layout(source) or column_for(source, "result_time"):
         return False
@@ -72,13 +74,15 @@ def _fact(role: str, where: dict[str, Any], cells: pd.Series, is_sure: bool) -> 
     if len(values) > MAX_CATEGORIES:
         return None
     lists = word_lists("columns")["meanings"]
-    known = {
+    meaning_of = {
         name: meaning
         for meaning, names in (lists[MEANINGS[role]] | {"": lists["unknown"]}).items()
         for name in map(words, names.split("|"))
     } | dict.fromkeys(map(words, ("NA", "N/A")), "")
     # The minus of -1 is no word, and -1 is not a yes.
-    meanings = {v: None if v.startswith("-") else known.get(words(v)) for v in values}
+    meanings = {
+        value: None if value.startswith("-") else meaning_of.get(words(value)) for value in values
+    }
     if None in meanings.values():
         doubt = "; ".join(filter(None, [doubt, "say what each value marked ? means"]))
     recode = {value: meaning or "?" for value, meaning in meanings.items() if meaning != ""}

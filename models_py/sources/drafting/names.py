@@ -6,12 +6,12 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
+from models_py.base.seeds import read_rows
 from models_py.sources.drafting.vocabulary import (
     HERE,
     Words,
     concepts,
     joined,
-    read_rows,
     readings,
     word_lists,
     words,
@@ -56,7 +56,12 @@ def _names() -> dict[str, list[_Name]]:
     for row in read_rows(HERE / "names.csv"):
         for text in filter(None, "|".join(row[language] for language in LANGUAGES).split("|")):
             only_whole = text.startswith("!") or len(text.lstrip("?")) < SHORTEST_PARTIAL_MATCH
-            name = _Name(row["concept"], words(text), text.startswith("?"), only_whole)
+            name = _Name(
+                concept=row["concept"],
+                words=words(text),
+                is_ambiguous=text.startswith("?"),
+                only_whole=only_whole,
+            )
             for key in {name.words[0], joined(name.words), joined(words(text.replace(" ", "")))}:
                 index[key].append(name)
     return dict(index)
@@ -87,9 +92,8 @@ def _veto_words() -> frozenset[str]:
 def match_name(label: str, kind: str | None = None) -> list[Match]:
     """The concepts that fit equally well, among measurements, treatments or both."""
     label = label[:LONGEST_NAME]
-    matches = [Match(c) for code in LOINC_CODE.findall(label) if (c := _loinc_concepts().get(code))]
-    if matches:
-        return _of_kind(matches, kind)
+    if codes := [code for code in LOINC_CODE.findall(label) if code in _loinc_concepts()]:
+        return _of_kind([Match(_loinc_concepts()[code]) for code in codes], kind)
     fits = [fit for reading in readings(label) for fit in _fits(reading)]
     fits = [fit for fit in fits if _of_kind([fit.match], kind)]
     if not fits:
@@ -104,15 +108,15 @@ def _of_kind(matches: list[Match], kind: str | None) -> list[Match]:
 
 def _fits(label: Words) -> list[_Fit]:
     """For each concept with a name in the label, how much of the label it explains."""
-    found: dict[str, list[tuple[_Name, set[str]]]] = defaultdict(list)
+    names_by_concept: dict[str, list[tuple[_Name, set[str]]]] = defaultdict(list)
     for key, parts in [(joined(label), {*label}), *((word, {word}) for word in label)]:
         for name in _names().get(key, []):
             if {*name.words} <= {*label}:
-                found[name.concept].append((name, {*name.words}))
+                names_by_concept[name.concept].append((name, {*name.words}))
             elif key != name.words[0] or len(name.words) == 1:
-                found[name.concept].append((name, parts))
+                names_by_concept[name.concept].append((name, parts))
     fits = []
-    for concept, names in found.items():
+    for concept, names in names_by_concept.items():
         explained = set().union(*(parts for _, parts in names))
         rest = {*label} - explained - _neutral_words(concept)
         if concepts()[concept].category == "drug":
@@ -122,7 +126,14 @@ def _fits(label: Words) -> list[_Fit]:
         is_ambiguous = all(name.is_ambiguous for name, _ in names)
         doubt = "the name can mean something else" if is_ambiguous else ""
         doubt = "only part of the name matches" if rest else doubt
-        fits.append(_Fit(len(rest), is_ambiguous, len(explained), Match(concept, doubt)))
+        fits.append(
+            _Fit(
+                unexplained=len(rest),
+                is_ambiguous=is_ambiguous,
+                explained=len(explained),
+                match=Match(concept, doubt),
+            )
+        )
     return fits
 
 
@@ -131,10 +142,8 @@ def _misspellings(label: Words) -> list[Match]:
     if len(text) < SHORTEST_MISSPELLING or {*label} & _veto_words():
         return []
     close = difflib.get_close_matches(text, _names(), n=1, cutoff=MISSPELLING_SIMILARITY)
-    named = [name for key in close for name in _names()[key] if joined(name.words) == key]
-    return [
-        Match(concept, "the name is only similar") for concept in sorted({n.concept for n in named})
-    ]
+    similar = {name.concept for key in close for name in _names()[key] if joined(name.words) == key}
+    return [Match(concept, "the name is only similar") for concept in sorted(similar)]
 
 
 def names_whole_urea(label: str) -> bool:

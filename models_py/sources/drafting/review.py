@@ -40,15 +40,20 @@ def review(draft: Draft, folder: Path, path: Path, workspace: Workspace) -> Iter
     unsure = len(rules) - sure - unmapped
     yield f"Wrote {path}"
     yield f"Codes and columns: {sure} on, {unsure} unsure, {unmapped} unmapped."
-    yield from _listed("Unsure, and left off", [f"{at}: {e.doubt}" for at, e in entries if e.doubt])
+    doubts = [f"{place}: {entry.doubt}" for place, entry in entries if entry.doubt]
+    yield from _listed("Unsure, and left off", doubts)
     yield from _listed("Not read", draft.passed_over)
-    facts = {e.key: e.value for at, e in entries if at == f"stays > {e.key}" and e.is_on}
+    facts = {
+        entry.key: entry.value
+        for place, entry in entries
+        if place == f"stays > {entry.key}" and entry.is_on
+    }
     if "start" in facts and "end" in facts:
         times = f"{flow(facts['start'])} and {flow(facts['end'])}"
         yield f"\nCheck that {times} are the unit's times, not the hospital's."
-    for at, entry in entries:
+    for place, entry in entries:
         if entry.key == "time" and isinstance(entry.value, dict) and "add_minutes" in entry.value:
-            yield f"\nIn {at}, {entry.note}. If they are exact, remove add_minutes."
+            yield f"\nIn {place}, {entry.note}. If they are exact, remove add_minutes."
     wanted = [{"age", "birth_date"}, {"sex"}, {"died_in_unit"}, {"patient_id"}]
     if lacking := [min(keys) for keys in wanted if not keys & facts.keys()]:
         yield f"\nThe stays have no {', '.join(lacking)} yet."

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from models_py.sources.drafting.cells import CLOCK, DATE, DURATION, NUMBER, TIMESTAMP, mostly
-from models_py.sources.drafting.extract import Source
+from models_py.sources.drafting.extract import SampledSource
 from models_py.sources.drafting.vocabulary import Words, joined, readings, word_lists, words
 
 ID_ROLES = ("stay_id", "admission_id", "patient_id", "any_id")
@@ -18,6 +18,7 @@ class Named(NamedTuple):
 
 @cache
 def _ranks(role: str) -> dict[str, tuple[int, bool]]:
+    """By name, its place in the role's list and whether it is sure."""
     names = word_lists("columns")["roles"][role].split("|")
     return {
         joined(words(spelt)): (rank, not name.startswith("?"))
@@ -38,17 +39,17 @@ def _plainer(said: Words) -> Words:
 
 def named_as(role: str, names: Iterable[str]) -> list[Named]:
     """The names that suggest the role, the likeliest first."""
-    found = {
+    ranks = {
         name: _ranks(role)[key]
         for name in names
         for said in readings(name)
         for key in (joined(_plainer(said)), joined(said))
         if key in _ranks(role)
     }
-    return [Named(name, found[name][1]) for name in sorted(found, key=found.__getitem__)]
+    return [Named(name, is_sure=ranks[name][1]) for name in sorted(ranks, key=ranks.__getitem__)]
 
 
-def column_for(source: Source, role: str, pattern: str = "(?s).*") -> str | None:
+def column_for(source: SampledSource, role: str, pattern: str = "(?s).*") -> str | None:
     """The likeliest column by name, among those whose cells look like `pattern`."""
     candidates = named_as(role, source.columns)
     return next((name for name, _ in candidates if mostly(source.rows[name], pattern)), None)
@@ -63,7 +64,7 @@ def time_unit(column: str) -> tuple[str | None, str]:
     return None, column
 
 
-def event_time(source: Source) -> tuple[dict[str, str] | None, str]:
+def event_time(source: SampledSource) -> tuple[dict[str, str] | None, str]:
     """When each row happened, as a mapping states it, and any doubt about that."""
     rows = source.rows
     other_times = {column_for(source, role) for role in ("result_time", "stop", "birth_date")}

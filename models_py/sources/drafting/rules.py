@@ -3,18 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from math import ceil
 
 import numpy as np
 import pandas as pd
 
 from models_py.sources.drafting.cells import median
 from models_py.sources.drafting.document import Entry, simplest
-from models_py.sources.drafting.extract import Source
+from models_py.sources.drafting.extract import SampledSource
 from models_py.sources.drafting.names import LONGEST_NAME
 from models_py.sources.drafting.proposal import Proposal, propose
 from models_py.sources.drafting.roles import column_for
 from models_py.sources.drafting.vocabulary import concepts
-from models_py.sources.local.vocabulary import spelling
+from models_py.sources.units import spelling
 
 VALUES_KEPT = 2_000
 MAX_CODES = 5_000
@@ -25,11 +26,11 @@ FEW_ROWS = 30
 
 
 @dataclass
-class Item:
+class SampledItem:
     """What the sample holds for one code or column."""
 
     name: str
-    labels: dict[str, None] = field(default_factory=dict)
+    labels: dict[str, None] = field(default_factory=dict)  # a set that keeps its order
     rows_by_unit: Counter[str] = field(default_factory=Counter)
     values_by_unit: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
@@ -37,24 +38,27 @@ class Item:
         self.rows_by_unit[unit] += len(values)
         kept = self.values_by_unit[unit]
         if len(kept) < VALUES_KEPT:
-            kept += filter(None, values[:: -(-len(values) // VALUES_KEPT) or 1])
+            step = max(ceil(len(values) / VALUES_KEPT), 1)
+            kept += filter(None, values[::step])
 
 
-def column_items(source: Source, columns: list[str]) -> list[Item]:
-    items = [Item(column, {column: None}) for column in columns]
+def column_items(source: SampledSource, columns: list[str]) -> list[SampledItem]:
+    items = [SampledItem(column, {column: None}) for column in columns]
     for item in items:
         item.add("", source.rows[item.name].dropna().to_numpy())
     return items
 
 
-def code_items(source: Source, layout: dict[str, str], dictionary: dict[str, str]) -> list[Item]:
+def code_items(
+    source: SampledSource, layout: dict[str, str], dictionary: dict[str, str]
+) -> list[SampledItem]:
     """A code is described by all its labels and specimens, so that one of urine vetoes it."""
     code, value, unit = layout["code"], layout.get("value"), layout.get("unit")
     label = column_for(source, "label") or code
     details = [column_for(source, role) for role in ("loinc", "qualifier")]
     describing = [column for column in (label, *details) if column]
     keys = list(dict.fromkeys(filter(None, [code, unit, *describing])))
-    items: dict[str, Item] = {}
+    items: dict[str, SampledItem] = {}
     for rows in source.stream(list(dict.fromkeys([*keys, value or code]))):
         rows = rows[rows[code].str.len() <= LONGEST_NAME]
         # Plain arrays: a Series for each code of each batch costs more than reading the file.
@@ -65,16 +69,16 @@ def code_items(source: Source, layout: dict[str, str], dictionary: dict[str, str
             name = said[code]
             if name.lower() not in items and len(items) >= MAX_CODES:
                 continue
-            item = items.setdefault(name.lower(), Item(name))
+            item = items.setdefault(name.lower(), SampledItem(name))
             item.add(said[unit] if unit else "", values[places])
             if label == code:
                 said[label] = dictionary.get(name, name)
             if len(item.labels) < MAX_LABELS:
-                item.labels |= dict.fromkeys(filter(None, (said[each] for each in describing)))
+                item.labels |= dict.fromkeys(filter(None, (said[column] for column in describing)))
     return list(items.values())
 
 
-def rule_entries(source: Source, items: list[Item], kind: str | None) -> list[Entry]:
+def rule_entries(source: SampledSource, items: list[SampledItem], kind: str | None) -> list[Entry]:
     """The sure rules, the unsure ones, then what has no concept; each by falling count."""
     items = sorted(items, key=lambda item: -item.rows_by_unit.total())
     entries = [_rule(source, item, kind) for item in items]
@@ -82,15 +86,16 @@ def rule_entries(source: Source, items: list[Item], kind: str | None) -> list[En
         for entry in entries:
             if concept_of(entry) == "spo2" and "spo2" not in (entry.key + entry.note).lower():
                 entry.doubt = entry.doubt or "away from vital signs, it may be a blood gas's so2"
-    mapped = sorted((e for e in entries if not e.is_unmapped), key=lambda entry: not entry.is_on)
-    return mapped + [entry for entry in entries if entry.is_unmapped][:MAX_UNMAPPED_SHOWN]
+    mapped = [entry for entry in entries if not entry.is_unmapped]
+    unmapped = [entry for entry in entries if entry.is_unmapped]
+    return sorted(mapped, key=lambda entry: not entry.is_on) + unmapped[:MAX_UNMAPPED_SHOWN]
 
 
 def concept_of(rule: Entry) -> str:
     return rule.value["concept"] if isinstance(rule.value, dict) else rule.value
 
 
-def _rule(source: Source, item: Item, kind: str | None) -> Entry:
+def _rule(source: SampledSource, item: SampledItem, kind: str | None) -> Entry:
     # Units in brackets come last, where they are looked for.
     label = " ".join(sorted(item.labels, key=lambda text: text.endswith((")", "]")))) or item.name
     medians = {
@@ -116,7 +121,9 @@ def _rule(source: Source, item: Item, kind: str | None) -> Entry:
     doubts = [proposal.doubt for proposal in proposals.values()]
     units = {spelling(unit) for unit in item.rows_by_unit if unit}
     forced = any(proposal.unit.overrules for proposal in proposals.values())
-    if len({each.concept for each in proposals.values()}) > 1 or (forced and len(units) > 1):
+    if len({proposal.concept for proposal in proposals.values()}) > 1 or (
+        forced and len(units) > 1
+    ):
         doubts.append("its rows have different units")
     if _is_presence(main) and (kind != "treatment" or medians[usual] == 0):
         doubts.append("every row would count as a yes")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from models_py.sources.drafting.document import Entry, simplest
-from models_py.sources.drafting.extract import Source
+from models_py.sources.drafting.extract import SampledSource
 from models_py.sources.drafting.facts import (
     PATIENT_FACTS,
     TIMES,
@@ -21,12 +21,12 @@ LEAST_OVERLAP = 0.5
 
 
 @dataclass
-class Stays:
-    source: Source
+class StayListing:
+    source: SampledSource
     id_column: str | None  # none where each file is a stay
     is_own_table: bool  # otherwise `source` holds events
 
-    def key_of(self, other: Source) -> Entry:
+    def key_of(self, other: SampledSource) -> Entry:
         """How the rows of a table name a stay or, failing that, a patient."""
         if other is self.source:
             return Entry("stay_id", self.id_column or FILE_NAME)
@@ -36,7 +36,9 @@ class Stays:
         for setting, ours in (("stay_id", self.id_column), ("patient_id", patient)):
             if setting == "patient_id" and not ours:
                 break
-            roles = [r for r in ID_ROLES if ours is None or column_for(self.source, r) == ours]
+            roles = [
+                role for role in ID_ROLES if ours is None or column_for(self.source, role) == ours
+            ]
             # The stays' `id` is the events' `stay_id`; the events' own `id` numbers their rows.
             roles = [*ID_ROLES] if roles == ["any_id"] else roles
             for theirs in filter(None, (column_for(other, role) for role in roles)):
@@ -53,17 +55,17 @@ class Stays:
         return len(ours & theirs) >= LEAST_OVERLAP * min(len(ours), len(theirs))
 
 
-def _ids(source: Source, column: str | None) -> set[str]:
+def _ids(source: SampledSource, column: str | None) -> set[str]:
     if column:
         return {*source.rows[column].dropna().unique()}
     return {path.name.partition(".")[0] for path in source.files}
 
 
-def _id_columns(source: Source) -> list[str]:
+def _id_columns(source: SampledSource) -> list[str]:
     return list(filter(None, (column_for(source, role) for role in ID_ROLES)))
 
 
-def unique_id(source: Source) -> str | None:
+def unique_id(source: SampledSource) -> str | None:
     """The id that each row has to itself, if the table describes stays or patients."""
     unique = [name for name in _id_columns(source) if source.rows[name].dropna().is_unique]
     # Events have a number each as well.
@@ -72,7 +74,7 @@ def unique_id(source: Source) -> str | None:
     return unique[0] if unique and is_per_stay(source) else None
 
 
-def hospital_id(source: Source) -> str | None:
+def hospital_id(source: SampledSource) -> str | None:
     """The id that each row has to itself, if the table lists hospitals."""
     column = column_for(source, "hospital_id")
     if column is None or _id_columns(source) or len(source.files) > 1:
@@ -80,8 +82,8 @@ def hospital_id(source: Source) -> str | None:
     return column if source.rows[column].is_unique else None
 
 
-def find_stays(sources: list[Source]) -> Stays | None:
-    def score(source: Source) -> tuple[bool, int]:
+def find_stays(sources: list[SampledSource]) -> StayListing | None:
+    def score(source: SampledSource) -> tuple[bool, int]:
         times = stay_facts(source, ("start", "end"))
         length = length_of_stay(source)
         is_timed = bool(times) or bool(length and length.is_on)
@@ -89,16 +91,18 @@ def find_stays(sources: list[Source]) -> Stays | None:
 
     best = max(filter(unique_id, sources), key=score, default=None)
     if best and score(best)[0]:
-        return Stays(best, unique_id(best), is_own_table=True)
+        return StayListing(best, unique_id(best), is_own_table=True)
     events = [source for source in sources if not unique_id(source)]
     events = [source for source in events if _id_columns(source) or len(source.files) > 1]
     if not events:
         return None
-    largest = max(events, key=lambda each: (not event_time(each)[1], len(each.rows)))
-    return Stays(largest, next(iter(_id_columns(largest)), None), is_own_table=False)
+    largest = max(events, key=lambda source: (not event_time(source)[1], len(source.rows)))
+    return StayListing(largest, next(iter(_id_columns(largest)), None), is_own_table=False)
 
 
-def stays_entry(stays: Stays, others: list[Source], names: dict[Source, str]) -> Entry:
+def stays_entry(
+    stays: StayListing, others: list[SampledSource], names: dict[SampledSource, str]
+) -> Entry:
     """`others` are further tables with a row per stay, patient or hospital."""
     source = stays.source
     if stays.is_own_table:
@@ -111,19 +115,21 @@ def stays_entry(stays: Stays, others: list[Source], names: dict[Source, str]) ->
         place = [Entry("table", names[source], "no file lists the stays")]
         facts = [*_span_of_events(source), *stay_facts(source, PATIENT_FACTS)]
     is_timed = any(fact.key == "start" and fact.is_on for fact in facts)
-    for role in ("patient_id", "admission_id")[: 1 + is_timed]:
+    # Without a start, the stays of an admission cannot be put in order.
+    for role in ("patient_id", "admission_id") if is_timed else ("patient_id",):
         if column := column_for(source, role):
             place.append(Entry(role, column))
 
     joined = []
-    for other in sorted(others, key=lambda each: bool(hospital_id(each))):
-        key, known = stays.key_of(other), {entry.key for entry in place + facts if entry.is_on}
-        if key.key == "hospital_id" and key.key not in known:
+    for other in sorted(others, key=lambda table: bool(hospital_id(table))):
+        key = stays.key_of(other)
+        settled = {entry.key for entry in place + facts if entry.is_on}
+        if key.key == "hospital_id" and key.key not in settled:
             key.doubt = "the stays name no hospital"
         block = [*file_entries(other), replace(key, doubt="")]
         joined.append(Entry(names[other], doubt=key.doubt, children=block))
         for fact in _joined_facts(other, key.key, is_timed):
-            if fact.key in known:
+            if fact.key in settled:
                 continue
             # A patient's death is not the outcome of each of their stays.
             is_vague = key.key == "patient_id" and fact.key not in ("sex", "birth_date")
@@ -136,16 +142,17 @@ def stays_entry(stays: Stays, others: list[Source], names: dict[Source, str]) ->
     return Entry("stays", children=place + written)
 
 
-def _joined_facts(source: Source, key: str, is_timed: bool) -> list[Entry]:
+def _joined_facts(source: SampledSource, key: str, is_timed: bool) -> list[Entry]:
     if key == "hospital_id":
         return stay_facts(source, ("region",))
-    facts = stay_facts(source, PATIENT_FACTS + (TIMES[2:] if is_timed else ()))
+    other_times = tuple(time for time in TIMES if time not in ("start", "end"))
+    facts = stay_facts(source, PATIENT_FACTS + (other_times if is_timed else ()))
     if key == "stay_id":
         facts += filter(None, [*stay_facts(source, ("patient_id",)), length_of_stay(source)])
     return facts
 
 
-def _span_of_events(source: Source) -> list[Entry]:
+def _span_of_events(source: SampledSource) -> list[Entry]:
     time, doubt = event_time(source)
     time = time or {"column": "COLUMN", "unit": "UNIT"}
     last = Entry("observed_until", time | {"take": "max"}, "the time of the last row", doubt)

@@ -4,14 +4,14 @@ import pandas as pd
 
 from models_py.sources.drafting.cells import DURATION, NUMBER, TIMESTAMP, mostly
 from models_py.sources.drafting.document import Entry, simplest
-from models_py.sources.drafting.extract import Source
+from models_py.sources.drafting.extract import SampledSource
 from models_py.sources.drafting.reading import file_entries
 from models_py.sources.drafting.roles import ID_ROLES, column_for, event_time, named_as
 from models_py.sources.drafting.rules import code_items, column_items, concept_of, rule_entries
 from models_py.sources.local.fields import SECONDS_IN
 
 
-def long_layout(source: Source) -> dict[str, str]:
+def long_layout(source: SampledSource) -> dict[str, str]:
     """The code, value and unit columns. None of them for a wide table."""
     drug = column_for(source, "drug")
     code = drug or column_for(source, "code") or column_for(source, "label")
@@ -21,7 +21,7 @@ def long_layout(source: Source) -> dict[str, str]:
     return {key: name for key, name in [("code", code), ("value", value), ("unit", unit)] if name}
 
 
-def code_dictionary(source: Source) -> dict[str, str]:
+def code_dictionary(source: SampledSource) -> dict[str, str]:
     """Each code's label, if the file is a list of those and nothing else."""
     code, label = column_for(source, "code"), column_for(source, "label")
     if not (code and label) or event_time(source)[0] or not source.rows[code].is_unique:
@@ -30,7 +30,7 @@ def code_dictionary(source: Source) -> dict[str, str]:
     return dict(zip(source.rows[code], described.fillna("").agg(" ".join, axis=1), strict=True))
 
 
-def table_entry(name: str, source: Source, key: Entry, dictionary: dict[str, str]) -> Entry:
+def table_entry(name: str, source: SampledSource, key: Entry, dictionary: dict[str, str]) -> Entry:
     """A table that cannot be tied to stays and times for sure is left off as a whole."""
     time, time_doubt = event_time(source)
     entries = [*file_entries(source), Entry(key.key, key.value)]
@@ -53,7 +53,7 @@ def table_entry(name: str, source: Source, key: Entry, dictionary: dict[str, str
         entries += [Entry(setting, column) for setting, column in layout.items()]
         items = code_items(source, layout, dictionary)
     else:
-        used |= {each.name for role in ID_ROLES for each in named_as(role, source.columns)}
+        used |= {named.name for role in ID_ROLES for named in named_as(role, source.columns)}
         items = column_items(source, [column for column in source.columns if column not in used])
     rules = rule_entries(source, items, kind)
     entries.append(Entry("codes" if layout else "columns", children=rules))
@@ -67,7 +67,7 @@ def table_entry(name: str, source: Source, key: Entry, dictionary: dict[str, str
     return Entry(name, note=note, doubt="; ".join(filter(None, doubts)), children=entries)
 
 
-def _time_entries(source: Source, times: dict[str, dict[str, str]]) -> list[Entry]:
+def _time_entries(source: SampledSource, times: dict[str, dict[str, str]]) -> list[Entry]:
     """A row of an hourly grid may sum up the hour to come, so it must not count before its end."""
     period = _grid_period(source, list(times.values()))
     if not period:
@@ -77,7 +77,7 @@ def _time_entries(source: Source, times: dict[str, dict[str, str]]) -> list[Entr
     return [Entry(setting, time | shift, note) for setting, time in times.items()]
 
 
-def _grid_period(source: Source, times: list[dict[str, str]]) -> str | None:
+def _grid_period(source: SampledSource, times: list[dict[str, str]]) -> str | None:
     unit = times[0].get("unit", "")
     if unit not in SECONDS_IN:
         return None
@@ -88,7 +88,7 @@ def _grid_period(source: Source, times: list[dict[str, str]]) -> str | None:
     return next(whole, None) if len(seconds) > 1 else None
 
 
-def body_size_entry(name: str, stays: Source, key: Entry) -> Entry | None:
+def body_size_entry(name: str, stays: SampledSource, key: Entry) -> Entry | None:
     """Height and weight are measurements, but are often kept with the stay."""
     rules = rule_entries(stays, column_items(stays, stays.columns), "measurement")
     sizes = [rule for rule in rules if concept_of(rule) in ("height", "weight")]

@@ -1,11 +1,10 @@
 """Which unit a concept's values are in, from what the file states and from their median."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
-from models_py.sources.drafting.vocabulary import SEEDS, concepts, read_rows, word_lists
-from models_py.sources.local.vocabulary import spelling
+from models_py.sources.drafting.vocabulary import concepts, word_lists
+from models_py.sources.units import Conversion, all_spellings, conversions, spelling
 
 # A stated unit is believed while the median is within this factor of the typical range.
 STATED_UNIT_SLACK = 1.5
@@ -13,12 +12,7 @@ STATED_UNIT_SLACK = 1.5
 UNCONVERTED_SLACK = 1.1
 UREA_BY_MASS = "mg/dlurea"
 UNITLESS = ("points", "ratio", "pH")
-
-
-class Conversion(NamedTuple):
-    add: float = 0
-    factor: float = 1
-    needs_weight: bool = False
+_ALSO_WORDS = ("inr", "ph", "ratio")
 
 
 class UnitGuess(NamedTuple):
@@ -28,48 +22,17 @@ class UnitGuess(NamedTuple):
     overrules: bool = False
 
 
-@cache
-def _rules() -> list[dict[str, str]]:
-    return [rule for rule in read_rows(SEEDS / "units.csv") if rule["spellings"]]
-
-
-@cache
-def _all_spellings() -> frozenset[str]:
-    return frozenset(each for rule in _rules() for each in rule["spellings"].split("|"))
-
-
-@cache
-def conversions(concept: str) -> dict[str, Conversion]:
-    """Each spelling that the build accepts for the concept."""
-    rules = [rule for rule in _rules() if rule["to_unit"] == concepts()[concept].unit]
-    return {
-        each: Conversion(
-            float(rule["add"] or 0),
-            float(rule["multiply"] or 1) / float(rule["divide"] or 1),
-            "true" in (rule["per_kg"], rule["times_kg"]),
-        )
-        for scope in ("", concept)
-        for rule in rules
-        if rule["concept"] == scope
-        for each in rule["spellings"].split("|")
-    }
-
-
 def split_unit(label: str) -> tuple[str, str | None]:
     """`Kreatinin [µmol/l]` or `weight_kg` as a name and a unit."""
     if bracketed := re.fullmatch(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]\s*", label):
         name, unit = bracketed.groups()
-        if spelling(unit) in _all_spellings() or "/" in unit:
+        if spelling(unit) in all_spellings() or "/" in unit:
             return name, unit.strip()
     for gap in re.finditer(r"[ _,]+", label):
         unit = label[gap.end() :].replace("_", "/")
         # A lone letter is rather part of the name, as in "GCS M"; so is the INR of "PT INR".
-        is_word = (len(unit) == 1 and unit not in "%CFcf") or spelling(unit) in (
-            "inr",
-            "ph",
-            "ratio",
-        )
-        if gap.start() and not is_word and spelling(unit) in _all_spellings():
+        is_word = (len(unit) == 1 and unit not in "%CFcf") or spelling(unit) in _ALSO_WORDS
+        if gap.start() and not is_word and spelling(unit) in all_spellings():
             return label[: gap.start()], unit
     return label, None
 
@@ -80,7 +43,7 @@ def guess_unit(concept: str, median: float | None, stated: str | None, is_urea: 
         if about.kind == "treatment":
             return UnitGuess(None)
         return UnitGuess(None, "its values must be recoded to the concept's scale")
-    options = conversions(concept)
+    options = conversions(concept, about.unit)
     if concept == "bun":
         allowed = ("mmol/l", UREA_BY_MASS) if is_urea else options.keys() - {UREA_BY_MASS}
         options = {unit: options[unit] for unit in options if unit in allowed}
@@ -89,6 +52,7 @@ def guess_unit(concept: str, median: float | None, stated: str | None, is_urea: 
         assert about.typical and median is not None
         low, high = about.typical
         value = (median + conversion.add) * conversion.factor
+        # The slack widens the range downwards too where its lower end is negative.
         return conversion.needs_weight or min(low / slack, low * slack) <= value <= high * slack
 
     if stated:
@@ -115,7 +79,7 @@ def guess_unit(concept: str, median: float | None, stated: str | None, is_urea: 
     values = f"the median {median:g} fits {' or '.join(units) or 'no known unit'}"
     if stated and about.kind == "treatment":
         return UnitGuess(None, f"its values in {stated} are not a usual dose in {about.unit}")
-    if stated and best and about.unit in UNITLESS and spelling(stated) not in _all_spellings():
+    if stated and best and about.unit in UNITLESS and spelling(stated) not in all_spellings():
         return UnitGuess(best, overrules=True)
     if stated:
         return UnitGuess(best, f"the file says {stated}, but {values}", overrules=bool(best))

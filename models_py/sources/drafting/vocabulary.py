@@ -1,18 +1,17 @@
 """The concepts and the words for them."""
 
-import csv
 import re
 import unicodedata
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
-from models_py.base.project import PROJECT_ROOT
+from models_py.base.seeds import seed
 
 HERE = Path(__file__).parent
-SEEDS = PROJECT_ROOT / "seeds"
 # Shorter words are abbreviations, in which every letter counts.
 SHORTEST_FOLDED_WORD = 6
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe", "'": "", "\u2019": ""})
@@ -22,7 +21,7 @@ _SPELLINGS += [(r"([a-z])\1", r"\1"), ("e?s?$", "")]
 Words = tuple[str, ...]
 
 
-class Concept(NamedTuple):
+class ShippedConcept(NamedTuple):
     name: str
     kind: str
     scale: str
@@ -32,22 +31,18 @@ class Concept(NamedTuple):
     typical: tuple[float, float] | None
 
 
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 @cache
-def concepts() -> dict[str, Concept]:
-    return {
-        row["concept"]: Concept(
-            name=row["concept"],
-            typical=(float(low), float(row["typical_high"])) if low else None,
-            **{key: row[key] for key in ("kind", "scale", "category", "unit", "loinc")},
-        )
-        for row in read_rows(SEEDS / "concepts.csv")
-        for low in [row["typical_low"]]
-    }
+def concepts() -> dict[str, ShippedConcept]:
+    return {row["concept"]: _concept(row) for row in seed("concepts")}
+
+
+def _concept(row: dict[str, str]) -> ShippedConcept:
+    low, high = row["typical_low"], row["typical_high"]
+    return ShippedConcept(
+        name=row["concept"],
+        typical=(float(low), float(high)) if low else None,
+        **{key: row[key] for key in ("kind", "scale", "category", "unit", "loinc")},
+    )
 
 
 @cache
@@ -66,7 +61,8 @@ def _fold(word: str) -> str:
 
 def _split(text: str) -> list[str]:
     lower = unicodedata.normalize("NFKC", text).casefold().translate(_UMLAUTS)
-    plain = "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
+    accents_apart = unicodedata.normalize("NFD", lower)
+    plain = "".join(filterfalse(unicodedata.combining, accents_apart))
     return re.findall(r"[^\W_]+", plain)
 
 

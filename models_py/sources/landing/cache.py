@@ -18,10 +18,10 @@ import pyarrow.parquet as pq
 from isal.igzip_lib import IsalError
 
 from models_py.base.errors import WardhouseError
-from models_py.base.project import PROJECT_ROOT
 from models_py.sources.landing.casting import cast_batch, schema_of
 from models_py.sources.landing.formats import RawTable
 from models_py.sources.landing.readers import Damage, read_batches
+from models_py.sources.macros import MACRO_FILES
 
 ROW_GROUP_ROWS = 250_000
 ROWS_PER_REPORT = 50_000_000
@@ -36,8 +36,7 @@ def _reader_version() -> str:
     files = sorted(
         [*package.glob("*.py"), *package.glob("landing/*.py"), *package.glob("local/*.py")]
     )
-    files.append(PROJECT_ROOT / "macros" / "sources" / "dates.sql")
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files + MACRO_FILES)).hexdigest()
 
 
 def cache_name(inputs: object) -> str:
@@ -104,10 +103,17 @@ class LandedTable:
     def _settings(self) -> object:
         return repr(self.table)
 
-    def row_counts(self) -> tuple[int, int]:
-        """The rows that landed, and those too damaged to read."""
+    def as_file(self, role: str, path: Path) -> TableFile:
+        """Its counts of rows, with the file that the models read them from."""
         metadata = pq.read_metadata(self.path)
-        return metadata.num_rows, int(metadata.metadata[b"damaged_rows"])
+        return TableFile(
+            name=self.table.name,
+            role=role,
+            is_skipped=not self.raw_files,
+            path=path,
+            rows=metadata.num_rows,
+            unreadable_rows=int(metadata.metadata[b"damaged_rows"]),
+        )
 
     def write(self, report_rows: Callable[[int], None] = lambda rows: None) -> None:
         schema, damage = schema_of(self.table.columns), Damage()

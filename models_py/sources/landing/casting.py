@@ -12,6 +12,7 @@ ARROW_TYPES = {
     "timestamp": pa.timestamp("us"),
     "varchar": pa.string(),
 }
+_NOUNS = {"bigint": "whole number", "double": "number", "timestamp": "time like 2020-01-31 14:05"}
 
 # For columns that Arrow's strict and fast cast refuses: padded cells, ids saved as 12.0.
 _LENIENT = {
@@ -51,9 +52,6 @@ def cast_batch(batch: pa.RecordBatch, columns: dict[str, str], damage: Damage) -
     return result.filter(pc.invert(unreadable))
 
 
-_NOUNS = {"bigint": "whole number", "double": "number", "timestamp": "time like 2020-01-31 14:05"}
-
-
 def _cast_leniently(cells: pa.Array, kind: str) -> tuple[pa.Array, pa.BooleanArray]:
     with duckdb.connect() as connection:
         connection.execute("set TimeZone = 'UTC'")
@@ -63,6 +61,5 @@ def _cast_leniently(cells: pa.Array, kind: str) -> tuple[pa.Array, pa.BooleanArr
             .select(f"{_LENIENT[kind]} as typed, typed is null and cell is not null as failed")
             .to_arrow_table()
         )
-    return result["typed"].combine_chunks().cast(ARROW_TYPES[kind]), result[
-        "failed"
-    ].combine_chunks()
+    typed, failed = (result[name].combine_chunks() for name in ("typed", "failed"))
+    return typed.cast(ARROW_TYPES[kind]), failed

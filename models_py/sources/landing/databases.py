@@ -13,7 +13,7 @@ def database_name(given: str) -> str:
     """A misspelt public database is refused: it would count as another hospital."""
     name = re.sub(r"[\s-]+", "_", given.strip().lower())
     formats = filter(_LIKE_A_PUBLIC_DATABASE.match, format_names())
-    public = sorted({load_format(each).database for each in formats})
+    public = sorted({load_format(format_name).database for format_name in formats})
     if _LIKE_A_PUBLIC_DATABASE.search(name) and name not in public:
         raise ValueError(
             f"'{given}' looks like a public database. Write one of {', '.join(public)}, "
@@ -33,6 +33,6 @@ def may_share_across_workspaces(*populations: str) -> bool:
     """
     if may_share_patients(*populations):
         return True
-    public = {load_format(each).population for each in format_names() if each != LOCAL}
-    is_unnamed = any(each.startswith(UNNAMED_PREFIX) for each in populations)
+    public = {load_format(name).population for name in format_names() if name != LOCAL}
+    is_unnamed = any(population.startswith(UNNAMED_PREFIX) for population in populations)
     return is_unnamed and public.isdisjoint(populations)

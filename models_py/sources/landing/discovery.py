@@ -23,11 +23,11 @@ MAX_ARCHIVES_NAMED = 5
 def find_tables(folder: Path, tables: list[RawTable]) -> dict[str, list[Path]]:
     """Each table's file, numbered shards, or parts in a folder of its name, in any letter case."""
     table_named = {name: table.name for table in tables for name in [table.name, *table.file_names]}
-    found: dict[str, dict[Path, list[Path]]] = {}  # table -> the folder that holds it -> files
+    copies: dict[str, dict[Path, list[Path]]] = {}  # table -> the folder that holds it -> files
     archives = []
     for file in _files_under(folder):
         stem, dot, extension = file.name.lower().partition(".")
-        homes = [each for each in file.parents[:2] if each.name.lower() in table_named]
+        homes = [parent for parent in file.parents[:2] if parent.name.lower() in table_named]
         home_of = table_named[homes[0].name.lower()] if homes else None
         shard = SHARD_NAME.fullmatch(file.name.lower())
         if stem in table_named and dot + extension in EXTENSIONS:
@@ -40,9 +40,9 @@ def find_tables(folder: Path, tables: list[RawTable]) -> dict[str, list[Path]]:
         else:
             archives += [file.relative_to(folder)] if is_archive(file) else []
             continue
-        found.setdefault(name, {}).setdefault(place, []).append(file)
-    _refuse_missing([table for table in tables if table.name not in found], folder, archives)
-    files = {name: _only_copy(name, places) for name, places in found.items()}
+        copies.setdefault(name, {}).setdefault(place, []).append(file)
+    _refuse_missing([table for table in tables if table.name not in copies], folder, archives)
+    files = {name: _only_copy(name, places) for name, places in copies.items()}
     for table in tables:
         _refuse_broken_shards(table, files.get(table.name, []))
     return files
@@ -55,9 +55,9 @@ def is_archive(file: Path) -> bool:
 def _refuse_missing(absent: list[RawTable], folder: Path, archives: list[Path]) -> None:
     # An optional table that is there but packed must not pass for one that the site lacks.
     packed = {
-        table.name: own
+        table.name: packs
         for table in absent
-        if (own := [archive for archive in archives if _is_named_after(archive, table)])
+        if (packs := [archive for archive in archives if _is_named_after(archive, table)])
     }
     missing = [table.name for table in absent if table.name in packed or not table.is_optional]
     if not missing:
@@ -67,7 +67,9 @@ def _refuse_missing(absent: list[RawTable], folder: Path, archives: list[Path]) 
         f"(looked for {', '.join(EXTENSIONS)})."
     )
     all_packed = len(packed) == len(missing)
-    suspects = sorted({each for own in packed.values() for each in own} if all_packed else archives)
+    suspects = sorted(
+        {pack for packs in packed.values() for pack in packs} if all_packed else archives
+    )
     if suspects:
         more = ", ..." if len(suspects) > MAX_ARCHIVES_NAMED else ""
         named = ", ".join(map(str, suspects[:MAX_ARCHIVES_NAMED])) + more
@@ -125,7 +127,7 @@ def _only_copy(name: str, places: dict[Path, list[Path]]) -> list[Path]:
         )
     (files,) = places.values()
     newest = {
-        _part_name(file): file for file in sorted(files, key=lambda each: each.stat().st_mtime_ns)
+        _part_name(file): file for file in sorted(files, key=lambda file: file.stat().st_mtime_ns)
     }
     parquet = {_part_name(file) for file in files if file.suffix.lower() == ".parquet"}
     text = {_part_name(file) for file in files if file.suffix.lower() != ".parquet"}

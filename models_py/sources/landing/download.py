@@ -23,9 +23,4 @@ class Download:
         self.tables = [LandedTable(table, files.get(table.name, []), landing) for table in tables]
 
     def files(self) -> list[TableFile]:
-        return [
-            TableFile(
-                each.table.name, each.table.role, not each.raw_files, each.path, *each.row_counts()
-            )
-            for each in self.tables
-        ]
+        return [landed.as_file(landed.table.role, landed.path) for landed in self.tables]

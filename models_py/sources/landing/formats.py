@@ -40,7 +40,7 @@ def format_names() -> list[str]:
 def population_of(database: str) -> str:
     """An extract of a public database has that database's patients."""
     formats = (load_format(name) for name in format_names() if name != LOCAL)
-    return next((each.population for each in formats if each.database == database), database)
+    return next((source.population for source in formats if source.database == database), database)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Stream the wanted columns of a raw file, bound by name."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -49,16 +49,17 @@ def read_batches(path: Path, table: RawTable, damage: Damage) -> Iterator[pa.Rec
     return _read_text(path, table, damage)
 
 
-def bind_columns(header: list[str], table: RawTable) -> dict[str, int]:
-    """The position of each of the table's columns."""
-    refuse_many_columns(header)
-    names = _tidy(header, table)
-    if missing := [each for each in table.columns if each not in names + table.optional_columns]:
+def bind_columns(
+    names: list[str], columns: Collection[str], optional: Collection[str] = ()
+) -> dict[str, int]:
+    """The position of each of `columns` among a header's tidied names."""
+    refuse_many_columns(names)
+    if missing := [column for column in columns if column not in (*names, *optional)]:
         has = ", ".join(names)[:400] or "no header"
         raise WardhouseError(f"no column {', '.join(missing)} (the file has {has})")
-    if twice := [column for column in table.columns if names.count(column) > 1]:
+    if twice := [column for column in columns if names.count(column) > 1]:
         raise WardhouseError(f"column {twice[0]} appears twice")
-    return {column: names.index(column) for column in table.columns if column in names}
+    return {column: names.index(column) for column in columns if column in names}
 
 
 def refuse_many_columns(header: list[str]) -> None:
@@ -79,7 +80,7 @@ def open_parquet(path: Path) -> pq.ParquetFile:
 def _read_parquet(path: Path, table: RawTable) -> Iterator[pa.RecordBatch]:
     with open_parquet(path) as file:
         names = file.schema_arrow.names
-        positions = bind_columns(names, table)
+        positions = bind_columns(_tidy(names, table), table.columns, table.optional_columns)
         wanted = [names[position] for position in positions.values()]
         for batch in file.iter_batches(columns=wanted):
             yield batch.select(wanted).rename_columns(list(positions))
@@ -107,10 +108,10 @@ def _read_text(path: Path, table: RawTable, damage: Damage) -> Iterator[pa.Recor
         lines = file.read(BLOCK_BYTES).splitlines()
     header = max(
         header_candidates(line.decode("utf-8-sig", errors="replace") for line in lines),
-        key=lambda one: len({*_tidy(one.names, table)} & {*table.columns}),
+        key=lambda line: len({*_tidy(line.names, table)} & {*table.columns}),
         default=Header(),
     )
-    positions = bind_columns(header.names, table)
+    positions = bind_columns(_tidy(header.names, table), table.columns, table.optional_columns)
     with open_bytes(path) as file:
         yield from parse_text(file, header, positions, table.encoding, damage)
 
@@ -170,5 +171,6 @@ def parse_text(
         for batch in reader:
             rows_read += batch.num_rows
             yield batch.rename_columns(list(positions))
+    # Arrow numbers the rows that it skips too, so this is the number of the file's last row.
     if last_damaged_row >= rows_read + uneven_rows:
         raise WardhouseError("the last row is incomplete, so the file was cut short")

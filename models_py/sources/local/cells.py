@@ -3,10 +3,10 @@
 import duckdb
 
 from models_py.base.quoting import literal
-from models_py.sources.local.mapping import Code, Mapping, Table
+from models_py.base.seeds import seed
+from models_py.sources.local.mapping import Code, EventTable, Mapping
 from models_py.sources.local.numbers import read_numbers
-from models_py.sources.local.seeds import seed
-from models_py.sources.local.sql import Source, clean_id, is_none, is_one_of, recoded
+from models_py.sources.local.sql import TextSource, clean_id, is_none, is_one_of, recoded
 from models_py.sources.local.times import read_offsets, read_timestamps
 from models_py.sources.local.typed_table import TypedTable
 
@@ -17,8 +17,8 @@ _TIMES = """
 """
 
 
-def columns_of(table: Table) -> list[str]:
-    fields = [each for each in (table.stay_id, table.patient_id, *table.times) if each]
+def columns_of(table: EventTable) -> list[str]:
+    fields = [field for field in (table.stay_id, table.patient_id, *table.times) if field]
     named = [name for name in (table.code, table.value, table.unit, table.entry_id) if name]
     return [*named, *table.columns, *(name for field in fields for name in field.columns())]
 
@@ -28,13 +28,13 @@ def amount_columns(mapping: Mapping, name: str) -> list[str]:
     if not (table := mapping.tables.get(name)):
         return []
     scales = {row["concept"]: row["scale"] for row in seed("concepts")}
-    scales |= {concept: own.scale for concept, own in mapping.concepts.items()}
+    scales |= {concept: added.scale for concept, added in mapping.concepts.items()}
     rules = [*table.columns.items(), *((table.value or "", rule) for rule in table.codes.values())]
-    found = {column for column, rule in rules if scales.get(rule.concept) == "amount"}
-    return sorted(column.strip().lower() for column in found)
+    amounts = {column for column, rule in rules if scales.get(rule.concept) == "amount"}
+    return sorted(column.strip().lower() for column in amounts)
 
 
-def special_codes(table: Table) -> dict[str, Code]:
+def special_codes(table: EventTable) -> dict[str, Code]:
     """Those whose values are not simply read as numbers."""
     codes = table.codes | table.columns
     return {name: code for name, code in codes.items() if code.model_fields_set & _READING_SETTINGS}
@@ -44,7 +44,7 @@ class Cells(TypedTable):
     suffix = "cells"
 
     @property
-    def table(self) -> Table:
+    def table(self) -> EventTable:
         return self.mapping.tables[self.name]
 
     def settings(self) -> object:
@@ -58,7 +58,7 @@ class Cells(TypedTable):
 
     def query(self, db: duckdb.DuckDBPyConnection, clocks: set[str]) -> str:
         table = self.table
-        source = Source(db, self.texts[self.name], self.mapping.reading_of(table), "source")
+        source = TextSource(db, self.texts[self.name], self.mapping.reading_of(table), "source")
         key = table.stay_id or table.patient_id
         assert key
         source.add_ids(key)
@@ -81,7 +81,7 @@ class Cells(TypedTable):
             where {"not is_missing" if table.columns else "true"}
         """
 
-    def _cells(self, source: Source, rows: str, kept: str) -> str:
+    def _cells(self, source: TextSource, rows: str, kept: str) -> str:
         table, column = self.table, source.text.column
         if table.columns:
             listed = ", ".join(f"{column(name)} as {literal(name)}" for name in table.columns)
@@ -95,7 +95,7 @@ class Cells(TypedTable):
         )
         return f"select {kept}, {code} as code, {raw} as raw, {unit} as unit from ({rows})"
 
-    def _read_values(self, source: Source) -> None:
+    def _read_values(self, source: TextSource) -> None:
         """Each distinct value is read once, into `typed`."""
         special = special_codes(self.table)
         missing, marks = [is_one_of("raw", source.reading.missing)], []
@@ -129,13 +129,13 @@ class Cells(TypedTable):
             from numbers
         """)
 
-    def _read_times(self, source: Source, clocks: set[str]) -> None:
+    def _read_times(self, source: TextSource, clocks: set[str]) -> None:
         """Each distinct time is read once, into time_0, time_1, ... for the table's `times`."""
         queries = []
         for at, time in enumerate(self.table.times):
             # An offset of -1 is a time, even where a value of -1 is missing.
             missing = [
-                each for each in source.reading.missing if not time.unit or each[-1:].isalpha()
+                mark for mark in source.reading.missing if not time.unit or mark[-1:].isalpha()
             ]
             queries.append(f"""
                 select {at} as field, {literal(time.column)} as place, min(file) as file, raw
@@ -162,14 +162,14 @@ class Cells(TypedTable):
                 {offset if time.unit else stamp} and field = {at}
             """)
 
-    def _timed_rows(self, source: Source) -> str:
+    def _timed_rows(self, source: TextSource) -> str:
         """A column of dates is placed here. The models find the dates in a column of times."""
         table = self.table
         joins = [
             f"left join time_{at} on {source.time(time)} = time_{at}.raw"
             for at, time in enumerate(table.times)
         ]
-        known = "if(time_0.half_day > 0, time_0.second + 2 * time_0.half_day, null)"
+        known_second = "if(time_0.half_day > 0, time_0.second + 2 * time_0.half_day, null)"
         known_clock = end = end_clock = "null::bigint"
         noon = "time_0.half_day"
         for at in range(1, len(table.times)):
@@ -177,7 +177,7 @@ class Cells(TypedTable):
             later = f"if(time_{at}.half_day = 0, time_{at}.second - time_0.second, null)"
             noon = f"least({noon}, if({later} >= 0, {later} // 2, null))"
         if table.result_time:
-            known = f"coalesce(time_1.second + 2 * time_1.half_day, {known})"
+            known_second = f"coalesce(time_1.second + 2 * time_1.half_day, {known_second})"
             known_clock = "time_1.clock_second"
         if table.end:
             last = f"time_{len(table.times) - 1}"
@@ -189,7 +189,7 @@ class Cells(TypedTable):
             select
                 source_keyed.*,
                 time_0.second + {noon} as second,
-                {known} as known_second,
+                {known_second} as known_second,
                 {end} as end_second,
                 time_0.clock_second as second_clock,
                 {known_clock} as known_second_clock,

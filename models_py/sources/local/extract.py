@@ -81,9 +81,18 @@ class Extract:
             table = self.mapping.tables.get(name)
             role = "stays" if table is None else "wide" if table.columns else "long"
             path = self.typed[name].path if table else stays
-            files.append(TableFile(name, role, not text.raw_files, path, *text.row_counts()))
+            files.append(text.as_file(role, path))
         if self.mapping.stays.table:
-            files.append(TableFile(STAYS, "stays", False, stays, _stay_count(stays), 0))
+            files.append(
+                TableFile(
+                    name=STAYS,
+                    role="stays",
+                    is_skipped=False,
+                    path=stays,
+                    rows=_stay_count(stays),
+                    unreadable_rows=0,
+                )
+            )
         return files
 
 

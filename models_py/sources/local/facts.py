@@ -3,7 +3,7 @@
 from models_py.base.quoting import literal
 from models_py.sources.local.fields import SECONDS_IN, Fact
 from models_py.sources.local.numbers import read_numbers
-from models_py.sources.local.sql import Source, clean_id, is_none, is_one_of, recoded
+from models_py.sources.local.sql import TextSource, clean_id, is_none, is_one_of, recoded
 from models_py.sources.local.times import read_offsets
 from models_py.sources.local.words import categories_of, meaning_of, spelling_key
 
@@ -22,10 +22,10 @@ def is_timestamp(setting: str, fact: Fact) -> bool:
     return setting in MOMENTS + DATES and fact.unit is None
 
 
-def pick(source: Source, setting: str, fact: Fact, into: str) -> None:
+def pick(source: TextSource, setting: str, fact: Fact, into: str) -> None:
     """The distinct values of each stay or patient, recoded: key, source_id, file, place, raw."""
     missing = fact.missing + ([] if setting in IDS else source.reading.missing)
-    missing = [each for each in missing if each.lower() not in map(str.lower, fact.recode)]
+    missing = [mark for mark in missing if mark.lower() not in map(str.lower, fact.recode)]
     wanted = [is_one_of(source.text.column(name), values) for name, values in fact.where.items()]
     source.db.execute(f"""
         create table {into} as
@@ -53,11 +53,11 @@ def pick(source: Source, setting: str, fact: Fact, into: str) -> None:
         source.db.execute(f"update {into} set raw = {recoded('raw', fact.recode)}")
 
 
-def read_fact(source: Source, setting: str, fact: Fact, picked: str, into: str) -> None:
+def read_fact(source: TextSource, setting: str, fact: Fact, picked: str, into: str) -> None:
     """A time is in seconds: a timestamp's from `<source>_times`, an offset's from the start."""
     db = source.db
     distinct = f"select min(file) as file, place, raw from {picked} group by place, raw"
-    is_own, order = "." in setting, "value"
+    is_added, order = "." in setting, "value"  # attributes.x or outcomes.x
     if is_timestamp(setting, fact):
         db.execute(f"create or replace table typed as from {source.name}_times")
         if setting != "birth_date":
@@ -75,7 +75,7 @@ def read_fact(source: Source, setting: str, fact: Fact, picked: str, into: str) 
     elif fact.unit and setting != "age":
         read_offsets(source, distinct, fact, "typed")
         value = f"second + {fact.add_minutes * 60}"
-        value = f"floor(({value}) / 60)::bigint" if is_own else value
+        value = f"floor(({value}) / 60)::bigint" if is_added else value
     elif setting in ("age", "admission_year"):
         db.execute(rf"update {picked} set raw = regexp_replace(raw, '^(89|90) ?\+$', '90')")
         read_numbers(source, distinct, "typed")
@@ -83,7 +83,7 @@ def read_fact(source: Source, setting: str, fact: Fact, picked: str, into: str) 
         years = SECONDS_IN.get(fact.unit or "years", 0) / SECONDS_IN["years"]
         # `> 89` is how databases hide the ages from 90 on.
         value = f"(number + regexp_matches(raw, '^>[^=]')::integer) * {years}::double"
-    elif is_own:
+    elif is_added:
         read_numbers(source, distinct, "typed")
         db.execute("alter table typed add is_rewritten boolean default false")
         if not (fact.recode or fact.allow_text):
@@ -103,6 +103,7 @@ def read_fact(source: Source, setting: str, fact: Fact, picked: str, into: str) 
     if not fact.take:
         is_id = setting in ("patient_id", "admission_id")
         meaning = "value" if is_id else spelling_key("value::varchar")
+        # refuse() puts one pair of quotes around it: 'a' and 'b' for 'id'.
         both = "format('{}'' and ''{}'' for ''{}', min(raw), max(raw), min(source_id))"
         source.refuse(
             f"select min(file), place, {both} from candidates "
@@ -115,7 +116,7 @@ def read_fact(source: Source, setting: str, fact: Fact, picked: str, into: str) 
     """)
 
 
-def _keep_numeric(source: Source, setting: str) -> None:
+def _keep_numeric(source: TextSource, setting: str) -> None:
     """One text would make a category of every number, so it must look like a code or a grade."""
     ((numbers, texts, are_grades),) = source.db.execute(f"""
         select
@@ -141,7 +142,7 @@ def _keep_numeric(source: Source, setting: str) -> None:
         """)
 
 
-def _word(source: Source, setting: str) -> str:
+def _word(source: TextSource, setting: str) -> str:
     if setting in FLAGS:
         _refuse_unless(source, is_one_of("raw", _YES + _NO), "true or false")
         return is_one_of("raw", _YES)
@@ -155,6 +156,6 @@ def _word(source: Source, setting: str) -> str:
     return clean_id("raw")
 
 
-def _refuse_unless(source: Source, condition: str, expected: str) -> None:
+def _refuse_unless(source: TextSource, condition: str, expected: str) -> None:
     query = f"select file, place, raw from typed where not ({condition})"
     source.refuse(query, f"which is not {expected}. {_FIX}")

@@ -15,7 +15,6 @@ from openpyxl.reader.excel import ExcelReader
 
 from models_py.base.errors import WardhouseError
 from models_py.sources.landing.cache import naming_file
-from models_py.sources.landing.formats import RawTable
 from models_py.sources.landing.readers import (
     HEAD_CHARACTERS,
     MAX_TITLE_LINES,
@@ -91,7 +90,7 @@ def find_header(path: Path, reading: Reading, wanted: Wanted) -> Header:
 
 def positions_of(names: list[str], wanted: Wanted) -> dict[str, int]:
     if wanted:
-        return bind_columns(names, RawTable("", dict.fromkeys(wanted, "varchar"), "long"))
+        return bind_columns([name.strip().lower() for name in names], wanted)
     refuse_many_columns(names)
     return {name.strip(): position for position, name in enumerate(names) if name.strip()}
 
@@ -101,8 +100,7 @@ def _likeliest(candidates: list[Header], wanted: Wanted) -> Header:
 
     def score(header: Header) -> int:
         names = {name.strip().lower() for name in header.names}
-        found = len(names & {*wanted})
-        return found if wanted else sum(name[:1].isalpha() for name in names)
+        return len(names & {*wanted}) if wanted else sum(name[:1].isalpha() for name in names)
 
     return max(candidates, key=score, default=Header())
 
@@ -123,8 +121,8 @@ def _read_text(path: Path, reading: Reading, wanted: Wanted, damage: Damage) -> 
     except UnicodeError:
         raise WardhouseError(_not_in_encoding("the file", reading)) from None
     except pa.ArrowInvalid as error:
-        if found := re.search(r"column #(\d+).*invalid UTF8", str(error)):
-            column = f"column {header.names[int(found[1])].strip()}"
+        if position := re.search(r"column #(\d+).*invalid UTF8", str(error)):
+            column = f"column {header.names[int(position[1])].strip()}"
             raise WardhouseError(_not_in_encoding(column, reading)) from None
         raise
 
@@ -175,7 +173,8 @@ def _read_xlsx(path: Path, reading: Reading, wanted: Wanted, amounts: Wanted) ->
         if reading.sheet not in book.sheetnames and (reading.sheet or len(book.sheetnames) > 1):
             raise WardhouseError(f"set `sheet` to one of {', '.join(book.sheetnames)}")
         sheet = book[reading.sheet or book.sheetnames[0]]
-        parts = {each.name: link.target for each, link in reader.parser.find_sheets()}
+        # A read-only sheet does not list its merged cells, so they are read from its XML.
+        parts = {listed.name: link.target for listed, link in reader.parser.find_sheets()}
         with reader.archive.open(parts[sheet.title]) as xml:
             spans = merged_spans(xml)
         sheet.reset_dimensions()  # some programs state a smaller size than the sheet has

@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 
 from models_py.base.errors import WardhouseError, unknown_name
-from models_py.sources.local.mapping import Keyed, Stays, Table
+from models_py.sources.local.mapping import EventTable, Keyed, Stays
 
 FILE = ""  # no column of a mapping has this name
 # By column, those whose change ends its run. Each comes after those that it depends on.
@@ -25,9 +25,9 @@ def runs_of(part: Keyed | Stays, facts: dict[str, list[str]], read: list[str]) -
     ids = list(dict.fromkeys(map(_name, [*owners, *key.columns()])))
     runs = {name: ids[:at] for at, name in enumerate(ids)}
     if patient and part.stay_id:
-        own = [_name(name) for setting in _OF_PATIENT for name in facts.get(setting, [])]
-        runs |= {name: [*map(_name, patient)] for name in own if name not in runs}
-    if isinstance(part, Table) and part.code:
+        lasting = [_name(name) for setting in _OF_PATIENT for name in facts.get(setting, [])]
+        runs |= {name: [*map(_name, patient)] for name in lasting if name not in runs}
+    if isinstance(part, EventTable) and part.code:
         runs.setdefault(_name(part.code), ids)
         for name in filter(None, (part.value, part.unit)):
             runs.setdefault(_name(name), [*ids, _name(part.code)])

@@ -10,7 +10,7 @@ from models_py.base.errors import unknown_name
 from models_py.base.settings_file import OneOrMore, Settings
 from models_py.sources.landing.databases import database_name
 from models_py.sources.local.fields import Fact, Id, Time
-from models_py.sources.local.rules import Concept, Name, Rule
+from models_py.sources.local.rules import AddedConcept, Name, Rule
 
 STAYS = "stays"  # the stays' name in the ledger
 Facts = OneOrMore[Fact]  # the first that has a value counts
@@ -30,7 +30,7 @@ class Reading(Settings):
     @classmethod
     def _known_encoding(cls, given: str) -> str:
         try:
-            "".encode(given)
+            "".encode(given)  # unlike a lookup, this refuses codecs such as base64
         except LookupError:
             raise ValueError(f"Unknown encoding '{given}'. Try utf-8, cp1252 or utf-16") from None
         return codecs.lookup(given).name
@@ -39,6 +39,7 @@ class Reading(Settings):
     @classmethod
     def _known_zone(cls, given: str | None) -> str | None:
         if given and given not in (zones := available_timezones()):
+            # Without the choices: there are some 600.
             raise ValueError(str(unknown_name("time zone", given, zones)).split(" Choices")[0])
         return given
 
@@ -77,7 +78,7 @@ class Code(Rule):
     multiply: float = 1
 
 
-class Table(Keyed):
+class EventTable(Keyed):
     time: Time
     result_time: Time | None = None
     end: Time | None = None
@@ -146,12 +147,16 @@ class Stays(Reading):
         """By setting, with the site's own as `attributes.x` and `outcomes.x`."""
         shared = {name: given for name, given in self if isinstance(given, list)}
         del shared["missing"], shared["fill_down"]
-        own = {"attributes": self.attributes, "outcomes": self.outcomes}
-        return shared | {f"{kind}.{name}": own[kind][name] for kind in own for name in own[kind]}
+        added = {"attributes": self.attributes, "outcomes": self.outcomes}
+        return shared | {
+            f"{kind}.{name}": facts for kind in added for name, facts in added[kind].items()
+        }
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if {bool(self.file), bool(self.stay_id)} != {not self.table}:
+        from_file = self.file and self.stay_id and not self.table
+        from_table = self.table and not (self.file or self.stay_id)
+        if not (from_file or from_table):
             raise ValueError("Give `file` and `stay_id`, or `table`")
         if self.table and self.fill_down:
             raise ValueError(f"`fill_down` belongs to the table '{self.table}'")
@@ -171,7 +176,8 @@ class Stays(Reading):
             (fact.table, fact.column.lower(), fact.where) for fact in ending if fact.column
         ]
         for name, facts in self.attributes.items():
-            if any((f.table, (f.column or "").lower(), f.where) in known_later for f in facts):
+            read = [(fact.table, (fact.column or "").lower(), fact.where) for fact in facts]
+            if any(column in known_later for column in read):
                 raise ValueError(
                     f"The attribute {name} reads a column that also says how the stay ended. "
                     "Attributes become features, so they must be known at admission"
@@ -187,8 +193,8 @@ class Mapping(Reading):
     database: Annotated[str, AfterValidator(database_name)] | None = None
     population: str | None = None
     stays: Stays
-    tables: dict[Name, Table] = Field(min_length=1)
-    concepts: dict[Name, Concept] = {}
+    tables: dict[Name, EventTable] = Field(min_length=1)
+    concepts: dict[Name, AddedConcept] = {}
 
     def reading_of(self, part: Reading) -> Reading:
         given = {

@@ -34,9 +34,9 @@ def with_merged_values(
     """Each row, and by column the values that merges from the rows above give it."""
     coming = (span.item() for span in spans[spans["first_row"] >= first_row])
     span = next(coming, None)
-    held: dict[int, tuple[int, str]] = {}
+    held: dict[int, tuple[int, str]] = {}  # by column, a merge's last row and value
     for number, row in enumerate(rows, first_row):
-        held = {column: each for column, each in held.items() if each[0] >= number}
+        held = {column: (last, value) for column, (last, value) in held.items() if last >= number}
         yield row, {column: value for column, (_, value) in held.items()}
         while span and span[0] == number:
             _, last_row, column = span

@@ -1,6 +1,6 @@
 """Numbers, with either decimal mark."""
 
-from models_py.sources.local.sql import Source
+from models_py.sources.local.sql import TextSource
 
 # Whether a value is a number when the mark is a point, and when it is a comma.
 _SHAPE = r"[-+]?(\d+|[1-9]\d{{0,2}}([{group} '']\d{{3}})+)?([{mark}]\d*)?([eE][-+]?\d+)?"
@@ -18,7 +18,7 @@ def _read_with(mark: str, group: str) -> str:
     return f"if(regexp_full_match(bare, '{shape}'), try_cast({plain} as double), null)"
 
 
-def read_numbers(source: Source, values: str, into: str) -> None:
+def read_numbers(source: TextSource, values: str, into: str) -> None:
     """The rows of `values` (file, place, raw, ...), with `number` where `raw` is one."""
     source.db.execute(f"""
         create or replace table {into} as

@@ -19,7 +19,7 @@ def refuse_dropped_zeros(part: Keyed, text: TextTable, stays: Path) -> None:
     setting, given = part.key
     if not given.column:
         return
-    found = duckdb.connect().execute(f"""
+    pairs = duckdb.connect().execute(f"""
         with ours as (select distinct {_IN_STAYS[setting]} as id from {_rows(stays)}),
         theirs as (
             select {clean_id("raw")} as id
@@ -32,7 +32,7 @@ def refuse_dropped_zeros(part: Keyed, text: TextTable, stays: Path) -> None:
         order by all
         limit 1
     """)
-    if pair := found.fetchone():
+    if pair := pairs.fetchone():
         raise WardhouseError(
             f"column {given.column} of table {text.table.name} has the id '{pair[0][:80]}', and "
             f"the stays have '{pair[1][:80]}'. A spreadsheet has dropped the leading zeros from "

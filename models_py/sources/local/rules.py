@@ -30,7 +30,7 @@ class Override(Rule):
     multiply: float = Field(default=1, gt=0, allow_inf_nan=False)
 
 
-class Concept(Settings):
+class AddedConcept(Settings):
     unit: str
     min_value: float
     max_value: float

@@ -36,7 +36,7 @@ def spellings(value: str) -> list[str]:
 
 
 def is_one_of(text: str, values: Iterable[str]) -> str:
-    listed = ", ".join(literal(each) for value in values for each in spellings(value))
+    listed = ", ".join(literal(spelt) for value in values for spelt in spellings(value))
     return f"coalesce(lower({text}) in ({listed}), false)" if listed else "false"
 
 
@@ -72,7 +72,7 @@ def id_key(source_id: str) -> str:
 
 
 @dataclass
-class Source:
+class TextSource:
     """A table of text as the view `name`, with `row_id` and what the ids need."""
 
     db: duckdb.DuckDBPyConnection
@@ -82,6 +82,7 @@ class Source:
 
     def __post_init__(self) -> None:
         paths = [str(file) for file in self.text.raw_files]
+        # A file is named by its path below the folder that all share.
         shared = len(os.path.commonpath({file.parent for file in self.text.raw_files} or {Path()}))
         names = [re.sub(r"\.\w+(\.gz)?$", "", path[shared + 1 :], flags=re.I) for path in paths]
         files = pa.table({"file": range(len(names)), "file_name": pa.array(names, pa.string())})
@@ -134,7 +135,7 @@ class Source:
 
     def refuse(self, query: str, problem: str) -> None:
         """Stop at the first file, column and value that `query` finds."""
-        if found := self.db.execute(f"from ({query}) order by all limit 1").fetchone():
-            file, column, value = found
+        if first := self.db.execute(f"from ({query}) order by all limit 1").fetchone():
+            file, column, value = first
             place = f"{self.text.raw_files[file]}: column {column}"
             raise WardhouseError(f"{place} holds '{value[:80]}', {problem}.")

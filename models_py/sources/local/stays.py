@@ -8,7 +8,7 @@ from models_py.sources.local.births import settle_births
 from models_py.sources.local.facts import DATES, FLAGS, MOMENTS, is_timestamp, pick, read_fact
 from models_py.sources.local.fields import Fact, Id
 from models_py.sources.local.mapping import STAYS, Keyed, Mapping, Reading
-from models_py.sources.local.sql import Source, id_key
+from models_py.sources.local.sql import TextSource, id_key
 from models_py.sources.local.times import read_timestamps
 from models_py.sources.local.typed_table import TypedTable
 from models_py.sources.local.words import spelling_key
@@ -30,8 +30,8 @@ def stay_sources(mapping: Mapping) -> dict[str, tuple[Reading, Id]]:
     """The settings and id of each table that the stays are read from. Their own comes first."""
     stays = mapping.stays
     parts: dict[str, Keyed] = {stays.table: mapping.tables[stays.table]} if stays.table else {}
-    own = {STAYS: (mapping.reading_of(stays), stays.stay_id)} if stays.stay_id else {}
-    return own | {
+    of_stays = {STAYS: (mapping.reading_of(stays), stays.stay_id)} if stays.stay_id else {}
+    return of_stays | {
         name: (mapping.reading_of(part), part.key[1])
         for name, part in (parts | stays.joined).items()
     }
@@ -54,7 +54,7 @@ class StayRows(TypedTable):
     def query(self, db: duckdb.DuckDBPyConnection, clocks: set[str]) -> str:
         sources = {}
         for at, (name, (reading, key)) in enumerate(stay_sources(self.mapping).items()):
-            sources[name] = Source(db, self.texts[name], reading, f"source_{at}")
+            sources[name] = TextSource(db, self.texts[name], reading, f"source_{at}")
             sources[name].add_ids(key, is_name=self._key_of(name) == "hospital_key")
         db.execute("""
             create table stays as
@@ -74,7 +74,7 @@ class StayRows(TypedTable):
         return self._rows(sources)
 
     def _add_facts(
-        self, db: duckdb.DuckDBPyConnection, sources: dict[str, Source], clocks: set[str]
+        self, db: duckdb.DuckDBPyConnection, sources: dict[str, TextSource], clocks: set[str]
     ) -> None:
         settings = self.mapping.stays.facts()
         facts = [(setting, fact) for setting in settings for fact in settings[setting]]
@@ -120,7 +120,8 @@ class StayRows(TypedTable):
     def _has_offsets(self) -> bool:
         facts = self.mapping.stays.facts()
         times = [table.time for table in self.mapping.tables.values()]
-        return any(time.unit for time in times + [f for name in MOMENTS for f in facts[name]])
+        times += [fact for name in MOMENTS for fact in facts[name]]
+        return any(time.unit for time in times)
 
     def _start_second(self) -> str:
         return "start.second" if self.mapping.stays.start else "0::bigint"
@@ -129,7 +130,7 @@ class StayRows(TypedTable):
         joined = self.mapping.stays.joined.get(table)
         return _JOIN_KEYS.get(joined.key[0], "stay_id") if joined else "stay_id"
 
-    def _rows(self, sources: dict[str, Source]) -> str:
+    def _rows(self, sources: dict[str, TextSource]) -> str:
         """A stay that a file lists again gets a second row, which the ledger calls a duplicate."""
         stays = self.mapping.stays
         rows = {name: f"{source.name}_keyed" for name, source in sources.items()}
@@ -144,7 +145,7 @@ class StayRows(TypedTable):
             for name, relation in rows.items()
         )
         source_rows = _map({name: f"min(row_id) filter (name = {literal(name)})" for name in rows})
-        own = {
+        maps = {
             kind: _map({name: f'"{kind}.{name}"' for name in names}) if names else "null"
             for kind, names in (("attributes", stays.attributes), ("outcomes", stays.outcomes))
         }
@@ -155,8 +156,8 @@ class StayRows(TypedTable):
                 {self._start_second()} as start_second,
                 start.day as start_date,
                 born as birth_date,
-                {own["attributes"]}::map(varchar, varchar) as attributes,
-                {own["outcomes"]}::map(varchar, varchar) as outcomes
+                {maps["attributes"]}::map(varchar, varchar) as attributes,
+                {maps["outcomes"]}::map(varchar, varchar) as outcomes
             from stays
             inner join (
                 select stay_id, {source_rows} as source_rows
@@ -174,9 +175,9 @@ def _map(values: dict[str, str]) -> str:
 
 
 def _refuse_shared(db: duckdb.DuckDBPyConnection, key: str, owner: str, problem: str) -> None:
-    if found := db.execute(f"""
+    if owners := db.execute(f"""
         select min({owner}), max({owner}) from stays
         where {key} is not null
         group by {key} having count(distinct {owner}) > 1
     """).fetchone():
-        raise WardhouseError(f"{problem}: '{found[0]}' and '{found[1]}'.")
+        raise WardhouseError(f"{problem}: '{owners[0]}' and '{owners[1]}'.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import pyarrow as pa
@@ -29,13 +30,16 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
         raise WardhouseError(f"`file: {pattern}` must be relative to the site's folder, {folder}.")
     if (folder / pattern).is_file():
         return [folder / pattern]
-    any_case = "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() else c for c in pattern)
+    # Before Python 3.12, glob() cannot be told to ignore case.
+    any_case = "".join(
+        f"[{sign.lower()}{sign.upper()}]" if sign.isalpha() else sign for sign in pattern
+    )
     try:
-        found = list(folder.glob(pattern if "[" in pattern else any_case))
+        matches = list(folder.glob(pattern if "[" in pattern else any_case))
     except ValueError as error:
         raise WardhouseError(f"`file: {pattern}`: {error}.") from None
     # macOS and Excel leave hidden companions beside a file.
-    files = {file for file in found if not file.name.startswith((".", "~$")) and file.is_file()}
+    files = {file for file in matches if not file.name.startswith((".", "~$")) and file.is_file()}
     if not files:
         raise WardhouseError(f"no file matches {pattern} in {folder}.")
     for file in files:
@@ -87,7 +91,9 @@ class TextTable(LandedTable):
             # Before NULL becomes empty: it says "unknown", not "as above".
             batches = map(FillDown(self.fill_down, self.runs), filter(len, batches))
         for batch in batches:
-            cells = [pc.if_else(pc.is_in(each, EMPTY), None, each) for each in batch.columns[1:]]
+            cells = [
+                pc.if_else(pc.is_in(column, EMPTY), None, column) for column in batch.columns[1:]
+            ]
             yield _with_content(batch[FILE], cells, list(self.table.columns))
 
     def _parsed(self, total: Damage) -> Batches:
@@ -111,7 +117,7 @@ class TextTable(LandedTable):
 
     def _pools(self) -> Iterator[tuple[Header | None, list[tuple[int, str]]]]:
         """Runs of small files with one header. Starting a parser costs more than such a file."""
-        for header, run in groupby(self._bodies(), key=lambda each: each[0]):
+        for header, run in groupby(self._bodies(), key=itemgetter(0)):
             pool: list[tuple[int, str]] = []
             size = 0
             for _, position, body in run:
@@ -166,7 +172,7 @@ class TextTable(LandedTable):
 
     def _tidied(self, batch: pa.RecordBatch, file: pa.Array) -> pa.RecordBatch:
         trimmed = [pc.utf8_trim_whitespace(batch[name]) for name in self.wanted]
-        cells = [pc.if_else(pc.equal(each, ""), None, each) for each in trimmed]
+        cells = [pc.if_else(pc.equal(column, ""), None, column) for column in trimmed]
         return _with_content(file.cast(pa.int64()), cells, [FILE, *self.wanted])
 
 

@@ -1,10 +1,10 @@
 """Timestamps and offsets as seconds."""
 
-from models_py.base.macros import load_macros
 from models_py.base.quoting import literal
 from models_py.sources.local.fields import SECONDS_IN, Time
 from models_py.sources.local.numbers import read_numbers
-from models_py.sources.local.sql import Source
+from models_py.sources.local.sql import TextSource
+from models_py.sources.macros import source_macros
 
 _PARTS = (
     r"(?i)^(.*?)(?:[T ,:]+(\d{1,2}:\d\d(?::\d\d)?)(?:[.,]\d+)? ?([ap]m)? ?"
@@ -15,7 +15,7 @@ _YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})$"
 _WITH_MONTH_NAME = ["%d%b%Y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"]
 
 
-def read_timestamps(source: Source, values: str, into: str) -> set[str]:
+def read_timestamps(source: TextSource, values: str, into: str) -> set[str]:
     """The rows of `values` (file, place, raw, ...), with `day`, `second` and `is_date_only`.
 
     `clock_second` and `may_be_utc` let macros/sources/dates.sql find the dates among times.
@@ -57,7 +57,7 @@ def read_timestamps(source: Source, values: str, into: str) -> set[str]:
                 epoch(wall) - ahead,
                 epoch({f"timezone({literal(zone)}, wall)" if zone else "wall"})
             )::bigint as second,
-            {load_macros(source.db).is_placeholder_date("wall")} as is_placeholder,
+            {source_macros().is_placeholder_date("wall")} as is_placeholder,
             -- Spreadsheets drop the time of day at midnight, so one bare date proves nothing.
             -- SAS and databases add midnight to every date.
             coalesce(
@@ -88,7 +88,7 @@ def read_timestamps(source: Source, values: str, into: str) -> set[str]:
     return {"utc" if zone or is_zoned else "wall" for (is_zoned,) in zoned.fetchall()}
 
 
-def _date_order(source: Source) -> str:
+def _date_order(source: TextSource) -> str:
     if source.reading.date_order:
         return source.reading.date_order
     # Dates with points are day first wherever they are written.
@@ -105,7 +105,7 @@ def _date_order(source: Source) -> str:
     return "mdy" if month_first else "dmy"
 
 
-def read_offsets(source: Source, values: str, time: Time, into: str) -> None:
+def read_offsets(source: TextSource, values: str, time: Time, into: str) -> None:
     """The rows of `values` (file, place, raw, ...), with `second`."""
     read_numbers(source, values, "offsets")
     if time.unit == "hh:mm":

@@ -5,36 +5,30 @@ from collections.abc import Iterator
 from typing import Any
 
 from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.seeds import seed
 from models_py.sources.local.cells import special_codes
 from models_py.sources.local.mapping import Mapping
-from models_py.sources.local.rules import IGNORE, Concept, Rule
-from models_py.sources.local.seeds import seed
+from models_py.sources.local.rules import IGNORE, AddedConcept, Rule
+from models_py.sources.units import conversions, spelling
 
 Row = dict[str, Any]
 _HAS_ONE_UNIT = ("flag", "grade", "points", "ratio", "pH")
 _KEY_COLUMNS = ("site", "stay_id", "hour", IGNORE)
 
 
-def spelling(unit: str) -> str:
-    """As the macro `unit_spelling`."""
-    plain = unit.lower().translate(str.maketrans("µμ\xd7º¹²³⁴⁶⁹", "uux°123469", "{} \xa0"))
-    plain = re.sub(r"^[x*]?10[\^*e(]*(3|4|6|9|12)\)?/?([a-z])", r"10^\1/\2", plain)
-    return re.sub(r"/(mcl|mm\^?3|cmm|cumm|mmcu)$", "/ul", plain)
-
-
 class Vocabulary:
     """The shipped concepts, and those that the sites of a workspace add."""
 
     def __init__(self) -> None:
-        self.own: dict[str, Row] = {}
+        self.added: dict[str, Row] = {}
         self.shipped: dict[str, Row] = {row["concept"]: row for row in seed("concepts")}
 
-    def add(self, concepts: dict[str, Concept]) -> None:
+    def add(self, concepts: dict[str, AddedConcept]) -> None:
         for name, concept in concepts.items():
             row = {"concept": name, **concept.model_dump()}
             if name in self.shipped or name in _KEY_COLUMNS:
                 raise WardhouseError(f"the name of its concept '{name}' is taken.")
-            if self.own.setdefault(name, row) != row:
+            if self.added.setdefault(name, row) != row:
                 raise WardhouseError(f"another site defines the concept '{name}' differently.")
 
     def mapping_rows(self, mapping: Mapping) -> Iterator[Row]:
@@ -65,7 +59,7 @@ class Vocabulary:
             raise WardhouseError(f"the rule for '{code}' in table {table}: {error}") from None
 
     def _checked(self, rule: Rule, has_units: bool, has_values: bool) -> Row:
-        concepts = self.shipped | self.own
+        concepts = self.shipped | self.added
         if rule.concept not in concepts:
             raise unknown_name("concept", rule.concept, concepts)
         concept, unit, value_set = concepts[rule.concept], rule.unit, rule.value_set
@@ -76,15 +70,9 @@ class Vocabulary:
         value_sets = {row["value_set"] for row in seed("value_sets")}
         if value_set and value_set not in value_sets:
             raise unknown_name("value_set", value_set, value_sets)
-        if concept["unit"] in _HAS_ONE_UNIT or rule.concept in self.own:
+        if concept["unit"] in _HAS_ONE_UNIT or rule.concept in self.added:
             unit = unit or concept["unit"]
-        spellings = {spelling(concept["unit"])} | {
-            each
-            for row in seed("units")
-            if row["to_unit"] == concept["unit"] and row["concept"] in ("", rule.concept)
-            for each in row["spellings"].split("|")
-            if each
-        }
+        spellings = {spelling(concept["unit"]), *conversions(rule.concept, concept["unit"])}
         if unit and spelling(unit) not in spellings:
             raise unknown_name(f"unit of {rule.concept}", spelling(unit), spellings)
         if not (unit or value_set or (has_units and not rule.force_unit)):

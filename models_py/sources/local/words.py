@@ -1,31 +1,20 @@
 """The warehouse's own reading of names and words, so that a mapping is checked by the same SQL."""
 
-from functools import cache
-from types import SimpleNamespace
-
 import duckdb
 import pyarrow as pa
-from jinja2 import Environment
 
-from models_py.base.project import PROJECT_ROOT
 from models_py.base.quoting import literal
-from models_py.sources.local.seeds import seed
-
-
-@cache
-def _macros() -> SimpleNamespace:
-    text = (PROJECT_ROOT / "macros" / "sources" / "text.sql").read_text(encoding="utf-8")
-    macros = SimpleNamespace()
-    vars(macros).update(vars(Environment().from_string(text).make_module({"wardhouse": macros})))
-    return macros
+from models_py.base.seeds import seed
+from models_py.sources.macros import source_macros
 
 
 def spelling_key(text: str) -> str:
-    return str(_macros().spelling_key(text))
+    return str(source_macros().spelling_key(text))
 
 
 def meaning_of(db: duckdb.DuckDBPyConnection, attribute: str, text: str) -> str:
     """SQL for a word's `category` and `is_known`. `db` gets the table that it reads."""
+    # `rowid` keeps the order of the rules, as it does in the seed's table.
     rules = pa.Table.from_pylist(seed("categories"))
     db.register("rules_as_text", rules.append_column("rowid", pa.array(range(len(rules)))))
     db.execute("""
@@ -37,7 +26,7 @@ def meaning_of(db: duckdb.DuckDBPyConnection, attribute: str, text: str) -> str:
         )
         from rules_as_text
     """)
-    return str(_macros().meaning_of(literal(attribute), text, "categories"))
+    return str(source_macros().meaning_of(literal(attribute), text, "categories"))
 
 
 def categories_of(attribute: str) -> list[str]:

@@ -32,19 +32,19 @@ class Demo:
 # By format.
 DEMOS = {
     "mimic_iv": Demo(
-        "mimic-iv-demo/2.2",
-        "MIMIC-IV demo 2.2, Johnson et al., doi:10.13026/dp1f-ex47",
-        "19dfd55fac45035ba8e9f4c7e59180ee5184e877504f098e517a434d2646366a",
+        address="mimic-iv-demo/2.2",
+        credit="MIMIC-IV demo 2.2, Johnson et al., doi:10.13026/dp1f-ex47",
+        checksums_sha256="19dfd55fac45035ba8e9f4c7e59180ee5184e877504f098e517a434d2646366a",
     ),
     "mimic_iii": Demo(
-        "mimiciii-demo/1.4",
-        "MIMIC-III demo 1.4, Johnson, Pollard and Mark, doi:10.13026/C2HM2Q",
-        None,
+        address="mimiciii-demo/1.4",
+        credit="MIMIC-III demo 1.4, Johnson, Pollard and Mark, doi:10.13026/C2HM2Q",
+        checksums_sha256=None,
     ),
     "eicu": Demo(
-        "eicu-crd-demo/2.0.1",
-        "eICU demo 2.0.1, Johnson et al., doi:10.13026/4mxk-na84",
-        "eadde92e7e73248ce1c70e99fa8499c61c7239d6e7b32d1b4cf4746814870e21",
+        address="eicu-crd-demo/2.0.1",
+        credit="eICU demo 2.0.1, Johnson et al., doi:10.13026/4mxk-na84",
+        checksums_sha256="eadde92e7e73248ce1c70e99fa8499c61c7239d6e7b32d1b4cf4746814870e21",
     ),
 }
 

@@ -16,7 +16,7 @@ from models_py.synth.simulation import simulate
 from models_py.synth.simulation.emergency import simulate_visits
 
 
-class Format(NamedTuple):
+class SyntheticFormat(NamedTuple):
     write: Callable[[Course, Path], None]
     profile: Profile  # of the site that `wardhouse synth` makes in this format
     mapping: str | None = None  # the mapping file that the writer puts in the folder
@@ -25,17 +25,17 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "mimic_iv": Format(mimic_iv.write, profiles.TEACHING),
-    "mimic_iii": Format(mimic_iii.write, profiles.REFERRAL),
-    "eicu": Format(eicu.write, profiles.COMMUNITY),
-    "local": Format(local.write, profiles.MUNICIPAL, mapping=local.MAPPING),
-    "omop": Format(omop.write, profiles.REGIONAL),
-    "clif": Format(clif.write, profiles.NETWORK, simulate=clif.simulate_with_its_ids),
-    "mimic_iv_ed": Format(
+    "mimic_iv": SyntheticFormat(mimic_iv.write, profiles.TEACHING),
+    "mimic_iii": SyntheticFormat(mimic_iii.write, profiles.REFERRAL),
+    "eicu": SyntheticFormat(eicu.write, profiles.COMMUNITY),
+    "local": SyntheticFormat(local.write, profiles.MUNICIPAL, mapping=local.MAPPING),
+    "omop": SyntheticFormat(omop.write, profiles.REGIONAL),
+    "clif": SyntheticFormat(clif.write, profiles.NETWORK, simulate=clif.simulate_with_its_ids),
+    "mimic_iv_ed": SyntheticFormat(
         mimic_iv_ed.write, profiles.EMERGENCY, simulate=simulate_visits, setting="ed"
     ),
-    "hirid": Format(hirid.write, profiles.UNIVERSITY),
-    "aumc": Format(aumc.write, profiles.POSTOPERATIVE),
+    "hirid": SyntheticFormat(hirid.write, profiles.UNIVERSITY),
+    "aumc": SyntheticFormat(aumc.write, profiles.POSTOPERATIVE),
 }
 
 MARKER_TEXT = """\
@@ -45,7 +45,7 @@ Use them to try and test software. They support no clinical or scientific conclu
 """
 
 
-def format_named(name: str) -> Format:
+def format_named(name: str) -> SyntheticFormat:
     if name not in FORMATS:
         raise unknown_name("format", name, FORMATS)
     return FORMATS[name]

@@ -41,8 +41,11 @@ def charted_rates(infusions: pd.DataFrame) -> pd.DataFrame:
 
 def number_text(values: pd.Series) -> pd.Series:
     """Numbers as people chart them: 86, not 86.0."""
+    # Formatting is slow and values repeat, so each distinct one is formatted once.
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    texts = pd.array([None if pd.isna(v) else f"{v:.7g}" for v in distinct], dtype="str")
+    texts = pd.array(
+        [None if pd.isna(number) else f"{number:.7g}" for number in distinct], dtype="str"
+    )
     return pd.Series(texts.take(codes), index=values.index)
 
 
@@ -66,7 +69,7 @@ def with_times(rows: pd.DataFrame, stays: pd.DataFrame, **minute_columns: str) -
 def at_moments_of(rows: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
     """Mark the rows that have the stay and the minute of one of `others`."""
     ours, theirs = (
-        pd.MultiIndex.from_frame(each[["stay_id", "minute"]]) for each in (rows, others)
+        pd.MultiIndex.from_frame(frame[["stay_id", "minute"]]) for frame in (rows, others)
     )
     return ours.isin(theirs)
 

@@ -20,6 +20,7 @@ def site_generator(stays: int, seed: int, profile: Profile) -> np.random.Generat
         raise WardhouseError(f"A synthetic site needs at least {FEWEST_STAYS} stays, not {stays}.")
     if seed < 0:
         raise WardhouseError(f"The seed must be 0 or more, not {seed}.")
+    # Not hash(), which differs from one process to the next.
     return np.random.default_rng([seed, zlib.crc32(profile.name.encode())])
 
 

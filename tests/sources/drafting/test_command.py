@@ -9,8 +9,9 @@ from models_py.base.settings_file import read_settings
 from models_py.cli import app
 from models_py.sources.drafting import extract
 from models_py.sources.drafting.document import Entry
-from models_py.sources.drafting.units import conversions, spelling
+from models_py.sources.drafting.vocabulary import concepts
 from models_py.sources.local.mapping import Mapping
+from models_py.sources.units import conversions, spelling
 from models_py.synth.formats import local
 from models_py.synth.profiles import TEACHING
 from models_py.synth.simulation import simulate
@@ -73,7 +74,7 @@ def test_the_german_export_is_drafted_as_its_true_mapping(tmp_path):
             expected = true_rules.pop(name)
             assert (rule.concept, rule.value_set) == (expected.concept, expected.value_set)
             if expected.unit:
-                factors = conversions(rule.concept)
+                factors = conversions(rule.concept, concepts()[rule.concept].unit)
                 assert factors[spelling(rule.unit)] == factors[spelling(expected.unit)], name
         left_off |= {rule.concept for rule in true_rules.values()}
     assert left_off == {"gcs_unable", "oxygen_support", "code_status", "culture", "ignore"}

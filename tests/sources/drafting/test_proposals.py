@@ -1,8 +1,9 @@
 import pytest
 
+from models_py.base.seeds import read_rows
 from models_py.sources.drafting.names import LANGUAGES, match_name
 from models_py.sources.drafting.proposal import propose
-from models_py.sources.drafting.vocabulary import HERE, concepts, read_rows, word_lists
+from models_py.sources.drafting.vocabulary import HERE, concepts, word_lists
 
 NAMES = read_rows(HERE / "names.csv")
 

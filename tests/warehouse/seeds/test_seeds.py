@@ -1,6 +1,5 @@
 """The seeds agree with each other, with the databases' dictionaries and with definitions."""
 
-import csv
 import itertools
 import math
 import re
@@ -9,10 +8,10 @@ from functools import cache
 from pathlib import Path
 
 import duckdb
-import jinja2
 import pytest
 
-from models_py.sources.local.vocabulary import spelling
+from models_py.base.seeds import seed
+from models_py.sources.units import spelling
 from tests.support import demo_rows, shared
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -21,12 +20,6 @@ FORMATS = sorted(
 )
 
 Row = dict[str, str]
-
-
-@cache
-def seed(name: str) -> list[Row]:
-    with (ROOT / "seeds" / f"{name}.csv").open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def codes(source_format: str) -> list[Row]:
@@ -258,13 +251,8 @@ def test_cell_counts_as_laboratories_spell_them(concept, unit):
     assert convert("wbc" if concept == "rbc" else "rbc", 5, unit) != 5
 
 
-def test_sql_and_python_spell_a_unit_alike():
-    listed = [each for row in seed("units") for each in row["spellings"].split("|") if each]
-    macros = jinja2.Template((ROOT / "macros/sources/units.sql").read_text("utf-8")).module
-    query = f"select {macros.unit_spelling('$1')}"
-    with duckdb.connect() as connection:
-        for unit in [*THOUSANDS, *MILLIONS, "ºC", "mg{DDU}/L", *listed]:
-            assert connection.execute(query, [unit]).fetchone() == (spelling(unit),)
+def test_an_ordinal_sign_is_read_as_degrees():
+    assert convert("temperature", 37, "ºC") == 37
 
 
 def test_value_set_texts_are_normalised_and_unique():

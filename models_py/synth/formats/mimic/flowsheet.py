@@ -29,7 +29,11 @@ def chart_entries(measured: pd.DataFrame, wording: dict[str, dict[int, str]]) ->
     in_fahrenheit = temperature & (measured["stay_id"] % 4 > 0)
     mistyped = temperature & every(40, measured)
     texts = pd.DataFrame(
-        [(name, float(n), text) for name, scale in wording.items() for n, text in scale.items()],
+        [
+            (name, float(grade), text)
+            for name, scale in wording.items()
+            for grade, text in scale.items()
+        ],
         columns=["concept", "value", "text"],
     )
     rows = measured.assign(
