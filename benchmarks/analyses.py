@@ -19,16 +19,16 @@ from models_py import Store
 from models_py.analyses.answer.section import answer_section
 from models_py.analyses.answer.verdicts import decide
 from models_py.analyses.bench import Bench
+from models_py.analyses.registry import ANALYSES
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.running import analyse
-from models_py.base.registry import ANALYSES
 from models_py.commands.options import names
 from models_py.comparison.result import compute
 from models_py.comparison.task import load_task
 from models_py.evaluation.outputs import write_outputs
 from models_py.evaluation.settings import Settings
 
-STEPS = ["answer", *sorted(ANALYSES.names(), key=lambda name: ANALYSES[name].ORDER), "report"]
+STEPS = ["answer", *ANALYSES.built_in_names(), "report"]
 
 
 @contextmanager

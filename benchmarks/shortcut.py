@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.models import build_models
+from models_py.comparison.strategies import STRATEGIES
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
 from models_py.learning.sequences.channels import Channels
@@ -76,7 +76,7 @@ def trial(sites: dict[str, tuple[int, float]], seed: int) -> Iterator[tuple]:
                 "no shortcut given": recipe.fit_only(training, ["lactate"]),
                 "plain pooling": recipe.fit(training),
             }
-            for method in (STRATEGIES[each].METHOD for each in METHODS):
+            for method in (STRATEGIES[each].site_robust for each in METHODS):
                 if method.applies_to(recipe.estimator):
                     fits[method.name] = method.learn(recipe, training)
             for method_name, fitted in fits.items():

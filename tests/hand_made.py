@@ -112,10 +112,12 @@ def scores_are_lactate(monkeypatch):
 @pytest.fixture(scope="session")
 def installed_models():
     """One of the scores stands for all: they differ only in their input."""
-    from models_py.base.registry import MODELS
+    from models_py.learning.models import MODELS
 
-    kinds = {"SCORE", "READS_SEQUENCES"}  # sequence models need measurements: see tests/sequences
-    learners = [name for name in MODELS.names() if not kinds & set(vars(MODELS[name]))]
+    # Sequence models need measurements: see tests/learning/sequences.
+    learners = [
+        name for name in MODELS.names() if not (MODELS[name].score or MODELS[name].reads_sequences)
+    ]
     return ["news", *(name for name in learners if name != "igann" or find_spec("igann"))]
 
 

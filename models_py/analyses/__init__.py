@@ -1,20 +1,16 @@
-"""One file per analysis. Each has a `LABEL`, an `ORDER` in the report and `run(bench) -> Section`.
-
-An analysis that a run cannot support raises `NotApplicable` with the reason, and the rest go on.
-One with options may define `check(store, task, settings)`, which runs before any model is fitted.
-"""
+"""What a result means, and the report."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from models_py.analyses.options import AnalysisOptions
     from models_py.analyses.report.blocks import Section
     from models_py.comparison.workers import Jobs
-    from models_py.evaluation.settings import Settings
 
 
 def analyse(
-    settings: "Settings", home: str | Path | None = None, jobs: "Jobs" = 1
+    settings: "AnalysisOptions", home: str | Path | None = None, jobs: "Jobs" = 1
 ) -> dict[str, "Section"]:
     """Evaluate in memory, and return each of `settings.analyses` with its exact tables."""
     # Imported here, as listing the analyses for --help imports this file.
@@ -27,7 +23,7 @@ def analyse(
     from models_py.warehouse.store import Store
 
     if not settings.analyses:
-        raise WardhouseError('Name the analyses, as in Settings(task, analyses=["shift"]).')
+        raise WardhouseError('Name the analyses, as in AnalysisOptions(task, analyses=["shift"]).')
     store = Store(home)
     task = load_task(store, settings)
     running.check_analyses(store, task, settings)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from joblib import delayed
 
+from models_py.analyses.options import AnalysisOptions
 from models_py.base.terminal import Progress, no_progress
 from models_py.comparison.fits import Fit, needs
 from models_py.comparison.predictions import Key
@@ -29,7 +30,7 @@ class NotApplicable(Exception):
 
 @dataclass(frozen=True)
 class Bench:
-    result: Result
+    result: Result[AnalysisOptions]
     store: Store
     jobs: Jobs = 1
     progress: Progress = no_progress

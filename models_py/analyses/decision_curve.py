@@ -8,15 +8,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report import curves as drawn
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.drawing import SOFT
-from models_py.comparison.metrics import net_benefit
-from models_py.comparison.metrics.scored_rows import ScoredRows, sampling_weights
+from models_py.comparison.metrics.alerts import net_benefit
+from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.predictions import RESULT_KEY, Key
+from models_py.learning.rows import sampling_weights
 
 LABEL = "Decision curves"
-ORDER = 70
 GRID = np.arange(1, 51) / 100
 READING = (
     "The threshold is the risk at which you would act: at 10%, one true alert is worth nine false "
@@ -54,7 +55,7 @@ def benefits(rows: pd.DataFrame, thresholds: np.ndarray) -> pd.DataFrame:
     )
     tallies = table.groupby(["label", "prediction"], as_index=False).sum()
     scored = ScoredRows(tallies.assign(patient=0), 1, thresholds.tolist())
-    values = [measure(np.ones((1, 1)))[0] for measure in net_benefit.prepare(scored).values()]
+    values = [measure(np.ones((1, 1)))[0] for measure in net_benefit(scored).values()]
     return pd.DataFrame(
         {"threshold": thresholds, "net_benefit": values[::2], "treat_all": values[1::2]}
     )
@@ -74,3 +75,6 @@ def _draw(
     panel.set(xlim=(0, risks[-1]), ylim=(-0.25 * rate, 1.05 * rate))
     panel.locator_params(nbins=4)
     panel.xaxis.set_major_formatter(lambda risk, _: f"{100 * risk:g}%")
+
+
+DECISION_CURVE = AnalysisSpec(label=LABEL, run=run)

@@ -10,17 +10,17 @@ from matplotlib.ticker import PercentFormatter
 
 from models_py.analyses.bench import NEEDS_A_LEARNER, Bench, NotApplicable
 from models_py.analyses.inputs import blanked, inputs_of
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.analyses.report.drawing import canvas, line_styles
 from models_py.analyses.views import View, by_outcome, tested_stays, views
-from models_py.comparison.metrics import auroc_within_fold
+from models_py.comparison.metrics.ranking import auroc_within_fold
 from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
 
 LABEL = "When inputs are missing"
-ORDER = 50
 SHARES = np.arange(11) / 10
 MOST_ROWS = 1000  # of each outcome, at each site
 VALUES_AT_ONCE = 10_000_000
@@ -108,7 +108,7 @@ def _aurocs(facts: pd.DataFrame, risks: np.ndarray) -> np.ndarray:
     # Equal rows must tie, and matrix products can part them in the last digit.
     rows = ScoredRows(table.assign(prediction=risks.ravel().round(6), patient=copy), len(risks))
     with np.errstate(invalid="ignore"):
-        return auroc_within_fold.prepare(rows)["auroc_within_fold"](np.eye(len(risks)))
+        return auroc_within_fold(rows)["auroc_within_fold"](np.eye(len(risks)))
 
 
 def _draw(at_random: pd.DataFrame, chosen: list[View], labels: dict[str, str]) -> Picture:
@@ -146,3 +146,6 @@ def _costliest(one: pd.DataFrame, chosen: list[View], labels: dict[str, str]) ->
         "largely chance.",
         pd.DataFrame(records, columns=["Tested at", "Model", "Input (change in AUROC)"]),
     )
+
+
+ROBUSTNESS = AnalysisSpec(label=LABEL, run=run)

@@ -5,19 +5,19 @@ from traceback import format_exc
 from threadpoolctl import threadpool_limits
 
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.options import AnalysisOptions
+from models_py.analyses.registry import ANALYSES
 from models_py.analyses.report.blocks import Section
 from models_py.base.errors import ClusterError
-from models_py.base.registry import ANALYSES
 from models_py.comparison.fitting import Failure
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import Settings
 from models_py.warehouse.store import Store
 
 
-def check_analyses(store: Store, task: Task, settings: Settings) -> None:
+def check_analyses(store: Store, task: Task, settings: AnalysisOptions) -> None:
     """Refuse a mistaken option before any model is fitted."""
     for name in settings.analyses:
-        if check := getattr(ANALYSES[name], "check", None):
+        if check := ANALYSES[name].check:
             check(store, task, settings)
 
 
@@ -26,12 +26,16 @@ def check_analyses(store: Store, task: Task, settings: Settings) -> None:
 def analyse(bench: Bench, survives_errors: bool = True) -> dict[str, Section]:
     """Each analysis's section of the report, in the report's order."""
     sections = {}
-    for name in sorted(bench.result.settings.analyses, key=lambda name: ANALYSES[name].ORDER):
-        module = ANALYSES[name]
+    chosen = bench.result.settings.analyses
+    in_order = dict.fromkeys([*ANALYSES.built_in_names(), *chosen])
+    for name in (name for name in in_order if name in chosen):
+        analysis = ANALYSES[name]
         try:
-            sections[name] = module.run(bench)
+            if analysis.needs_warehouse and bench.store is None:
+                raise NotApplicable("it needs a warehouse, and the task is a data frame.")
+            sections[name] = analysis.run(bench)
         except NotApplicable as reason:
-            sections[name] = Section(module.LABEL, [f"Not run: {reason}"])
+            sections[name] = Section(analysis.label, [f"Not run: {reason}"])
         except ClusterError:  # the same command resumes, once the cluster is back
             raise
         except Exception:  # hours of fitting must not be lost to one analysis
@@ -41,5 +45,5 @@ def analyse(bench: Bench, survives_errors: bool = True) -> dict[str, Section]:
             note = f"The analysis {name} failed. failures.txt gives the cause."
             bench.result.failures.append(Failure("", name, f"Analysis {name}: {format_exc()}"))
             bench.result.left_out.append(note)
-            sections[name] = Section(module.LABEL, [note])
+            sections[name] = Section(analysis.label, [note])
     return sections

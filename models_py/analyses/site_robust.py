@@ -4,11 +4,11 @@ import pandas as pd
 
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.tables import Estimate
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.contrasts import plain_pooling_of
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.scoring import RANKING
+from models_py.comparison.strategies import STRATEGIES
 from models_py.learning.robust.method import PLAIN_POOLING
 
 HEADING = "Site-robust training"
@@ -55,7 +55,7 @@ def _line(result: Result, key: Key) -> dict:
     return {
         "Tested at": key.test_site,
         "Model": result.models[key.model].label,
-        "Method": STRATEGIES[key.strategy].LABEL,
+        "Method": STRATEGIES[key.strategy].label,
         "Plain pooling": f"{result.scored[plain].estimates[RANKING][0]:.3f}",
         "With the method": f"{result.scored[key].estimates[RANKING][0]:.3f}",
         "Gain": Estimate(*gain[["difference", "ci_low", "ci_high"]]).text(3),

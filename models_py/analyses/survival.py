@@ -8,6 +8,7 @@ from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 from models_py.analyses import views
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import canvas, line_styles
 from models_py.base.privacy import SMALLEST_SHOWN, is_small
@@ -18,7 +19,6 @@ from models_py.learning.rows import FOLLOW_UP, Rows
 from models_py.learning.thresholds import validated_threshold
 
 LABEL = "Time to the outcome, by risk group"
-ORDER = 65
 GROUPS = ("Low risk", "High risk")
 MOST_STEPS = 48
 STEP_HOURS = (1, 2, 3, 6, 12, 24, 168)
@@ -176,3 +176,6 @@ def _draw(bench: Bench, chosen: list[views.View], coarse: dict) -> Picture:
             "may stop early to hide a small group; the test covers all of the follow-up."
         )
         return page.picture("survival", caption)
+
+
+SURVIVAL = AnalysisSpec(label=LABEL, run=run, needs_warehouse=True)

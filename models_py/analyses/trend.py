@@ -8,20 +8,20 @@ import pandas as pd
 from models_py.analyses import views
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.earlier_features import features_before
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import canvas, line_styles
 from models_py.base.errors import WardhouseError
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.comparison.bootstrap import draw_patients, estimate
-from models_py.comparison.metrics.scored_rows import sampling_weights
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.rare import merged
 from models_py.comparison.reading import ROW_KEY
-from models_py.evaluation.settings import RESAMPLES
+from models_py.comparison.rules import RESAMPLES
+from models_py.learning.rows import sampling_weights
 from models_py.learning.sequences.file import SITE, STEP
 
 LABEL = "Risk before discharge"
-ORDER = 60
 MOST_STAYS = 500  # of each outcome, at each site
 OUTCOMES = ("Without the outcome", "With the outcome")
 COLUMNS = [*RESULT_KEY, "label", "hours_before", "risk", "ci_low", "ci_high", "patients"]
@@ -128,3 +128,6 @@ def _draw(bench: Bench, shown: pd.DataFrame, chosen: list[views.View]) -> Pictur
         page.figure.supylabel("Mean predicted risk (%)", size=9)
         page.legend(styles)
         return page.picture("trend", "Mean predicted risk by outcome, with 95% intervals.")
+
+
+TREND = AnalysisSpec(label=LABEL, run=run, needs_warehouse=True)

@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+
+_IN_A_COMMAND = ContextVar("in_a_command", default=False)
 
 
 class WardhouseError(Exception):
@@ -32,10 +35,39 @@ def not_built(cause: object) -> WardhouseError:
     return WardhouseError(f"{cause} If a model makes it, run `dbt build` without --select.")
 
 
+def argument(name: str, value: object = None, flag: str | None = None) -> str:
+    """An option as this user types it: `--jobs 1` in a command, and `jobs=1` in Python."""
+    if not _IN_A_COMMAND.get():
+        return f"`{name}`" if value is None else f"`{name}={value!r}`"
+    flag = flag or flag_of(name)
+    if value is None or value is True:
+        return flag
+    if value is False:
+        return f"--no-{flag[2:]}"
+    return f"{flag} {','.join(value) if isinstance(value, list) else value}"
+
+
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 @contextmanager
 def exit_on_error() -> Iterator[None]:
     """End a command with the message alone and a non-zero status."""
+    token = _IN_A_COMMAND.set(True)
     try:
         yield
     except WardhouseError as error:
         raise SystemExit(f"Error: {error}") from None
+    finally:
+        _IN_A_COMMAND.reset(token)
+
+
+@contextmanager
+def outside_the_command() -> Iterator[None]:
+    """For settings that come from a file, where they are keys and not flags."""
+    token = _IN_A_COMMAND.set(False)
+    try:
+        yield
+    finally:
+        _IN_A_COMMAND.reset(token)

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 SMALLEST_SHOWN = 10
 WITHHELD = "withheld"
+# A site takes part in a federation only with so many.
+FEWEST_PATIENTS = SMALLEST_SHOWN
+TOO_SMALL = f"fewer than {FEWEST_PATIENTS} training patients with the outcome, or without it"
 
 
 def is_small(count: int) -> bool:

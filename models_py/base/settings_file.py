@@ -14,7 +14,7 @@ MAX_BYTES = 2_000_000
 MAX_DEPTH = 20
 
 
-class Settings(BaseModel):
+class Block(BaseModel):
     """A block of settings in which a misspelt key is an error, never a silent default."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
@@ -89,7 +89,7 @@ def _refuse_excess(text: bytes) -> None:
             )
 
 
-Model = TypeVar("Model", bound=Settings)
+Model = TypeVar("Model", bound=Block)
 
 
 def read_settings(path: Path, model: type[Model]) -> Model:

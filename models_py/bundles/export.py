@@ -23,14 +23,14 @@ from models_py.bundles.performance import measure
 from models_py.bundles.plain import significant
 from models_py.bundles.predictor import Tabular
 from models_py.comparison.cautions import cautions, runnable
-from models_py.comparison.metrics.scored_rows import sampling_weights
 from models_py.comparison.models import Model, build_models
 from models_py.comparison.plan import Plan
 from models_py.comparison.provenance import versions
+from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.task import Task, load_task
-from models_py.evaluation.settings import FEWEST_TO_SCORE, Settings
+from models_py.evaluation.settings import Settings
 from models_py.learning.recipe import CAUTION, Fitted
-from models_py.learning.rows import Rows, rarer_outcome_patients
+from models_py.learning.rows import Rows, rarer_outcome_patients, sampling_weights
 from models_py.learning.sequences.file import SITE, STEP
 from models_py.learning.thresholds import threshold
 from models_py.warehouse.store import Store

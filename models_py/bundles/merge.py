@@ -9,7 +9,7 @@ import pandas as pd
 
 from models_py.analyses.report.tables import Estimate
 from models_py.base.errors import WardhouseError
-from models_py.base.registry import STRATEGIES
+from models_py.base.run_folder import RECORD
 from models_py.base.spreadsheet import from_safe_csv
 from models_py.bundles.content import Bundle, Card, Performance
 from models_py.bundles.file import SHORT_CHECKSUM, read
@@ -17,7 +17,7 @@ from models_py.comparison.headline import is_notable
 from models_py.comparison.predictions import RESULT_KEY
 from models_py.comparison.scoring import RANKING
 from models_py.comparison.sites import joined, separated
-from models_py.evaluation.outputs import RECORD
+from models_py.comparison.strategies import STRATEGIES
 
 COLUMNS = ["task", "source", *RESULT_KEY, "metric", "value", "ci_low", "ci_high", "cautions"]
 
@@ -122,11 +122,13 @@ def _run_cells(name: str, record: dict, table: pd.DataFrame) -> Iterator[Cell]:
         model, strategy, train_sites, test_site = map(str, key)
         figures = own.set_index("metric")[["value", "ci_low", "ci_high"]]
         sites = separated(train_sites, (site["name"] for site in record["sites"]))
-        by_fold = test_site in sites or hasattr(STRATEGIES[strategy], "adapt")
+        # A run may come from elsewhere, so a strategy of its author's own is never imported.
+        spec = STRATEGIES[strategy] if strategy in STRATEGIES.built_in_names() else None
+        by_fold = test_site in sites or spec is None or spec.adapt is not None
         is_distorted = by_fold and is_notable(figures["value"]["auroc"], figures["value"][RANKING])
         headline = RANKING if is_distorted else "auroc"
         is_plain = strategy in ("local", "external")
-        line = train_sites if is_plain else f"{STRATEGIES[strategy].LABEL}: {train_sites}"
+        line = train_sites if is_plain else f"{spec.label if spec else strategy}: {train_sites}"
         value, low, high = figures.round(2).loc[[headline]].to_numpy()[0]
         yield Cell(
             task=record["task"],

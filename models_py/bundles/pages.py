@@ -13,7 +13,7 @@ from models_py.bundles.file import SHORT_CHECKSUM
 from models_py.bundles.fit_check import learnt_from
 from models_py.bundles.merge import Cell
 from models_py.bundles.revisions import revision_cautions
-from models_py.evaluation.settings import FEWEST_FOR_PRECISION
+from models_py.comparison.rules import FEWEST_FOR_PRECISION
 
 SYNTHETIC = (
     "Synthetic data is involved. Results trained or tested there say nothing about real patients."

@@ -13,8 +13,9 @@ from models_py.base.terminal import no_progress
 from models_py.bundles.content import Origin, Performance, Standing
 from models_py.comparison.headline import is_notable
 from models_py.comparison.predictions import Key
+from models_py.comparison.rules import FEWEST_FOR_PRECISION
 from models_py.comparison.scoring import RANKING, score
-from models_py.evaluation.settings import FEWEST_FOR_PRECISION, Settings
+from models_py.evaluation.settings import Settings
 from models_py.learning.rows import rarer_outcome_patients
 
 SAMPLED = (

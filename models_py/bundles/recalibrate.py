@@ -16,15 +16,15 @@ from models_py.bundles.predictor import Correction
 from models_py.bundles.risks import read_cohort
 from models_py.bundles.validate import Use, try_at, why_not, with_alerts
 from models_py.comparison.splits import hashed_folds
-from models_py.comparison.strategies.recalibrated import fit_line
-from models_py.evaluation.settings import CHOICES
 from models_py.learning.offset_logistic import log_odds
+from models_py.learning.options import RECALIBRATIONS
+from models_py.learning.recalibration import fit_line
 from models_py.warehouse.store import Store
 
 
 def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic") -> Bundle:
-    if method not in CHOICES["recalibration"]:
-        raise unknown_name("--method", method, CHOICES["recalibration"])
+    if method not in RECALIBRATIONS:
+        raise unknown_name("--method", method, RECALIBRATIONS)
     if earlier := bundle.card.recalibrated_at:
         raise WardhouseError(
             f"This model was already recalibrated at {earlier.name}. Start from the original."

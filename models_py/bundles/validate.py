@@ -14,7 +14,8 @@ from models_py.bundles.content import Bundle, Origin, Performance, Standing, Val
 from models_py.bundles.performance import measure
 from models_py.bundles.risks import Risks, read_cohort, risks_at
 from models_py.comparison.copies import find_copies
-from models_py.evaluation.settings import FEWEST_TO_SCORE, Settings
+from models_py.comparison.rules import FEWEST_TO_SCORE
+from models_py.evaluation.settings import Settings
 from models_py.learning.rows import rarer_outcome_patients
 from models_py.warehouse.store import Store
 

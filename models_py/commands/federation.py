@@ -1,6 +1,7 @@
 """`wardhouse federation`."""
 
 import signal
+from dataclasses import MISSING
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,14 +10,14 @@ from typer import Argument, Option
 
 from models_py.base.errors import exit_on_error
 from models_py.base.workspace import Workspace
-from models_py.commands.options import SetOptions, Task, models_with, names
+from models_py.commands.flags import with_settings
+from models_py.evaluation.settings import Settings
 
 if TYPE_CHECKING:
     from models_py.federation.flower.keys import Keys
 
 federation = typer.Typer(help="Train with other hospitals over Flower.", no_args_is_help=True)
 
-Names = Annotated[str, Option(help="Comma-separated.")]
 KeyFolder = Annotated[
     Path | None, Option("--keys", help="The folder of keys.", show_default="keys/ in the workspace")
 ]
@@ -45,16 +46,15 @@ def key(
 
 
 @federation.command()
+@with_settings(
+    *("task", "sites", "models", "strategies", "seed", "folds", "holdout"),
+    sites={"default": MISSING, "help": "No other node is let in."},
+    models={"default": "logistic", "help": "Those to train."},
+    strategies={"default": "federated", "help": "The federated ones to compare."},
+)
 def superlink(
-    task: Task,
-    sites: Annotated[str, Option(help="Comma-separated. No other node is let in.")],
+    settings: Settings,
     listen: Annotated[str, Option(help="HOST:PORT.")] = "127.0.0.1:9092",
-    models: Names = "logistic",
-    set_options: SetOptions = None,
-    strategies: Names = "federated",
-    seed: int = 0,
-    folds: int = 5,
-    holdout: Annotated[bool, Option("--holdout", help="Test on the first fold only.")] = False,
     timeout: Annotated[
         float, Option(min=1, help="Seconds to wait for a site to join, or to answer.")
     ] = 3600,
@@ -67,11 +67,8 @@ def superlink(
         import pyarrow as pa
 
         from models_py.base.terminal import print_table
-        from models_py.evaluation.settings import Settings
         from models_py.federation.flower.coordinator import coordinate
 
-        chosen = models_with(models, set_options)
-        settings = Settings(task, chosen, names(strategies), names(sites), seed, folds, holdout)
         folder, metrics = coordinate(
             settings, listen, found, out and out.expanduser(), timeout, typer.echo
         )

@@ -1,7 +1,5 @@
 """The options that commands share."""
 
-import re
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +7,6 @@ from typer import Option
 
 from models_py.base.errors import WardhouseError
 from models_py.cluster import connect
-from models_py.comparison.typed import ModelSettings, typed_models
 
 if TYPE_CHECKING:
     from models_py.comparison.workers import Jobs
@@ -27,10 +24,6 @@ TrustedNetwork = Annotated[
     bool,
     Option("--trusted-network", help="Let patient rows travel between machines unencrypted."),
 ]
-SetOptions = Annotated[
-    list[str] | None,
-    Option("--set", metavar="MODEL.SETTING=VALUE", help="As in xgboost.max_depth=3. Repeatable."),
-]
 
 
 def names(text: str) -> list[str]:
@@ -39,26 +32,6 @@ def names(text: str) -> list[str]:
 
 def names_if_given(text: str | None) -> list[str] | None:
     return None if text is None else names(text)
-
-
-def models_with(text: str, assignments: list[str] | None) -> Sequence[str] | ModelSettings:
-    """The models that `text` names, with what --set gives them."""
-    chosen = names(text)
-    if not assignments or len(set(chosen)) < len(chosen):  # Settings refuses a repeated name
-        return chosen
-    models: ModelSettings = {name: {} for name in chosen}
-    for each in assignments:
-        if not (match := re.fullmatch(r"(\w+)\.(\w+)=(.+)", each.replace(" ", ""))):
-            raise WardhouseError(
-                f"--set takes a setting such as xgboost.max_depth=3, not '{each}'."
-            )
-        model, name, value = match.groups()
-        if model not in models:
-            raise WardhouseError(f"--set names {model}, but the models are {', '.join(models)}.")
-        if name in models[model]:
-            raise WardhouseError(f"--set gives {model}.{name} twice.")
-        models[model][name] = value
-    return typed_models(models, is_text=True)
 
 
 def chosen_jobs(

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from sklearn.utils.validation import has_fit_parameter
 
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.gaps import gap_cautions
 from models_py.comparison.models import Model
+from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.plan import Comparison, Plan
+from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import Settings
 from models_py.learning.rows import FOLLOW_UP
 from models_py.learning.thinning import training_limit
 
@@ -23,7 +23,7 @@ def runnable(
     """Each model with the comparisons that it can serve, and why it cannot serve the others."""
     wanted, notes = [], []
     strategies = {each.strategy: STRATEGIES[each.strategy] for each in plan.comparisons}
-    methods = {name: each.METHOD for name, each in strategies.items() if hasattr(each, "METHOD")}
+    methods = {name: spec.site_robust for name, spec in strategies.items() if spec.site_robust}
     for name, model in models.items():
         estimator = model.recipe.estimator
         needs_times = has_fit_parameter(estimator, "follow_up")
@@ -55,16 +55,18 @@ def _without_unfederated(
 ) -> tuple[list[tuple[str, Comparison]], list[str]]:
     """What cannot be federated is left out, never pooled under that name."""
     reasons = {
-        (name, strategy): STRATEGIES[strategy].FEDERATION.obstacle(name, models[name].recipe)
+        (name, strategy): "it is your own estimator"
+        if models[name].is_own
+        else federation.obstacle(name, models[name].recipe)
         for name, strategy in dict.fromkeys((name, each.strategy) for name, each in wanted)
-        if hasattr(STRATEGIES[strategy], "FEDERATION")
+        if (federation := STRATEGIES[strategy].federation)
     }
     said = [f"No {key[1]} result for {key[0]}: {why}." for key, why in reasons.items() if why]
     kept = [(name, each) for name, each in wanted if not reasons.get((name, each.strategy))]
     return kept, [*notes, *said]
 
 
-def cautions(task: Task, models: Mapping[str, Model], settings: Settings) -> list[str]:
+def cautions(task: Task, models: Mapping[str, Model], settings: ComparisonOptions) -> list[str]:
     notes = gap_cautions(task, settings)
     definitions = task.label_definitions
     if task.labels_differ:
@@ -92,6 +94,9 @@ def cautions(task: Task, models: Mapping[str, Model], settings: Settings) -> lis
             "A clinical score's AUROC is that of its recalibrated risk, which varies by fold. "
             "For the score itself, quote points_auroc."
         )
+    untuned = [name for name, model in models.items() if model.is_own and not model.recipe.grid]
+    if settings.tune and untuned:
+        notes.append(f"Not tuned, for want of a grid to search: {', '.join(untuned)}.")
     networks = ", ".join(name for name, model in models.items() if model.reads_sequences)
     if networks and (ignored := _not_for_sequences(settings)):
         notes.append(f"Not applied to the sequences of {networks}: {', '.join(ignored)}.")
@@ -126,13 +131,15 @@ def _missing_parts(task: Task) -> list[str]:
     ]
 
 
-def most_training_rows(task: Task, settings: Settings) -> int | None:
+def most_training_rows(task: Task, settings: ComparisonOptions) -> int | None:
     """None if no model can have had more."""
     most = training_limit(task.features, settings.training_rows)
     return most if most and most < len(task.rows) else None
 
 
-def unsampled_models(task: Task, models: Mapping[str, Model], settings: Settings) -> list[str]:
+def unsampled_models(
+    task: Task, models: Mapping[str, Model], settings: ComparisonOptions
+) -> list[str]:
     """The default limit counts values, so it spares clinical scores and most sequence models."""
     return [
         name
@@ -141,7 +148,7 @@ def unsampled_models(task: Task, models: Mapping[str, Model], settings: Settings
     ]
 
 
-def _not_for_sequences(settings: Settings) -> list[str]:
+def _not_for_sequences(settings: ComparisonOptions) -> list[str]:
     options = ("impute", "indicators", "scale", "trim", "max_missing")
     given = [
         f"--{name.replace('_', '-')}" for name in options if getattr(settings, name) is not None

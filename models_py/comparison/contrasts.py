@@ -8,12 +8,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.plan import Plan
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.scoring import COMPARED, RANKING, Scored
 from models_py.comparison.statistics import delong
+from models_py.comparison.strategies import STRATEGIES
 from models_py.learning.robust.method import PLAIN_POOLING
 
 MODEL_LOSS = "generalisability_loss"
@@ -34,7 +34,7 @@ def local_of(key: Key) -> Key:
 
 def plain_pooling_of(key: Key) -> Key | None:
     """What a site-robust result is set against."""
-    is_robust = hasattr(STRATEGIES[key.strategy], "METHOD")
+    is_robust = STRATEGIES[key.strategy].site_robust is not None
     return key._replace(strategy=PLAIN_POOLING) if is_robust else None
 
 

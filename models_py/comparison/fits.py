@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.job import Request
 from models_py.comparison.plan import Comparison
 from models_py.comparison.sites import joined
+from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import Task
 
 
@@ -58,13 +58,13 @@ class Use:
         if self.strategy is None:
             return Request(self.rows(task))
         local = Fit(fit.model, (self.test_site,), self.repeat, self.fold)
-        return Request(self.rows(task), self.strategy, local.rows(task))
+        return Request(self.rows(task), STRATEGIES[self.strategy].adapt, local.rows(task))
 
 
 def needs(task: Task, model: str, comparison: Comparison, repeat: int) -> Iterator[tuple[Fit, Use]]:
     """Between them, these predict each test row once for each of the comparison's sources."""
     site, strategy = comparison.test_site, comparison.strategy
-    learner = strategy if hasattr(STRATEGIES[strategy], "learn") else None
+    learner = strategy if STRATEGIES[strategy].learn else None
     adapter = strategy if comparison.adapts else None
     tested = Use(site, repeat, None, None).rows(task)
     folds = np.unique(task.splits[repeat].fold[tested]).tolist()

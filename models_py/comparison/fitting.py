@@ -1,22 +1,24 @@
 """Run each fit once however many results use it, and gather the predictions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from joblib import delayed
 
-from models_py.base.registry import STRATEGIES
 from models_py.base.terminal import Progress
 from models_py.comparison.checkpoints import Checkpoints
 from models_py.comparison.fits import Fit, Use, needs
 from models_py.comparison.job import Answer, run_job
 from models_py.comparison.models import Model
+from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.plan import Comparison
 from models_py.comparison.predictions import Key, Predictions, Risks
 from models_py.comparison.sites import joined
+from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs, workers_for
 from models_py.learning.recipe import CAUTION, Fitted
@@ -44,6 +46,7 @@ class Fitting:
 
 def cross_fit(
     task: Task,
+    settings: ComparisonOptions,
     models: Mapping[str, Model],
     wanted: Sequence[tuple[str, Comparison]],
     jobs: Jobs,
@@ -62,7 +65,7 @@ def cross_fit(
         for pairs in by_repeat:
             for fit, use in pairs:
                 uses[fit][use] = None
-    answers, fitted = _run(task, models, uses, jobs, progress, checkpoints)
+    answers, fitted = _run(task, settings, models, uses, jobs, progress, checkpoints)
 
     risks = {}
     for (model, each), by_repeat in needed.items():
@@ -92,6 +95,7 @@ def cross_fit(
 
 def _run(
     task: Task,
+    settings: ComparisonOptions,
     models: Mapping[str, Model],
     uses: Mapping[Fit, Iterable[Use]],
     jobs: Jobs,
@@ -104,11 +108,11 @@ def _run(
         delayed(_tagged)(
             fit,
             models[fit.model].recipe,
-            fit.learner,
+            _own_learning(fit, checkpoints),
             models[fit.model].rows(task),
             fit.rows(task),
             [use.request(task, fit) for use in uses[fit]],
-            **_context(fit, checkpoints),
+            settings.needs_fitted(is_first_fold=not (fit.repeat or fit.fold)),
         )
         for fit in waiting
     )
@@ -117,8 +121,7 @@ def _run(
     fitted = {}
     for fit, found, model in progress(finished, len(waiting), activity):
         done[fit] = found
-        # The answer needs only the first fold's models.
-        if model and (models[fit.model].recipe.settings.analyses or not (fit.repeat or fit.fold)):
+        if model:
             fitted[fit] = model
         if checkpoints:
             checkpoints.save(fit, found)
@@ -130,17 +133,18 @@ def _run(
     return answers, fitted
 
 
-def _context(fit: Fit, checkpoints: Checkpoints | None) -> dict:
-    """What a federation needs besides its rows."""
-    if not (fit.learner and hasattr(STRATEGIES[fit.learner], "FEDERATION")):
-        return {}
-    return {"model": fit.model, "folder": checkpoints and checkpoints.federation(fit)}
+def _own_learning(fit: Fit, checkpoints: Checkpoints | None) -> Callable[..., Any] | None:
+    strategy = STRATEGIES[fit.learner] if fit.learner else None
+    if strategy is None or strategy.learn is None:
+        return None
+    if strategy.federation:
+        folder = checkpoints and checkpoints.federation(fit)
+        return partial(strategy.learn, model=fit.model, folder=folder)
+    return strategy.learn
 
 
-def _tagged(
-    fit: Fit, *arguments: Any, **context: Any
-) -> tuple[Fit, list[Answer | str], Fitted | None]:
-    return fit, *run_job(*arguments, **context)
+def _tagged(fit: Fit, *arguments: Any) -> tuple[Fit, list[Answer | str], Fitted | None]:
+    return fit, *run_job(*arguments)
 
 
 def _risks(task: Task, answers: Answers, pairs: list[tuple[Fit, Use]]) -> Risks:

@@ -6,16 +6,16 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.sites import Site
 from models_py.comparison.task import Task, differing
-from models_py.evaluation.settings import Settings
 from models_py.warehouse.feature_names import by_concept
 
 MOST_NAMES = 10
 MOST_SITES = 5
 
 
-def gap_cautions(task: Task, settings: Settings) -> list[str]:
+def gap_cautions(task: Task, settings: ComparisonOptions) -> list[str]:
     sites = [site for site in task.sites if site.cohort_rows]
     if not sites:
         return []
@@ -82,7 +82,7 @@ def _one_label(task: Task, sites: Sequence[Site]) -> Iterator[str]:
             )
 
 
-def _unmeasured(task: Task, settings: Settings) -> Iterator[str]:
+def _unmeasured(task: Task, settings: ComparisonOptions) -> Iterator[str]:
     tested, learnt = task.is_recorded, task.is_recorded.any()
     if not settings.cross_fits:
         split = task.splits[0]

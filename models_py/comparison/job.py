@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from models_py.base.registry import STRATEGIES
 from models_py.learning.recipe import Fitted, Predictor, Recipe
 from models_py.learning.rows import Rows
 from models_py.learning.thresholds import validated_threshold
@@ -15,10 +14,10 @@ from models_py.learning.thresholds import validated_threshold
 
 @dataclass(frozen=True)
 class Request:
-    """Positions of rows to predict; with a strategy, also of the local rows to adapt to first."""
+    """Positions of rows to predict; with `adapt`, also of the local rows to adapt to first."""
 
     test: np.ndarray
-    strategy: str | None = None
+    adapt: Callable[[Any, Recipe, Rows], Predictor] | None = None
     local: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
 
 
@@ -31,14 +30,14 @@ class Answer:
 
 def run_job(
     recipe: Recipe,
-    learner: str | None,
+    own_learning: Callable[..., Any] | None,
     rows: Rows,
     train: np.ndarray,
     requests: list[Request],
-    **context: Any,
+    keeps_model: bool,
 ) -> tuple[list[Answer | str], Fitted | None]:
-    """An answer to each request, or why there is none; and the model, if analyses need it."""
-    learn = recipe.fit if learner is None else partial(STRATEGIES[learner].learn, recipe, **context)
+    """An answer to each request, or why there is none; and the model, if it is to be kept."""
+    learn = partial(own_learning, recipe) if own_learning else recipe.fit
 
     def threshold(fit: Callable[[Rows], Predictor], positions: np.ndarray) -> float:
         if recipe.settings.threshold is None:
@@ -50,10 +49,10 @@ def run_job(
         return threshold(learn, train)
 
     def answer(request: Request) -> Answer:
-        if request.strategy is None:
+        if request.adapt is None:
             model, level = learnt, own_threshold()
         else:
-            adapt = partial(STRATEGIES[request.strategy].adapt, learnt, recipe)
+            adapt = partial(request.adapt, learnt, recipe)
             model = adapt(recipe.training_rows(rows, request.local).checked())
             level = threshold(adapt, request.local)
         return Answer(rows.apply(model.risk, request.test), level, model.choices)
@@ -61,7 +60,7 @@ def run_job(
     learnt = _attempt(lambda: learn(recipe.training_rows(rows, train)))
     if isinstance(learnt, str):
         return [learnt] * len(requests), None
-    is_kept = (recipe.settings.analyses or recipe.settings.answer) and isinstance(learnt, Fitted)
+    is_kept = keeps_model and isinstance(learnt, Fitted)
     return [_attempt(partial(answer, each)) for each in requests], learnt if is_kept else None
 
 

@@ -1,19 +1,19 @@
-"""The run's models: those in the catalogue and the user's own, with the options applied."""
+"""The run's models: the built-in ones and the user's own, with the options applied."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from models_py.base.registry import MODELS
+from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import Settings
+from models_py.learning.models import MODELS, ModelSpec
 from models_py.learning.own_estimator import adopt, require_unfitted_classifier
 from models_py.learning.recipe import Recipe
 from models_py.learning.risk_model import TabularModel
 from models_py.learning.rows import FOLLOW_UP, Rows
 from models_py.learning.sequences.file import SITE, STEP, Sequences
 from models_py.learning.sequences.recipe import SequenceRecipe
-from models_py.learning.tuning import grid_without
+from models_py.learning.tuning import grid_without, with_settings
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Model:
     recipe: Recipe
     score: str | None = None
     reads_both: bool = False  # sequences, and all the task's features
+    is_own: bool = False
 
     @property
     def reads_sequences(self) -> bool:
@@ -43,36 +44,42 @@ class Model:
         return task.model_rows[kind]
 
 
-def build_models(settings: Settings, sequences: Sequences | None = None) -> dict[str, Model]:
-    models = {name: _from_catalogue(name, settings, sequences) for name in settings.models}
-    for name, estimator in settings.estimators.items():
+def build_models(
+    settings: ComparisonOptions, sequences: Sequences | None = None
+) -> dict[str, Model]:
+    specs = settings.model_specs()
+    return {name: _built(name, spec, settings, sequences) for name, spec in specs.items()}
+
+
+def _built(
+    name: str, spec: ModelSpec, settings: ComparisonOptions, sequences: Sequences | None
+) -> Model:
+    estimator, grid, description = spec.build(settings.seed), spec.grid, spec.description
+    is_own = name in settings.estimators or MODELS.reference(name) is not None
+    if is_own:
         require_unfitted_classifier(name, estimator)
-        recipe = Recipe(adopt(estimator, settings.seed), None, settings)
-        models[name] = Model(name, f"The user's own {type(estimator).__name__}.", recipe)
-    chosen = {name: getattr(settings, name) for name in ("impute", "indicators", "scale")}
-    encoding = {name: value for name, value in chosen.items() if value is not None}
-    for model in models.values():
-        if encoding and isinstance(model.recipe.estimator, TabularModel):
-            model.recipe.estimator.set_params(encoding=encoding)
-    return models
-
-
-def _from_catalogue(name: str, settings: Settings, sequences: Sequences | None) -> Model:
-    module = MODELS[name]
-    estimator, grid = module.build(settings.seed), getattr(module, "GRID", None)
-    description = module.DESCRIPTION
+        estimator = adopt(estimator, settings.seed)
     if given := settings.model_settings.get(name):
-        estimator.set_params(tuned=dict(given))
+        estimator = with_settings(estimator, given)
         grid = grid and grid_without(grid, given)
         listed = ", ".join(f"{setting} = {value}" for setting, value in given.items())
         description += f" These settings were given, and override that description: {listed}."
-    recipe = Recipe(estimator, grid, settings)
-    if hasattr(module, "READS_SEQUENCES"):
-        estimator = recipe.estimator.set_params(sequences=sequences)
-        recipe = SequenceRecipe(estimator, recipe.grid, settings).changed(
-            trim=None, max_missing=None
-        )
-    score = getattr(module, "SCORE", None)
-    if score:  # a baseline is the score as published
-        recipe = recipe.changed(trim=None, max_missing=None, select=None, max_correlation=None)
-    return Model(module.LABEL, description, recipe, score, hasattr(module, "READS_FEATURES"))
+    chosen = {option: getattr(settings, option) for option in ("impute", "indicators", "scale")}
+    encoding = {option: value for option, value in chosen.items() if value is not None}
+    if encoding and isinstance(estimator, TabularModel):
+        estimator.set_params(encoding=encoding)
+
+    options = settings.fit_options()
+    if spec.reads_sequences:
+        estimator.set_params(sequences=sequences)
+        options = replace(options, trim=None, max_missing=None)
+    if spec.score:  # a baseline is the score as published
+        options = replace(options, trim=None, max_missing=None, select=None, max_correlation=None)
+    return Model(
+        label=spec.label,
+        description=description,
+        recipe=(SequenceRecipe if spec.reads_sequences else Recipe)(estimator, grid, options),
+        score=spec.score,
+        reads_both=spec.reads_sequences and spec.reads_features,
+        is_own=is_own,
+    )

@@ -1,16 +1,19 @@
 """Decide which sites' models are tested where, and say what had to be left out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations
 
 import numpy as np
 
-from models_py.base.registry import STRATEGIES
+from models_py.base.errors import WardhouseError
+from models_py.base.privacy import FEWEST_PATIENTS, TOO_SMALL
+from models_py.comparison.options import ComparisonOptions
+from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.sites import Site, joined
+from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import FEWEST_TO_SCORE, Settings
-from models_py.federation.gate import FEWEST_PATIENTS, TOO_SMALL
 from models_py.learning.robust.method import FEWEST_SITES
 from models_py.learning.rows import rarer_outcome_patients
 from models_py.sources.landing.databases import UNKNOWN_POPULATION
@@ -41,13 +44,12 @@ class Comparison:
 
     @property
     def adapts(self) -> bool:
-        return hasattr(STRATEGIES[self.strategy], "adapt")
+        return STRATEGIES[self.strategy].adapt is not None
 
     @property
     def is_plain(self) -> bool:
         """One model applied unchanged, so that its training sites alone tell it from others."""
-        module = STRATEGIES[self.strategy]
-        return len(self.sources) == 1 and not self.adapts and not hasattr(module, "learn")
+        return len(self.sources) == 1 and not self.adapts and not STRATEGIES[self.strategy].learn
 
     @property
     def by_fold(self) -> bool:
@@ -70,7 +72,7 @@ class Plan:
         }
 
 
-def make_plan(task: Task, settings: Settings) -> Plan:
+def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
     is_used = np.any([each.may_train | each.is_tested for each in task.splits], axis=0)
     sites = [site for site in task.sites if is_used[task.positions(site.name)].any()]
     test_sites, left_out = _test_sites(task)
@@ -95,19 +97,20 @@ def make_plan(task: Task, settings: Settings) -> Plan:
 
     comparisons = []
     for strategy in settings.strategies:
-        module, unserved = STRATEGIES[strategy], []
-        is_robust = hasattr(module, "METHOD")
-        absent = silent if hasattr(module, "FEDERATION") else []
+        spec, unserved = STRATEGIES[strategy], []
+        is_robust = spec.site_robust is not None
+        absent = silent if spec.federation else []
         for site in test_sites:
-            training_sets = module.training_sets(site, [s for s in sites if s.name not in absent])
+            training_sets = spec.training_sets(site, [s for s in sites if s.name not in absent])
             if site.name in absent and any(site in members for members in training_sets):
                 continue
             if is_robust:
                 training_sets = [each for each in training_sets if len(each) >= FEWEST_SITES]
             unserved += [] if training_sets else [site.name]
             for members in training_sets:
+                _refuse_overlap(strategy, site, members)
                 names = tuple(sorted(member.name for member in members))
-                groups = list(zip(names)) if getattr(module, "AVERAGES_SITES", False) else [names]
+                groups = [names] if not spec.averages_sites else [(name,) for name in names]
                 sources = tuple(
                     _source(group, site.name, sharing, settings)
                     for group in groups
@@ -126,6 +129,16 @@ def make_plan(task: Task, settings: Settings) -> Plan:
         listed = "; ".join(" + ".join(names) for names in sorted(too_small))
         left_out.append(f"No model is trained on {listed} alone: {TOO_FEW}.")
     return Plan(comparisons, left_out)
+
+
+def _refuse_overlap(strategy: str, test_site: Site, members: Sequence[Site]) -> None:
+    """A user's strategy must keep apart what the built-in ones do."""
+    for first, second in combinations(dict.fromkeys([test_site, *members]), 2):
+        if first.overlaps(second):
+            raise WardhouseError(
+                f"The strategy {strategy} brings together {first.name} and {second.name}, which "
+                "may share patients. Leave out sites for which `site.overlaps(other)` is true."
+            )
 
 
 def _test_sites(task: Task) -> tuple[list[Site], list[str]]:
@@ -151,9 +164,9 @@ def _test_sites(task: Task) -> tuple[list[Site], list[str]]:
     return test_sites, notes
 
 
-def _too_small_to_send(task: Task, sites: list[Site], settings: Settings) -> list[str]:
+def _too_small_to_send(task: Task, sites: list[Site], settings: ComparisonOptions) -> list[str]:
     """With any one test fold kept out, so that every fold's federation has the same sites."""
-    if not any(hasattr(STRATEGIES[name], "FEDERATION") for name in settings.strategies):
+    if not any(STRATEGIES[name].federation for name in settings.strategies):
         return []
 
     def fewest(site: Site) -> int:
@@ -175,7 +188,10 @@ def _sites_sharing_patients(task: Task) -> set[tuple[str, str]]:
 
 
 def _source(
-    names: tuple[str, ...], test_site: str, sharing: set[tuple[str, str]], settings: Settings
+    names: tuple[str, ...],
+    test_site: str,
+    sharing: set[tuple[str, str]],
+    settings: ComparisonOptions,
 ) -> Source:
     """Folds are used only where they protect something.
 

@@ -11,8 +11,8 @@ from uuid import uuid4
 import pandas as pd
 
 import models_py
+from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import Settings
 from models_py.learning.mapped import by_column
 
 LIBRARIES = (
@@ -46,7 +46,7 @@ def code_fingerprint() -> str:
     return hashlib.sha256("".join(path.read_text("utf-8") for path in paths).encode()).hexdigest()
 
 
-def run_key(task: Task, settings: Settings, fingerprint: str) -> str:
+def run_key(task: Task, settings: ComparisonOptions, fingerprint: str) -> str:
     """Equal for two runs only if one may take over the other's fits."""
     # There is no telling whether a user's own estimator was edited, so it is never resumed.
     own = uuid4().hex if settings.estimators else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from models_py.comparison.fits import Fit
 from models_py.comparison.fitting import Failure, cross_fit
 from models_py.comparison.headline import fold_effects, with_headlines
 from models_py.comparison.models import Model, build_models
+from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.plan import Plan, make_plan
 from models_py.comparison.predictions import RESULT_KEY, ROW_COLUMNS, Key, Predictions
 from models_py.comparison.scoring import Scored, score
@@ -23,15 +25,17 @@ from models_py.comparison.significance import significance, split_table
 from models_py.comparison.sites import joined
 from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs
-from models_py.evaluation.settings import Settings
 from models_py.learning.recipe import Fitted
 
+# A result keeps the options that it was given, which may be a larger group.
+Kept_co = TypeVar("Kept_co", bound=ComparisonOptions, covariant=True)
+Chosen = TypeVar("Chosen", bound=ComparisonOptions)
 METRIC_COLUMNS = [*RESULT_KEY, "metric", "value", "ci_low", "ci_high", "n", "n_positive"]
 
 
 @dataclass(frozen=True)
-class Result:
-    settings: Settings
+class Result(Generic[Kept_co]):
+    settings: Kept_co
     task: Task
     plan: Plan
     models: dict[str, Model]
@@ -67,14 +71,14 @@ class Result:
 
 def compute(
     task: Task,
-    settings: Settings,
+    settings: Chosen,
     jobs: Jobs = 1,
     progress: Progress = no_progress,
     checkpoints: Checkpoints | None = None,
-) -> Result:
+) -> Result[Chosen]:
     plan, models = make_plan(task, settings), build_models(settings, task.sequences)
     wanted, unrunnable = runnable(task, plan, models)
-    fitting = cross_fit(task, models, wanted, jobs, progress, checkpoints)
+    fitting = cross_fit(task, settings, models, wanted, jobs, progress, checkpoints)
     with threadpool_limits(1):  # sums depend on the number of threads
         scored = with_losses(score(fitting.predictions, settings, progress))
     sites = independent_sites(scored, task.sites)

@@ -1,20 +1,22 @@
 """Every metric of every result with its interval, from its predictions alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from models_py.base.registry import METRICS
+from models_py.base.errors import WardhouseError
 from models_py.base.terminal import Progress
 from models_py.comparison.bootstrap import draw_patients, estimate, resample
-from models_py.comparison.metrics.scored_rows import ScoredRows
+from models_py.comparison.metrics import METRICS, MetricSpec
+from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.predictions import Key
+from models_py.comparison.rules import RESAMPLES
 from models_py.comparison.splits import evaluations
 from models_py.comparison.statistics import delong
-from models_py.evaluation.settings import RESAMPLES, Settings
 
 # The metrics on which results are compared with each other, and averaged over sites.
 COMPARED = ("auroc", "auprc", "brier")
@@ -40,7 +42,7 @@ class Scored:
 
 
 def score(
-    predictions: Mapping[Key, pd.DataFrame], settings: Settings, progress: Progress
+    predictions: Mapping[Key, pd.DataFrame], settings: ComparisonOptions, progress: Progress
 ) -> dict[Key, Scored]:
     draw = lru_cache(maxsize=1)(draw_patients)  # a site's results come in a run
     keys = sorted(predictions, key=lambda key: (key.test_site, key))
@@ -53,17 +55,17 @@ def score(
     return scored
 
 
-def _score(block: pd.DataFrame, draws: np.ndarray, settings: Settings) -> Scored:
+def _score(block: pd.DataFrame, draws: np.ndarray, settings: ComparisonOptions) -> Scored:
     patients = draws.shape[1]
     repeats = [
         ScoredRows(rows, patients, settings.net_benefit_at) for _, rows in block.groupby("repeat")
     ]
-    families = [METRICS[name] for name in METRICS.names()]
+    families = [
+        METRICS[name] for name in dict.fromkeys([*METRICS.built_in_names(), *settings.metrics])
+    ]
     resamples, splits = [], []
     for rows in repeats:
-        measures = {
-            name: each for family in families for name, each in family.prepare(rows).items()
-        }
+        measures = _measures(families, rows)
         resamples.append(resample(list(measures.values()), draws))
         members = [
             np.bincount(rows.patient[chosen], minlength=patients) > 0
@@ -94,6 +96,16 @@ def _score(block: pd.DataFrame, draws: np.ndarray, settings: Settings) -> Scored
         n_positive=int(distinct["label"].sum()),
         alert_counts={count for rows in repeats for count in _alert_counts(rows)},
     )
+
+
+def _measures(families: Iterable[MetricSpec], rows: ScoredRows) -> dict[str, Measure]:
+    measures: dict[str, Measure] = {}
+    for family in families:
+        prepared = family.prepare(rows)
+        if taken := prepared.keys() & measures.keys():
+            raise WardhouseError(f"Two metrics are called {min(taken)}. Give yours another name.")
+        measures |= prepared
+    return measures
 
 
 def _alert_counts(rows: ScoredRows) -> list[int]:

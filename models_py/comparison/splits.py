@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from models_py.evaluation.settings import Settings
+from models_py.comparison.options import ComparisonOptions
 
 PARTS = 5  # of the 5 by 5 protocol
 
@@ -33,7 +33,7 @@ def hashed_folds(rows: pd.DataFrame, seed: int | str, folds: int) -> np.ndarray:
     return np.array(fold, dtype=np.int32)[rows["patient"]]
 
 
-def make_splits(rows: pd.DataFrame, settings: Settings) -> list[Split]:
+def make_splits(rows: pd.DataFrame, settings: ComparisonOptions) -> list[Split]:
     """One split per repeat."""
     everyone = np.ones(len(rows), dtype=bool)
     if settings.test_from_year is not None:
@@ -46,7 +46,7 @@ def make_splits(rows: pd.DataFrame, settings: Settings) -> list[Split]:
     return [Split(fold, fold == 0 if settings.holdout else everyone, everyone) for fold in folds]
 
 
-def evaluations(predictions: pd.DataFrame, settings: Settings) -> list[np.ndarray]:
+def evaluations(predictions: pd.DataFrame, settings: ComparisonOptions) -> list[np.ndarray]:
     """The sets of one repeat's test rows that count as separate measurements."""
     if settings.five_by_five:
         return [predictions["part"].to_numpy() != each for each in range(PARTS)]

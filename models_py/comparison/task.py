@@ -10,15 +10,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from models_py.base.errors import WardhouseError
-from models_py.base.registry import MODELS
+from models_py.base.errors import WardhouseError, argument
 from models_py.comparison.copies import with_copies
+from models_py.comparison.options import SITE_COLUMNS, ComparisonOptions
 from models_py.comparison.rare import remove_rare_levels, without_rare_names
 from models_py.comparison.reading import ROW_KEY, feature_names, read_task
 from models_py.comparison.sites import Site
 from models_py.comparison.splits import PARTS, Split, hashed_folds, make_splits
 from models_py.comparison.stay_prints import own_facts
-from models_py.evaluation.settings import SITE_COLUMNS, Settings
 from models_py.learning.mapped import by_column
 from models_py.learning.rows import Rows
 from models_py.learning.sequences.channels import Channels, channels_of
@@ -118,7 +117,7 @@ def _has_value(name: str, feature: pd.Series) -> np.ndarray:
     return (feature > 0 if is_count else feature.notna()).to_numpy()
 
 
-def load_task(store: Store, settings: Settings) -> Task:
+def load_task(store: Store, settings: ComparisonOptions) -> Task:
     store.require_task(settings.task)
     builds = _builds(store, settings)
     with store.reading([f"features.{settings.task}"]) as connection:
@@ -141,7 +140,9 @@ def load_task(store: Store, settings: Settings) -> Task:
     if settings.test_from_year is not None:
         rows["admission_year"] = _stay_column(store, rows, "admission_year").astype(float)
         if rows["admission_year"].isna().all():
-            raise WardhouseError("--test-from-year needs admission years, and no site has any.")
+            raise WardhouseError(
+                f"{argument('test_from_year')} needs admission years, and no site has any."
+            )
     left_out: list[str] = []
     wholes = rows[["site", "stay_id", "patient_id"]]
     if settings.site_by:
@@ -205,19 +206,19 @@ def _label_definitions(definitions: Mapping[str, Mapping[str, str]]) -> dict[str
     }
 
 
-def _channels(store: Store, settings: Settings) -> tuple[Channels | None, list[str] | None]:
+def _channels(
+    store: Store, settings: ComparisonOptions
+) -> tuple[Channels | None, list[str] | None]:
     """The sequences that the models need, and the features if they do not need them all."""
-    learners = [MODELS[name] for name in settings.models if not hasattr(MODELS[name], "SCORE")]
-    reads_sequences = [hasattr(module, "READS_SEQUENCES") for module in learners]
-    if not any(reads_sequences):
+    specs = settings.model_specs().values()
+    if not any(spec.reads_sequences for spec in specs):
         return None, None
     channels = channels_of(store, settings.task, feature_names(store, settings.task))
-    reads_both = any(hasattr(module, "READS_FEATURES") for module in learners)
-    needs_table = reads_both or not all(reads_sequences) or settings.estimators or settings.analyses
+    needs_table = settings.needs_all_features or any(spec.reads_features for spec in specs)
     return channels, None if needs_table else channels.statics
 
 
-def _builds(store: Store, settings: Settings) -> pd.DataFrame:
+def _builds(store: Store, settings: ComparisonOptions) -> pd.DataFrame:
     builds = store.pandas("meta.builds", columns=["relation", "site", "fingerprint"])
     used = builds["relation"].isin([f"cohorts.{settings.task}", f"features.{settings.task}"])
     if settings.sites is not None:
@@ -225,9 +226,8 @@ def _builds(store: Store, settings: Settings) -> pd.DataFrame:
     return builds[used].sort_values(["relation", "site"], ignore_index=True)
 
 
-def _scores(store: Store, rows: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    modules = [MODELS[name] for name in settings.models]
-    names = [module.SCORE for module in modules if hasattr(module, "SCORE")]
+def _scores(store: Store, rows: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
+    names = [spec.score for spec in settings.model_specs().values() if spec.score]
     if not names or rows.empty:
         return pd.DataFrame(index=rows.index, columns=names, dtype=float)
     return store.features_at(rows[ROW_KEY], concepts=[], scores=names)[names].astype(float)
@@ -247,7 +247,9 @@ def _site(record: dict, rows: pd.DataFrame) -> Site:
     )
 
 
-def _with_database(rows: pd.DataFrame, sites: list[Site], settings: Settings) -> pd.DataFrame:
+def _with_database(
+    rows: pd.DataFrame, sites: list[Site], settings: ComparisonOptions
+) -> pd.DataFrame:
     databases = {site.name: site.database for site in sites}
     if unlisted := set(rows["site"].unique()) - set(databases):
         raise WardhouseError(
@@ -285,5 +287,7 @@ def _divide(
                 "they could belong to the one that is held out."
             )
     if len(divided) == len(sites):
-        raise WardhouseError(f"--site-by divides no site: none has two values of {part.name}.")
+        raise WardhouseError(
+            f"{argument('site_by')} divides no site: none has two values of {part.name}."
+        )
     return names, divided, notes

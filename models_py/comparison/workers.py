@@ -5,22 +5,30 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import threadpool_limits
 
 from models_py.base import tether
-from models_py.base.errors import WardhouseError
-from models_py.base.registry import STRATEGIES
+from models_py.base.errors import WardhouseError, argument
+from models_py.comparison.options import ComparisonOptions
+from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import Settings
 
-if TYPE_CHECKING:
-    from models_py.cluster.connection import Cluster
+
+class RemoteWorkers(Protocol):
+    """What `cluster.connect` gives."""
+
+    def run(
+        self, calls: Iterable[tuple], shared: Callable[[], list[object]]
+    ) -> Iterator[tuple[int, Any]]: ...
+
+    def sharing(self, folder: Path) -> AbstractContextManager: ...
+
 
 # How many at once on this machine (None: by cores and size), or the cluster that does them.
-Jobs: TypeAlias = "int | Cluster | None"
+Jobs: TypeAlias = int | RemoteWorkers | None
 
 MOST_DEFAULT_JOBS = 4
 # A job holds about three copies of its training rows. From this many values on, jobs go one at
@@ -42,14 +50,14 @@ class Workers:
             )
         except BrokenProcessPool:
             raise WardhouseError(
-                "A fit was killed, probably for want of memory. Run the same command with "
-                "--jobs 1: it resumes."
+                "A fit was killed, probably for want of memory. Run it again with "
+                f"{argument('jobs', 1)}: it resumes."
             ) from None
 
 
 @dataclass(frozen=True)
 class ClusterWorkers:
-    cluster: "Cluster"
+    cluster: RemoteWorkers
     task: Task
 
     def run(self, calls: Iterable[tuple], in_order: bool = True) -> Iterator:
@@ -73,9 +81,11 @@ def workers_for(task: Task, jobs: Jobs) -> Workers | ClusterWorkers:
     return Workers(jobs, max(cpu_count() // jobs, 1) if is_large else 1)
 
 
-def with_access(jobs: Jobs, cache: Path, task: Task, settings: Settings) -> AbstractContextManager:
+def with_access(
+    jobs: Jobs, cache: Path, task: Task, settings: ComparisonOptions
+) -> AbstractContextManager:
     """Sequences are read from the cache, and federations write their logs there."""
-    is_federated = any(hasattr(STRATEGIES[name], "FEDERATION") for name in settings.strategies)
+    is_federated = any(STRATEGIES[name].federation for name in settings.strategies)
     if isinstance(jobs, int | None) or not (task.sequences or is_federated):
         return nullcontext()
     return jobs.sharing(cache)

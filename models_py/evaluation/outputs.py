@@ -1,12 +1,10 @@
 """A run's folder and its files."""
 
 import json
-import re
 import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 import pandas as pd
@@ -15,50 +13,16 @@ import pyarrow as pa
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.page import render_report
 from models_py.analyses.report.standard import standard_sections
-from models_py.base.errors import WardhouseError
 from models_py.base.files import replacing_in
+from models_py.base.parquet import write_parquet
+from models_py.base.run_folder import FAILURES, FILES, PREDICTIONS, RECORD, REPORT, TABLES
 from models_py.base.spreadsheet import to_safe_csv
 from models_py.comparison.cautions import most_training_rows
 from models_py.comparison.provenance import versions
 from models_py.comparison.result import Result
+from models_py.comparison.rules import RESAMPLES
 from models_py.evaluation.extra_files import extra_files, listed_files
-from models_py.evaluation.settings import RESAMPLES
-from models_py.export.files import write_parquet
 from models_py.warehouse.store import Store
-
-REPORT = "report.html"
-# Each is a field of Result.
-TABLES = ("metrics", "differences", "summary", "splits", "tests")
-PREDICTIONS = "predictions.parquet"
-RECORD = "run.json"
-FAILURES = "failures.txt"
-FILES = (REPORT, PREDICTIONS, RECORD, FAILURES, *(f"{name}.csv" for name in TABLES))
-
-
-def new_folder(results: Path, task: str) -> Path:
-    stem = re.sub(r"\W", "_", task) + datetime.now().strftime("-%Y%m%d-%H%M%S")
-    results.mkdir(parents=True, exist_ok=True)
-    for attempt in count(1):
-        folder = results / (stem if attempt == 1 else f"{stem}-{attempt}")
-        try:
-            folder.mkdir()
-        except FileExistsError:
-            continue
-        break
-    return folder
-
-
-def holds_a_run(folder: Path) -> bool:
-    return any((folder / name).exists() for name in FILES)
-
-
-def claim_folder(folder: Path, overwrite: bool) -> Path:
-    if not overwrite and holds_a_run(folder):
-        raise WardhouseError(
-            f"{folder} holds an earlier run. Choose another --out, or add --overwrite."
-        )
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def write_outputs(

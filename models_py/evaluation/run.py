@@ -12,6 +12,7 @@ from models_py.analyses.running import analyse, check_analyses
 from models_py.analyses.site_robust import robust_section
 from models_py.base.errors import WardhouseError
 from models_py.base.files import writing_to
+from models_py.base.run_folder import claim_folder, holds_a_run, new_folder
 from models_py.base.terminal import show_activity, show_progress
 from models_py.comparison.checkpoints import Checkpoints
 from models_py.comparison.models import build_models
@@ -19,7 +20,7 @@ from models_py.comparison.provenance import data_fingerprint, run_key
 from models_py.comparison.result import Result, compute
 from models_py.comparison.task import Task, load_task
 from models_py.comparison.workers import Jobs, with_access
-from models_py.evaluation.outputs import claim_folder, holds_a_run, new_folder, write_outputs
+from models_py.evaluation.outputs import write_outputs
 from models_py.evaluation.settings import Settings
 from models_py.evaluation.terminal import show_summary
 from models_py.warehouse.store import Store

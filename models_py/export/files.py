@@ -1,14 +1,10 @@
 """Writing an export's folder, so that a failure or a second export harms nothing."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
-
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from models_py.base.errors import WardhouseError
 from models_py.base.files import files_in, replacing_in, writing_to
@@ -21,18 +17,6 @@ def folder_name(name: str) -> str:
     return "".join(
         each if each.isalnum() else quote(each, safe="").replace(".", "%2E") for each in name
     )
-
-
-def write_parquet(path: Path, tables: Iterable[pa.Table], store_schema: bool = True) -> None:
-    """One file from one or more tables, which are never in memory together."""
-    remaining = iter(tables)
-    first = next(remaining)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with pq.ParquetWriter(
-        path, first.schema, compression="zstd", store_schema=store_schema
-    ) as writer:
-        for table in chain([first], remaining):
-            writer.write_table(table)
 
 
 def write_json(path: Path, content: dict[str, object]) -> None:

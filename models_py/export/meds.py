@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from models_py.base.parquet import write_parquet
 from models_py.comparison.splits import patient_fold
 from models_py.evaluation.settings import Settings
-from models_py.export.files import folder_name, write_json, write_parquet
+from models_py.export.files import folder_name, write_json
 from models_py.export.source import TaskSource, in_batch
 
 READS = ["core.stays", "core.measurements", "core.treatments", "core.diagnoses", "core.concepts"]

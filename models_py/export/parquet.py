@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from models_py.export.files import write_parquet
+from models_py.base.parquet import write_parquet
 from models_py.export.source import TaskSource, in_batch
 
 READS = ["features.{task}", "cohorts.attrition"]

@@ -9,7 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from models_py.base.errors import WardhouseError
-from models_py.export.files import folder_name, write_parquet
+from models_py.base.parquet import write_parquet
+from models_py.export.files import folder_name
 from models_py.export.source import TaskSource, in_batch
 
 READS = ["core.stays", "core.measurements", "core.concepts"]

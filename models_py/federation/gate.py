@@ -9,11 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models_py.base.errors import WardhouseError
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import FEWEST_PATIENTS
 from models_py.federation.messages import Message, digest, plain, save
 
-FEWEST_PATIENTS = SMALLEST_SHOWN
-TOO_SMALL = f"fewer than {FEWEST_PATIENTS} training patients with the outcome, or without it"
 MOST_LOGGED_VALUES = 16  # in a line of the log; longer arrays would make it unreadable
 
 

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from models_py.base.privacy import is_small
-from models_py.federation.gate import FEWEST_PATIENTS
+from models_py.base.privacy import FEWEST_PATIENTS, is_small
 from models_py.learning.encoding import RARE
 
 

@@ -11,8 +11,9 @@ from sklearn.base import clone
 from models_py.base.errors import WardhouseError
 from models_py.federation import preparation
 from models_py.federation.agreement import agreed, encoder_of, prefixed, trimming_of
+from models_py.federation.algorithms import ALGORITHMS
 from models_py.federation.messages import Message, digest, load, plain, save
-from models_py.federation.site import ALGORITHMS, Site
+from models_py.federation.site import Site
 from models_py.learning.recipe import CAUTION, Fitted, Recipe
 from models_py.learning.risk_model import TabularModel
 from models_py.learning.sequences.estimator import LEARNT_NOTHING
@@ -78,7 +79,7 @@ def obstacle(algorithm: str, recipe: Recipe) -> str | None:
     settings = recipe.settings
     if algorithm not in ALGORITHMS.names():
         return "it cannot be trained so"
-    taken = getattr(ALGORITHMS[algorithm], "SETTINGS", ())
+    taken = ALGORITHMS[algorithm].settings
     if fixed := sorted(set(getattr(recipe.estimator, "tuned", None) or ()) - set(taken)):
         return f"a federation cannot set {' or '.join(fixed)}"
     pooling = {
@@ -99,7 +100,7 @@ def train(
     that its sites, their sizes and the settings are the same."""
     if reason := obstacle(algorithm, recipe):
         raise WardhouseError(f"No federated {algorithm}: {reason}.")
-    settings, module = recipe.settings, ALGORITHMS[algorithm]
+    settings, method = recipe.settings, ALGORITHMS[algorithm]
     server = Server(transport, algorithm, clone(recipe.estimator), {"seed": settings.seed})
     if settings.max_missing is not None:
         server.agreement["max_missing"] = float(settings.max_missing)
@@ -112,9 +113,9 @@ def train(
         server.agreement = agreed(state)
     else:
         _prepare(server, settings.trim)
-        state = module.start(server)
+        state = method.start(server)
     while not state.get("is_done"):
-        state = module.advance(server, state)
+        state = method.advance(server, state)
         if saved:
             save(state | prefixed(server.agreement) | {"run": run}, saved)
     return finished(algorithm, recipe.estimator, state | prefixed(server.agreement))
@@ -122,7 +123,6 @@ def train(
 
 def finished(algorithm: str, estimator: Any, state: Message) -> Fitted:
     """The model that a last state stands for. The state is plain data, so it may travel."""
-    ALGORITHMS.require([algorithm])
     model, agreement = clone(estimator), agreed(state)
     if isinstance(model, TabularModel):
         model.encoder_ = encoder_of(agreement)

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.errors import WardhouseError, unknown_name
-from models_py.base.registry import Catalogue
+from models_py.base.privacy import FEWEST_PATIENTS, TOO_SMALL
 from models_py.federation import summaries
 from models_py.federation.agreement import agreed, encoder_of, trimming_of
-from models_py.federation.gate import FEWEST_PATIENTS, TOO_SMALL, Gate
+from models_py.federation.algorithms import ALGORITHMS
+from models_py.federation.gate import Gate
 from models_py.federation.merging import distinct, without_rare_levels, without_rare_numbers
 from models_py.federation.messages import Message, digest
 from models_py.learning.cleaning import without_sparse_rows
@@ -19,8 +20,6 @@ from models_py.learning.encoding import encode
 from models_py.learning.risk_model import validation_parts
 from models_py.learning.rows import Rows, rarer_outcome_patients
 from models_py.learning.sequences.scaling import with_logarithms
-
-ALGORITHMS = Catalogue("federated algorithm", "models_py.federation.algorithms")
 
 
 class Site:
@@ -36,9 +35,7 @@ class Site:
     def answer(self, step: str, request: Message) -> Message:
         """`step` is one of summaries.STEPS, or `<algorithm>.<one of its STEPS>`."""
         algorithm, _, name = step.rpartition(".")
-        if algorithm:
-            ALGORITHMS.require([algorithm])
-        steps = ALGORITHMS[algorithm].STEPS if algorithm else summaries.STEPS
+        steps = ALGORITHMS[algorithm].steps if algorithm else summaries.STEPS
         if name not in steps:
             raise unknown_name("step", name, steps)
         agreement = agreed(request)

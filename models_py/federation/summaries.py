@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models_py.base.privacy import is_small
-from models_py.federation.gate import FEWEST_PATIENTS, Aggregate, Reply, withholding
+from models_py.base.privacy import FEWEST_PATIENTS, is_small
+from models_py.federation.gate import Aggregate, Reply, withholding
 from models_py.federation.merging import distinct, histogram, merged_bins
 from models_py.federation.messages import Message
 from models_py.federation.sketches import sketch

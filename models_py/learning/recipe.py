@@ -9,14 +9,15 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator
 
-from models_py.evaluation.settings import Settings
 from models_py.learning import selection
 from models_py.learning.cleaning import Trimming, without_sparse_rows
 from models_py.learning.fine_tuning import fine_tune
+from models_py.learning.models import Grid
 from models_py.learning.offset_logistic import log_odds
+from models_py.learning.options import FitOptions
 from models_py.learning.rows import Rows
 from models_py.learning.thinning import thinned, training_limit
-from models_py.learning.tuning import Grid, best_settings, with_settings
+from models_py.learning.tuning import best_settings, with_settings
 
 # Among a fit's choices: the model's own `caution_`, a sentence that is safe to share.
 CAUTION = "caution"
@@ -61,7 +62,7 @@ class Fitted:
 class Recipe:
     estimator: BaseEstimator
     grid: Grid | None
-    settings: Settings
+    settings: FitOptions
 
     def training_rows(self, rows: Rows, positions: np.ndarray) -> Rows:
         """Those of all the task's rows, or a sample of them if they are too many."""

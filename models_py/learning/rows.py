@@ -8,7 +8,6 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
-from models_py.comparison.metrics.scored_rows import sampling_weights
 from models_py.learning.encoding import ROWS_AT_ONCE
 from models_py.learning.mapped import is_beyond_memory, take
 from models_py.learning.risk_model import VALIDATION_PARTS, validation_parts
@@ -16,6 +15,12 @@ from models_py.learning.risk_model import VALIDATION_PARTS, validation_parts
 FOLLOW_UP = ["time_to_event_minutes", "is_censored"]
 # Patients with the outcome, and without it, that make a choice steady enough.
 ENOUGH_TO_VALIDATE = 200
+
+
+def sampling_weights(table: pd.DataFrame) -> np.ndarray:
+    if "sampling_weight" in table:
+        return table["sampling_weight"].to_numpy(dtype=float)
+    return np.ones(len(table))
 
 
 def rarer_outcome_patients(rows: pd.DataFrame) -> int:

@@ -5,14 +5,16 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from models_py.evaluation.settings import Settings
+from models_py.learning.options import FitOptions
 from models_py.learning.recipe import Predictor
 from models_py.learning.rows import Rows
 
 ROUNDING = 1e-9  # 1 - 0.1 must count as a specificity of 0.9
 
 
-def validated_threshold(fit: Callable[[Rows], Predictor], rows: Rows, settings: Settings) -> float:
+def validated_threshold(
+    fit: Callable[[Rows], Predictor], rows: Rows, settings: FitOptions
+) -> float:
     """Each validation row is scored by a further fit, which never saw its patient."""
     rule, target = settings.threshold_rule
     if rule == "risk":

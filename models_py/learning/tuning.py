@@ -7,12 +7,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid, ParameterSampler
+from sklearn.pipeline import Pipeline
 
-from models_py.evaluation.settings import Settings
+from models_py.learning.models import Grid
+from models_py.learning.options import FitOptions
 from models_py.learning.rows import Rows
 
 T = TypeVar("T")
-Grid = Mapping[str, Sequence] | Sequence[Mapping[str, Sequence]]
 
 
 def grid_without(grid: Grid, given: Collection[str]) -> Grid:
@@ -23,10 +24,12 @@ def grid_without(grid: Grid, given: Collection[str]) -> Grid:
 
 
 def with_settings(estimator: BaseEstimator, chosen: Mapping) -> BaseEstimator:
+    if isinstance(estimator, Pipeline):  # the user's own, whose steps take them directly
+        return clone(estimator).set_params(**chosen)
     return clone(estimator).set_params(tuned={**(estimator.tuned or {}), **chosen})
 
 
-def best_settings(estimator: BaseEstimator, grid: Grid, rows: Rows, settings: Settings) -> dict:
+def best_settings(estimator: BaseEstimator, grid: Grid, rows: Rows, settings: FitOptions) -> dict:
     """The candidate with the highest mean validation AUROC; of equals, the first."""
     candidates = list(ParameterGrid(grid))
     if settings.tune == "random" and settings.trials < len(candidates):

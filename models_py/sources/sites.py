@@ -7,14 +7,14 @@ from unicodedata import category
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from models_py.base.errors import WardhouseError, unknown_name
-from models_py.base.settings_file import OneOrMore, Settings, read_settings
+from models_py.base.settings_file import Block, OneOrMore, read_settings
 from models_py.base.workspace import Workspace
 from models_py.sources.landing.databases import database_name
 from models_py.sources.landing.formats import LOCAL, format_names, load_format
 from models_py.sources.local.rules import AddedConcept, Name, Override
 
 
-class SiteEntry(Settings):
+class SiteEntry(Block):
     format: str
     path: str
     skip_tables: OneOrMore[str] = []
@@ -63,7 +63,7 @@ def _printable(name: str) -> str:
     return name
 
 
-class SitesFile(Settings):
+class SitesFile(Block):
     sites: dict[Annotated[str, AfterValidator(_printable)], SiteEntry] = {}
 
     @model_validator(mode="after")

@@ -10,8 +10,8 @@ from models_py.analyses.report.site_summary import summarise_sites
 from models_py.analyses.report.tables import Estimate, result_rows
 from models_py.base.files import write_text
 from models_py.base.privacy import is_small
-from models_py.comparison.metrics.scored_rows import sampling_weights
 from models_py.comparison.result import Result
+from models_py.learning.rows import sampling_weights
 from models_py.studies.published import OUTCOME_RATE, STAYS
 
 FINDINGS = "findings.json"

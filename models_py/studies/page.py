@@ -7,8 +7,8 @@ import pandas as pd
 
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.page import template
-from models_py.base.registry import MODELS
-from models_py.evaluation.outputs import REPORT
+from models_py.base.run_folder import REPORT
+from models_py.learning.models import MODELS
 from models_py.studies.comparison import Comparison, Standing, shown
 from models_py.studies.findings import Findings
 from models_py.studies.protocol import Study
@@ -65,8 +65,8 @@ def _ours(study: Study, name: str, run: Findings) -> Section:
     for each in run.results:
         if each.model is None:
             continue
-        module = MODELS[each.model]
-        if each.metric == ("points_auroc" if hasattr(module, "SCORE") else "auroc"):
+        spec = MODELS[each.model]
+        if each.metric == ("points_auroc" if spec.score else "auroc"):
             marks = {"synthetic": run.synthetic, "imprecise": run.imprecise}
             tags = [tag for tag, sites in marks.items() if each.test_site in sites]
             described = {
@@ -74,7 +74,7 @@ def _ours(study: Study, name: str, run: Findings) -> Section:
                 "Strategy": ", ".join(each.strategies),
                 "Trained at": " + ".join(each.train_sites),
             }
-            lines.setdefault(tuple(described.values()), described)[module.LABEL] = shown(each)
+            lines.setdefault(tuple(described.values()), described)[spec.label] = shown(each)
     cells = pd.DataFrame(lines.values()).fillna("no result")
     caption = f"AUROC for {run.task}, with its 95% interval"
     blocks: list[str | Table] = [Table(caption, cells.head(LONGEST_TABLE))]

@@ -4,20 +4,21 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, Self, get_origin
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from models_py.base.errors import WardhouseError, unknown_name
-from models_py.base.settings_file import Settings as Block
-from models_py.base.settings_file import read_settings
-from models_py.comparison.typed import typed, typed_models
+from models_py.base.errors import WardhouseError, argument, outside_the_command, unknown_name
+from models_py.base.options import declaration, from_text
+from models_py.base.settings_file import Block, read_settings
 from models_py.evaluation.settings import Settings
+from models_py.learning.models import typed_models
 from models_py.studies.published import Caution, Figures, Quotation
 
-Options = dict[str, Any]
-TYPES: dict[str, Any] = {each.name: each.type for each in fields(Settings)}
-del TYPES["estimators"]  # Python objects
+Choices = dict[str, Any]
+TYPES: dict[str, Any] = {
+    field.name: field.type for field in fields(Settings) if not declaration(field).is_python_only
+}
 FOLDER_NAME = re.compile(r"[a-z0-9_]{1,80}")
 
 
@@ -26,9 +27,9 @@ class Study(Block):
     citation: str = ""
     departures: list[str] = []
     cautions: list[Caution] = []
-    settings: Options = {}
-    quick: Options = {}
-    runs: dict[str, Options] = Field(min_length=1)
+    settings: Choices = {}
+    quick: Choices = {}
+    runs: dict[str, Choices] = Field(min_length=1)
     databases: dict[str, str] = {}  # as in core.sites, each with the paper's name for it
     published: list[Figures] = []
     quoted: list[Quotation] = []
@@ -79,22 +80,26 @@ def plan_runs(
     for name, options in study.runs.items():
         if only is None or name in only:
             try:
-                runs[name] = _settings(study, options, quick)
+                with outside_the_command():
+                    runs[name] = _settings(study, options, quick)
             except WardhouseError as error:
                 raise WardhouseError(f"In the run '{name}': {error}") from None
     if not runs:
-        raise WardhouseError("--runs needs one or more names.")
+        raise WardhouseError(f"{argument('only', flag='--runs')} needs one or more names.")
     if task is not None:
         first = next(iter(runs.values())).task
         runs = {name: run for name, run in runs.items() if run.task == first}
         if task != first:  # whose features need not exist in the other task
-            runs = {name: replace(run, task=task, hull_features=()) for name, run in runs.items()}
+            runs = {
+                name: replace(run, task=task, hull_features=(), features=None)
+                for name, run in runs.items()
+            }
     if sites is not None:
         runs = {name: replace(run, sites=sites) for name, run in runs.items()}
     return runs
 
 
-def _settings(study: Study, own: Options, quick: bool) -> Settings:
+def _settings(study: Study, own: Choices, quick: bool) -> Settings:
     chosen = _typed(study.settings | {key: own[key] for key in own if key != "quick"})
     if quick:
         chosen |= {"tune": None, "repeats": 1}
@@ -104,17 +109,14 @@ def _settings(study: Study, own: Options, quick: bool) -> Settings:
     return Settings(**chosen)
 
 
-def _typed(options: Mapping[str, Any]) -> Options:
+def _typed(options: Mapping[str, Any]) -> Choices:
     """The file's values are all text."""
     chosen = {}
     for name, value in options.items():
         if name not in TYPES:
             raise unknown_name("setting", name, TYPES)
-        is_list = name in ("sites", "models") or get_origin(TYPES[name]) is Sequence
-        if is_list and isinstance(value, str) and value not in ("none", "null"):
-            value = [value]
         if name == "models":
             chosen[name] = typed_models(value, is_text=True)
         else:
-            chosen[name] = typed(name, TYPES[name], value, is_text=True)
+            chosen[name] = from_text(f"`{name}`", TYPES[name], value)
     return chosen

@@ -4,8 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from models_py.base.settings_file import OneOrMore
-from models_py.base.settings_file import Settings as Block
+from models_py.base.settings_file import Block, OneOrMore
 
 # Of the cohort, whatever the model.
 STAYS, OUTCOME_RATE = "stays", "outcome_rate"

@@ -3,10 +3,10 @@ from typing import Any
 import pytest
 
 from models_py.base.errors import WardhouseError
-from models_py.base.settings_file import Settings, read_settings
+from models_py.base.settings_file import Block, read_settings
 
 
-class Anything(Settings):
+class Anything(Block):
     values: Any = None
 
 
@@ -44,7 +44,7 @@ def test_what_is_beyond_them_is_refused(tmp_path, text, cause):
 
 
 def test_a_model_without_settings_is_kept(tmp_path):
-    class Run(Settings):
+    class Run(Block):
         models: dict[str, dict]
 
     (tmp_path / "run.yml").write_text("models:\n  logistic:\n  xgboost: {max_depth: 1}\n")

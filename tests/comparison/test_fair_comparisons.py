@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -7,8 +8,8 @@ import pytest
 from sklearn.base import BaseEstimator
 
 from models_py import Store
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.sites import Site
+from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 from models_py.learning.estimators import logistic
@@ -57,7 +58,7 @@ def test_each_model_is_fitted_once_and_never_sees_its_test_patients(
             assert not self.seen_ & set(X["person"])
             return np.full((len(X), 2), 0.5)
 
-    monkeypatch.setattr(logistic, "build", lambda seed: Spy())
+    monkeypatch.setattr(logistic, "LOGISTIC", replace(logistic.LOGISTIC, build=lambda _: Spy()))
     rows = pd.concat(site_rows(name) for name in "abc")
     rows["person"] = pd.factorize(rows["patient_id"] + ("" if one_database else rows["site"]))[0]
     sites = {name: {"database": "shared"} for name in "abc" if one_database}
@@ -111,7 +112,7 @@ def test_an_external_model_is_one_fit_on_the_whole_training_site(warehouse, site
     result = computed(warehouse(site_rows("a"), site_rows("b")), strategies=["external"])
     features, rows = result.task.features, result.task.rows
     at_a = rows["site"] == "a"
-    model = logistic.build(0).fit(features[at_a], rows.loc[at_a, "label"])
+    model = logistic.LOGISTIC.build(0).fit(features[at_a], rows.loc[at_a, "label"])
     risk = result.predictions.query("test_site == 'b'")["prediction"].to_numpy()
     assert risk == pytest.approx(model.predict_proba(features[~at_a])[:, 1], abs=1e-5)
 
@@ -136,7 +137,7 @@ def test_shuffled_labels_score_about_a_half_even_when_patients_can_be_memorised(
         rows[outcome] = rows[outcome].sample(frac=1, random_state=generator).set_index(rows.index)
     hourly = [rows.assign(prediction_minute=60 * hour) for rows in stays for hour in range(2)]
     strategies = [name for name in STRATEGIES.names() if not name.startswith("federated")]
-    strategies = [name for name in strategies if not hasattr(STRATEGIES[name], "METHOD")]
+    strategies = [name for name in strategies if not STRATEGIES[name].site_robust]
     options = {"models": installed_models, "strategies": strategies}
     metrics = computed(warehouse(*hourly), folds=2, holdout=True, **options).metrics
     aurocs = metrics.query("metric == 'auroc'")["value"]

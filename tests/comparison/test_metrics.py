@@ -6,8 +6,8 @@ from scipy.special import logit
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
-from models_py.base.registry import METRICS
 from models_py.comparison.bootstrap import draw_patients, estimate, resample
+from models_py.comparison.metrics import METRICS
 from models_py.comparison.metrics.scored_rows import ScoredRows
 
 pytestmark = pytest.mark.usefixtures("small_models")

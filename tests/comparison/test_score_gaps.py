@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models_py.base.registry import MODELS
+from models_py.learning.models import MODELS
 
 pytestmark = pytest.mark.usefixtures("small_models")
 

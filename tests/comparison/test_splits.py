@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,7 +25,7 @@ def trained_on(monkeypatch):
             assert not self.seen_ & set(X["person"])
             return np.tile(X["lactate"].rank(pct=True), (2, 1)).T
 
-    monkeypatch.setattr(logistic, "build", lambda seed: Spy())
+    monkeypatch.setattr(logistic, "LOGISTIC", replace(logistic.LOGISTIC, build=lambda _: Spy()))
     return fits
 
 

@@ -205,7 +205,7 @@ def test_names_stay_text(warehouse, site_rows, tmp_path):
         (["--holdout", "--five-by-five"], "Choose one of"),
         (["--five-by-five", "--repeats", "2"], "leave out --repeats"),
         (["--threshold", "specificity=90"], "as in specificity=0.9"),
-        (["--net-benefit-at", "ten"], "takes risks"),
+        (["--net-benefit-at", "ten"], "--net-benefit-at: Input should be a valid number"),
         (["--trim", "50"], "below 50"),
         (["--site-by", "region"], "divides no site"),
         (["--test-from-year", "2015", "--folds", "5"], "needs admission years"),

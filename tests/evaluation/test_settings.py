@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 from xgboost import XGBClassifier
 
 from models_py.base.errors import WardhouseError
-from models_py.commands.options import models_with
+from models_py.commands.flags import models_with
 from models_py.comparison.models import build_models
 from models_py.comparison.provenance import run_key
 from models_py.evaluate import app
@@ -69,15 +69,15 @@ def test_a_fitted_model_is_refused_wherever_it_is_held():
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"seed": "a"}, "seed: .*integer, not 'a'"),
-        ({"seed": True}, "seed: "),
-        ({"folds": 2.5}, "folds: .*integer, not 2.5"),
-        ({"holdout": "no"}, "holdout: "),
-        ({"sites": "abc"}, "sites: .*a list, not 'abc'"),
-        ({"models": "ebm"}, "models: .*a list"),
-        ({"strategies": {"local": {}}}, "strategies: .*a list"),
-        ({"nurses": [3, "5"]}, "nurses: "),
-        ({"estimators": [LogisticRegression()]}, "estimators: "),
+        ({"seed": "a"}, "`seed`: .*integer, not 'a'"),
+        ({"seed": True}, "`seed`: "),
+        ({"folds": 2.5}, "`folds`: .*integer, not 2.5"),
+        ({"holdout": "no"}, "`holdout`: "),
+        ({"sites": "abc"}, "`sites`: .*a list, not 'abc'"),
+        ({"models": "ebm"}, "`models`: .*a list"),
+        ({"strategies": {"local": {}}}, "`strategies`: .*a list"),
+        ({"nurses": [3, "5"]}, "`nurses`: "),
+        ({"estimators": [LogisticRegression()]}, "`estimators`: "),
         ({"models": {"logistic": LogisticRegression()}}, "goes in `estimators`"),
         ({"models": {"xgboost": {"depth": 1}}}, "setting 'depth'.*Choices: .*max_depth"),
         ({"models": {"xgboost": {"max_depth": "1"}}}, "xgboost.max_depth: "),
@@ -99,7 +99,8 @@ def test_numpys_numbers_and_lists_are_taken():
 def test_text_gives_the_same_settings_as_python(tmp_path):
     models = {"ebm": {}, "mlp": {"hidden_layer_sizes": [8, 4]}, "tree": {"max_depth": None}}
     assert (
-        models_with("ebm,mlp,tree", ["mlp.hidden_layer_sizes=8,4", "tree.max_depth=none"]) == models
+        models_with(["ebm", "mlp", "tree"], ["mlp.hidden_layer_sizes=8,4", "tree.max_depth=none"])
+        == models
     )
     (tmp_path / "ours.yml").write_text(
         "title: x\nruns:\n  one:\n    task: t\n"
@@ -107,7 +108,7 @@ def test_text_gives_the_same_settings_as_python(tmp_path):
     )
     assert plan_runs(read_study(tmp_path / "ours.yml"))["one"] == Settings("t", models)
     with pytest.raises(WardhouseError, match="--set names tree"):
-        models_with("ebm", ["tree.max_depth=1"])
+        models_with(["ebm"], ["tree.max_depth=1"])
 
 
 def test_one_stump_gives_two_risks_under_every_way_of_training(warehouse, site_rows, computed):

@@ -6,9 +6,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid
 from statsmodels.duration.hazard_regression import PHReg
 
-from models_py.base.registry import MODELS
 from models_py.learning.estimators import xgboost
 from models_py.learning.fine_tuning import fine_tune
+from models_py.learning.models import MODELS
 from models_py.learning.risk_model import VALIDATION_PARTS, validation_parts
 from models_py.learning.rows import Rows
 
@@ -18,7 +18,7 @@ FEATURES = ["lactate", "sex", "never_recorded", "noise_0", "noise_1"]
 
 
 LEARNERS = [
-    name for name in MODELS.names() if not {"SCORE", "READS_SEQUENCES"} & set(vars(MODELS[name]))
+    name for name in MODELS.names() if not (MODELS[name].score or MODELS[name].reads_sequences)
 ]
 
 
@@ -59,13 +59,13 @@ def test_fine_tuning_learns_a_local_effect_and_leaves_the_source_alone(model, si
 
 def test_a_candidate_from_the_grid_changes_the_model(name, model, site_rows):
     rows = learning_rows(site_rows("train", 600))
-    tuned = rows.fit(clone(model).set_params(tuned=ParameterGrid(MODELS[name].GRID)[0]))
+    tuned = rows.fit(clone(model).set_params(tuned=ParameterGrid(MODELS[name].grid)[0]))
     assert (tuned.predict_proba(rows.features) != model.predict_proba(rows.features)).any()
 
 
 def test_grids_have_the_size_of_the_complexity_papers():
     sizes = {"tree": 100, "mlp": 72, "xgboost": 90, "ebm": 8, "igann": 18, "logistic": 232}
-    assert {name: len(ParameterGrid(MODELS[name].GRID)) for name in sizes} == sizes
+    assert {name: len(ParameterGrid(MODELS[name].grid)) for name in sizes} == sizes
 
 
 def test_cox_with_almost_no_penalty_equals_statsmodels():
@@ -92,7 +92,7 @@ def test_thinning_non_events_keeps_the_level_of_risk(site_rows, monkeypatch):
     monkeypatch.setattr(xgboost, "ENOUGH_NON_EVENTS_AN_EVENT", 1)
     rows = learning_rows(site_rows("a", 4000))
     assert (xgboost.thinning_weights(rows.label, 0) == 0).mean() > 0.3
-    risk = rows.fit(xgboost.build(0)).risk(rows.features)
+    risk = rows.fit(xgboost.XGBOOST.build(0)).risk(rows.features)
     assert risk.mean() == pytest.approx(rows.label.mean(), abs=0.02)
 
 

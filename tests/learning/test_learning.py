@@ -57,7 +57,7 @@ def test_sparse_rows_are_judged_on_features_that_the_site_records():
 
 def test_selections_find_the_one_informative_feature(rows):
     assert selection.top_by_samples(rows, 3, seed=0)[0] == "lactate"
-    kept = selection.backward(logistic.build(0), rows, seed=0)
+    kept = selection.backward(logistic.LOGISTIC.build(0), rows, seed=0)
     assert "lactate" in kept
     assert len(kept) < 6
 
@@ -69,7 +69,9 @@ def test_of_correlated_features_the_most_complete_is_kept(rows):
 
 def test_tuning_prefers_the_candidate_that_does_not_memorise(rows):
     grid = {"max_depth": [None, 3], "min_samples_leaf": [1]}
-    assert best_settings(tree.build(0), grid, rows, Settings("", tune="grid"))["max_depth"] == 3
+    assert (
+        best_settings(tree.TREE.build(0), grid, rows, Settings("", tune="grid"))["max_depth"] == 3
+    )
 
 
 @pytest.mark.parametrize(

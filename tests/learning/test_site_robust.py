@@ -5,7 +5,7 @@ from scipy import stats
 
 from models_py.analyses.site_robust import robust_section
 from models_py.base.errors import WardhouseError
-from models_py.comparison.strategies import group_dro
+from models_py.comparison.strategies.site_robust import GROUP_DRO
 from models_py.evaluation.settings import Settings
 from models_py.learning.estimators import logistic
 from models_py.learning.recipe import Recipe
@@ -57,11 +57,13 @@ def shortcut_rows():
 
 def test_a_small_site_that_a_shortcut_fails_gains_weight_and_the_shortcut_loses(shortcut_rows):
     rows = shortcut_rows
-    weighted = reweighted(logistic.build(0), rows, 0.01, seed=0)
+    weighted = reweighted(logistic.LOGISTIC.build(0), rows, 0.01, seed=0)
     weight = weighted.facts["site_weight"]
     assert weight.mean() == pytest.approx(1)
     assert weight.iloc[-1] > 1 > weight.iloc[0]
-    plain, robust = (each.fit(logistic.build(0)).classifier_.coef_[0] for each in (rows, weighted))
+    plain, robust = (
+        each.fit(logistic.LOGISTIC.build(0)).classifier_.coef_[0] for each in (rows, weighted)
+    )
     assert abs(robust[0]) < plain[0] / 2
 
 
@@ -85,11 +87,11 @@ def test_what_a_method_cannot_serve_is_left_out_with_a_sentence(
 def test_the_weight_is_searched_unless_it_is_set(shortcut_rows):
     def chosen(**options):
         settings = Settings("mortality", strategies=BOTH, tune="random", **options)
-        recipe = Recipe(logistic.build(0), None, settings)
-        return group_dro.learn(recipe, shortcut_rows).choices["penalty_weight"]
+        recipe = Recipe(logistic.LOGISTIC.build(0), None, settings)
+        return GROUP_DRO.learn(recipe, shortcut_rows).choices["penalty_weight"]
 
     # Nine in ten validation rows come from the site where the shortcut works.
-    assert chosen() == min(group_dro.METHOD.searched)
+    assert chosen() == min(GROUP_DRO.site_robust.searched)
     assert chosen(penalty_weights={"group_dro": 0.5}) == 0.5
 
 
@@ -107,5 +109,5 @@ def test_the_report_pairs_each_method_with_plain_pooling(three_sites, computed):
     "weights", [{"coral": 1}, {"leave_one_out": 1}, {"group_dro": -1}, {"group_dro": np.nan}]
 )
 def test_a_weight_that_would_be_ignored_or_is_impossible_is_refused(weights):
-    with pytest.raises(WardhouseError, match="--penalty-weights"):
+    with pytest.raises(WardhouseError, match="`penalty_weights`"):
         Settings("mortality", strategies=BOTH, penalty_weights=weights)

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from models_py import Store
-from models_py.base.registry import ANALYSES
+from models_py.analyses.registry import ANALYSES
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from tests.support import scalar, wardhouse

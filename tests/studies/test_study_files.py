@@ -134,7 +134,7 @@ def test_an_interrupted_study_keeps_finished_runs_but_never_stale_ones(home, mon
     assert seeds == [0, 1, 1]
 
     (home / "ours.yml").write_text(STUDY.replace("seed: 1", "seed: 2"))
-    with pytest.raises(WardhouseError, match="--overwrite"):
+    with pytest.raises(WardhouseError, match="overwrite=True"):
         run_study(study, home, jobs=1)
     assert page.exists(), "it still describes the runs beside it"
     run_study(study, home, overwrite=True, jobs=1)
@@ -145,8 +145,8 @@ def test_an_interrupted_study_keeps_finished_runs_but_never_stale_ones(home, mon
     ("old", "new", "message"),
     [
         ("folds: 2", "fold: 2", "Did you mean 'folds'"),
-        ("folds: 2", "folds: two", "folds: Input should be a valid integer"),
-        ("seed: 1", "seed: -1", "In the run 'second': --seed"),
+        ("folds: 2", "folds: two", "`folds`: Input should be a valid integer"),
+        ("seed: 1", "seed: -1", "In the run 'second': `seed`"),
         ("second:", "../second:", "needs a name"),
         ("trained_on: far", "trained_on: fra", "Unknown database 'fra'"),
         ("tasks: mortality", "quoted: Table 9", "Unknown quoted source 'Table 9'"),

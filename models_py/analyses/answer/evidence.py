@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from models_py.comparison.bootstrap import draw_patients, resample
-from models_py.comparison.metrics import auroc
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, sampling_weights
-from models_py.evaluation.settings import RESAMPLES
+from models_py.comparison.metrics.ranking import auroc
+from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.rules import RESAMPLES
 from models_py.learning.offset_logistic import log_losses, log_odds
+from models_py.learning.rows import sampling_weights
 
 # By metric, then option: the value in the whole sample, then in each resample.
 Evidence = dict[str, dict[str, np.ndarray]]
@@ -35,7 +36,7 @@ def weigh(facts: pd.DataFrame, risks: Mapping[str, np.ndarray], seed: int) -> Ev
         rows = ScoredRows(table.assign(prediction=risk), len(people))
         measures |= {
             ("skill", option): rows.ratio(100 * (uninformed - _losses(label, risk)), uninformed),
-            ("auroc", option): auroc.prepare(rows)["auroc"],
+            ("auroc", option): auroc(rows)["auroc"],
             ("observed_expected", option): rows.ratio(label, risk),
         }
     found: Evidence = {}

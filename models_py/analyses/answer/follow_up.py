@@ -10,9 +10,9 @@ from models_py.analyses.answer.verdicts import Verdict
 from models_py.analyses.answer.wording import listed
 from models_py.analyses.learning_curve.crossing import BreakEven
 from models_py.analyses.report.blocks import Section
-from models_py.comparison.metrics.scored_rows import sampling_weights
 from models_py.comparison.result import Result
-from models_py.evaluation.settings import FEWEST_FOR_PRECISION
+from models_py.comparison.rules import FEWEST_FOR_PRECISION
+from models_py.learning.rows import sampling_weights
 
 MOST_FEATURES = 5
 CURVE_OF = {"local": "local", "pool": "pooled"}

@@ -10,8 +10,8 @@ from models_py.analyses.answer.options import OPTIONS, TEST_FOLD, Candidate
 from models_py.analyses.bench import Bench
 from models_py.comparison.fits import Fit
 from models_py.comparison.splits import hashed_folds
-from models_py.comparison.strategies.recalibrated import fit_curve
 from models_py.comparison.task import Task
+from models_py.learning.recalibration import fit_curve
 from models_py.learning.recipe import Fitted, Recipe
 from models_py.learning.rows import ENOUGH_TO_VALIDATE, Rows, rarer_outcome_patients
 

@@ -16,6 +16,7 @@ from models_py.analyses.effects.slopes import Term, site_effects
 from models_py.analyses.effects.subjects import has_enough, learners, sampled
 from models_py.analyses.effects.transfer import rank_concepts
 from models_py.analyses.effects.wording import attribution_blocks
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section
 from models_py.base.terminal import no_progress
 from models_py.comparison.fits import Fit, Use, needs
@@ -24,7 +25,6 @@ from models_py.comparison.sites import joined
 from models_py.warehouse.feature_names import by_concept
 
 LABEL = "Why a model from elsewhere loses"
-ORDER = 40
 
 DROPPED_COLUMNS = ["test_site", "fold", "concept"]
 
@@ -138,3 +138,6 @@ def _site(
         "dropped": pd.DataFrame(dropped, columns=DROPPED_COLUMNS),
         "remedy": pd.DataFrame([names_of_result | each for each in change]),
     }
+
+
+ATTRIBUTION = AnalysisSpec(label=LABEL, run=run)

@@ -11,6 +11,7 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from models_py.analyses.effects.contributions import REFERENCE_ROWS, contributions
+from models_py.analyses.options import AnalysisOptions
 from models_py.base.errors import WardhouseError, unknown_name
 from models_py.base.terminal import print_table
 from models_py.comparison.cautions import runnable
@@ -18,7 +19,6 @@ from models_py.comparison.fits import Fit, needs
 from models_py.comparison.models import Model, build_models
 from models_py.comparison.plan import make_plan
 from models_py.comparison.task import Task, load_task
-from models_py.evaluation.settings import Settings
 from models_py.learning.encoding import sample_rows
 from models_py.warehouse.store import Store
 
@@ -38,7 +38,7 @@ class Explanation:
 
 
 def explain_prediction(
-    settings: Settings,
+    settings: AnalysisOptions,
     site: str,
     stay_id: int,
     minute: int | None = None,
@@ -107,7 +107,7 @@ def _explain(task: Task, model: Model, fit: Fit, strategy: str, row: int) -> Exp
     )
 
 
-def show_prediction(settings: Settings, row: str) -> None:
+def show_prediction(settings: AnalysisOptions, row: str) -> None:
     """Print the explanations of SITE:STAY or SITE:STAY:MINUTE."""
     if not (parts := re.fullmatch(r"(.+?):(-?\d+)(?::(-?\d+))?", row)):
         raise WardhouseError(

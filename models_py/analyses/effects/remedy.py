@@ -7,11 +7,11 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from models_py.analyses.effects.explained import Explained
+from models_py.analyses.options import AnalysisOptions
 from models_py.base.terminal import no_progress
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.predictions import ROW_COLUMNS, Key
 from models_py.comparison.scoring import RANKING, score
-from models_py.evaluation.settings import Settings
 from models_py.learning.offset_logistic import log_losses
 from models_py.learning.recipe import Recipe
 from models_py.learning.rows import Rows
@@ -54,7 +54,7 @@ def refitted_risk(
 
 
 def paired_change(
-    tested: pd.DataFrame, before: np.ndarray, after: np.ndarray, settings: Settings
+    tested: pd.DataFrame, before: np.ndarray, after: np.ndarray, settings: AnalysisOptions
 ) -> list[dict]:
     """Each metric before and after, and the difference's interval over the same resamples."""
     rows = tested.filter([*ROW_COLUMNS, "sampling_weight"]).assign(repeat=0)
@@ -62,7 +62,7 @@ def paired_change(
     predictions = {
         key: rows.assign(prediction=risk) for key, risk in zip(keys, (before, after), strict=True)
     }
-    scored = score(predictions, Settings(settings.task, seed=settings.seed), no_progress)
+    scored = score(predictions, AnalysisOptions(settings.task, seed=settings.seed), no_progress)
     found = []
     for metric in (RANKING, "brier"):
         old, new = (scored[key].resampled[metric] for key in keys)

@@ -8,13 +8,13 @@ from models_py.analyses.effects.side_by_side import model_section
 from models_py.analyses.effects.slopes import site_effects
 from models_py.analyses.effects.subjects import has_enough, learners
 from models_py.analyses.effects.wording import ranking_blocks, verdict
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section
 from models_py.comparison.fits import Fit
 from models_py.comparison.sites import independent, largest_first
 from models_py.warehouse.feature_names import by_concept
 
 LABEL = "Feature effects by site"
-ORDER = 30
 
 DRAWN = 6
 MOST_SITES_DRAWN = 12
@@ -63,3 +63,6 @@ def run(bench: Bench) -> Section:
         if found:
             data[table] = pd.concat(found, ignore_index=True)
     return Section(LABEL, [*blocks, *sections.values()], data)
+
+
+EFFECTS = AnalysisSpec(label=LABEL, run=run)

@@ -8,9 +8,9 @@ import pandas as pd
 from models_py.analyses.bench import Bench
 from models_py.analyses.learning_curve.samples import Samples
 from models_py.comparison.bootstrap import draw_patients, resample
-from models_py.comparison.metrics import auroc
+from models_py.comparison.metrics.ranking import auroc
 from models_py.comparison.metrics.scored_rows import ScoredRows
-from models_py.evaluation.settings import RESAMPLES
+from models_py.comparison.rules import RESAMPLES
 from models_py.learning.recipe import Recipe
 from models_py.learning.rows import Rows
 
@@ -78,5 +78,5 @@ class _Scorer:
             ScoredRows(table.assign(prediction=risk), self.patients.shape[1])
             for table, risk in zip(self.tables, risks, strict=True)
         )
-        measures = [auroc.prepare(rows)["auroc"] for rows in scored]
+        measures = [auroc(rows)["auroc"] for rows in scored]
         return np.average(resample(measures, self.patients), axis=0, weights=self.draws)

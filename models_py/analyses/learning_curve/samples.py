@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from models_py.analyses.options import AnalysisOptions
 from models_py.comparison.fits import Fit, Use
-from models_py.comparison.metrics.scored_rows import sampling_weights
+from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.sites import Site, partners
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import FEWEST_TO_SCORE, Settings
-from models_py.learning.rows import rarer_outcome_patients
+from models_py.learning.rows import rarer_outcome_patients, sampling_weights
 
 SIZE_STEP = 50  # the last size is rounded down to this, so that it is no exact count
 
@@ -32,7 +32,7 @@ class Samples:
     is_external_capped: bool
 
 
-def sample(task: Task, site: Site, settings: Settings) -> Samples | None:
+def sample(task: Task, site: Site, settings: AnalysisOptions) -> Samples | None:
     """None if the site has too few patients with the outcome for two sizes."""
     facts = task.rows.filter(["label", "patient", "sampling_weight"])
 

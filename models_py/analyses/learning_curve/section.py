@@ -9,6 +9,8 @@ from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.learning_curve.crossing import BreakEven, break_even
 from models_py.analyses.learning_curve.measuring import Curves, measure
 from models_py.analyses.learning_curve.samples import sample
+from models_py.analyses.options import AnalysisOptions
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.analyses.report.drawing import COLOURS, SOFT, canvas, site_labels
 from models_py.base.errors import unknown_name
@@ -16,11 +18,9 @@ from models_py.comparison.bootstrap import estimate
 from models_py.comparison.result import Result
 from models_py.comparison.sites import Site
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import Settings
 from models_py.warehouse.store import Store
 
 LABEL = "How many local patients it takes"
-ORDER = 10
 MOST_SITES = 12
 NAMES = {"local": "Local only", "pooled": "Local plus external", "external": "External only"}
 STYLES: dict[str, dict] = {
@@ -32,7 +32,7 @@ CROSSINGS = (("local", "pooled"), ("local", "external"), ("pooled", "external"))
 TOO_FEW = "too few patients, or too few with the outcome, for two sample sizes"
 
 
-def check(store: Store, task: Task, settings: Settings) -> None:
+def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
     known = [site.name for site in task.sites]
     if unknown := [name for name in settings.curve_sites if name not in known]:
         raise unknown_name("site in --curve-sites", unknown[0], known)
@@ -164,3 +164,6 @@ def _data(
             columns=[*key, "versus", *BreakEven._fields],
         ),
     }
+
+
+LEARNING_CURVE = AnalysisSpec(label=LABEL, run=run, check=check)

@@ -6,14 +6,15 @@ import pandas as pd
 from models_py.analyses import views
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.nurses.assignment import TOLERANCE, assign, spread
+from models_py.analyses.options import WARD_PATIENTS
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section, Table
 from models_py.comparison.bootstrap import draw_patients, estimate
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.result import Result
-from models_py.evaluation.settings import RESAMPLES, WARD_PATIENTS
+from models_py.comparison.rules import RESAMPLES
 
 LABEL = "Assigning nurses by predicted risk"
-ORDER = 80
 MOST_SITES = 2
 FEWEST_WARDS = 5
 NO_MODEL = "equal_numbers"
@@ -119,3 +120,6 @@ def _table(regrets: pd.DataFrame, names: dict[Key, str], site: str) -> Table:
         cells[f"{nurses} nurses"] = ["{:.3f} ({:.3f} to {:.3f})".format(*each) for each in numbers]
     caption = f"Mean regret at {site}, with 95% intervals. The stand-in is {reference}."
     return Table(caption, pd.DataFrame(cells))
+
+
+NURSES = AnalysisSpec(label=LABEL, run=run)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD, is_small
-from models_py.comparison.metrics.scored_rows import sampling_weights
 from models_py.comparison.task import Task
+from models_py.learning.rows import sampling_weights
 from models_py.warehouse.feature_names import concept_of
 
 MISSING = "not recorded"

@@ -12,11 +12,11 @@ from models_py.analyses.report.blocks import Picture
 from models_py.analyses.report.drawing import COLOURS, SOFT, canvas, site_labels
 from models_py.analyses.report.steps import Steps, steps
 from models_py.base.privacy import SMALLEST_SHOWN
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.headline import fold_effects
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.sites import separated
+from models_py.comparison.strategies import STRATEGIES
 
 TRAINING = {
     "local": "Trained here",
@@ -129,7 +129,7 @@ def _picture(
         models = dict.fromkeys(curve.key.model for curve in curves)
         key = {result.models[each].label: {"color": colours[each]} for each in models}
         for each, dash in dashes.items():
-            key[TRAINING.get(each, STRATEGIES[each].LABEL)] = {"color": "k", "linestyle": dash}
+            key[TRAINING.get(each, STRATEGIES[each].label)] = {"color": "k", "linestyle": dash}
         page.legend(key, 5 if len(key) <= 5 and max(map(len, key)) < 30 else 3)
         return page.picture(name, caption)
 

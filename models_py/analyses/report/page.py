@@ -9,11 +9,11 @@ from models_py.analyses.report import panels, tables
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.site_summary import criteria, summarise_sites
 from models_py.base import privacy as disclosure
-from models_py.base.registry import STRATEGIES
+from models_py.comparison import rules
 from models_py.comparison.cautions import unsampled_models
 from models_py.comparison.headline import NOTABLE_FOLD_EFFECT
 from models_py.comparison.result import Result
-from models_py.evaluation import settings as rules
+from models_py.comparison.strategies import STRATEGIES
 
 
 @cache

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 
 from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import COLOURS, canvas, site_labels
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.result import Result
+from models_py.comparison.strategies import STRATEGIES
 
 SCOPE = ["compares", "model", "strategy", "train_sites", "test_site"]
 MOST_DIAGRAMS = 7
@@ -52,7 +52,7 @@ def _diagram(panel: Axes, result: Result, group: pd.DataFrame) -> None:
 
     scope, tests = group.iloc[0], dict(list(group.groupby("test")))
     models = {name: shorten(each.label, 60) for name, each in result.models.items()}
-    strategies = {name: STRATEGIES[name].LABEL for name in result.settings.strategies}
+    strategies = {name: STRATEGIES[name].label for name in result.settings.strategies}
     of_models = scope["compares"] == "model"
     ranks = tests["mean_rank"].set_index("first")["statistic"]
     p_values = pd.DataFrame(1.0, ranks.index, ranks.index)

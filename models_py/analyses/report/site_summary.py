@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD, is_small, show_nested
 from models_py.comparison.result import Result
+from models_py.comparison.rules import FEWEST_FOR_PRECISION
 from models_py.comparison.sites import Site
-from models_py.evaluation.settings import FEWEST_FOR_PRECISION
 from models_py.learning.rows import rarer_outcome_patients
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.privacy import SMALLEST_SHOWN, is_small
-from models_py.comparison.metrics.scored_rows import sampling_weights
+from models_py.learning.rows import sampling_weights
 
 FEWEST_STEPS = 3
 QUANTILES = np.linspace(0, 1, 26)[1:-1]

@@ -5,6 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.options import AnalysisOptions
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.analyses.report.drawing import canvas, site_labels
 from models_py.analyses.report.grid import draw_grid
@@ -14,20 +16,18 @@ from models_py.base.errors import unknown_name
 from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD
 from models_py.comparison.sites import largest_first
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
 from models_py.warehouse.feature_names import concept_of
 from models_py.warehouse.store import Store
 
 LABEL = "How the sites differ"
-ORDER = 25
 MOST_ROWS = 50_000  # of each site
 FEWEST_PATIENTS = 2 * SMALLEST_SHOWN
 FEATURES_DRAWN = 15
 DASH = "A dash: not measured there, or it would single out 1 to 9 patients."
 
 
-def check(store: Store, task: Task, settings: Settings) -> None:
+def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
     numeric = task.features.select_dtypes("number").columns
     for name in settings.hull_features:
         if name not in numeric:
@@ -142,3 +142,6 @@ def _matrix(caption: str, texts: pd.Series) -> list[Table]:
         caption += " Withheld: only 1 to 9 patients lie outside, or inside."
     cells = texts.unstack(fill_value="").rename_axis(index="")
     return [Table(caption, cells.reset_index())]
+
+
+SHIFT = AnalysisSpec(label=LABEL, run=run, check=check)

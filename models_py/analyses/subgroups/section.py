@@ -8,6 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.options import AnalysisOptions
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import SOFT, canvas, line_styles
 from models_py.analyses.subgroups.groupings import (
@@ -21,18 +23,17 @@ from models_py.analyses.subgroups.groupings import (
 from models_py.analyses.views import View, views
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.comparison.bootstrap import draw_patients, estimate, resample
-from models_py.comparison.metrics import auroc
+from models_py.comparison.metrics.ranking import auroc
 from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.reading import ROW_KEY
 from models_py.comparison.result import Result
+from models_py.comparison.rules import FEWEST_TO_SCORE, RESAMPLES
 from models_py.comparison.task import Task
-from models_py.evaluation.settings import FEWEST_TO_SCORE, RESAMPLES, Settings
 from models_py.learning.rows import rarer_outcome_patients
 from models_py.warehouse.store import Store
 
 LABEL = "Subgroups"
-ORDER = 55
 MOST_LEVELS = 12  # of one grouping, at one site
 MODELS_DRAWN = 3
 PANELS = 4  # in one figure
@@ -43,9 +44,9 @@ COLUMNS = [
 ]
 
 
-def check(store: Store, task: Task, settings: Settings) -> None:
+def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
     """Try the user's expressions now, rather than after the fits."""
-    if own := [each for each in settings.subgroups if each not in NAMED]:
+    if store and (own := [each for each in settings.subgroups if each not in NAMED]):
         stays = store.arrow("core.stays", sites=settings.sites)
         stays = stays.append_column(SEVERITY, pa.nulls(len(stays), pa.float64()))
         for grouping in own:
@@ -121,7 +122,7 @@ def _resampled(table: pd.DataFrame, risks: list[np.ndarray], draws: np.ndarray) 
         measures = []
         for risk in risks:
             rows = ScoredRows(table.assign(prediction=risk).iloc[chosen], draws.shape[1])
-            measures += [auroc.prepare(rows)["auroc"], rows.ratio(rows.label, rows.risk)]
+            measures += [auroc(rows)["auroc"], rows.ratio(rows.label, rows.risk)]
         repeats.append(resample(measures, draws))
     return np.mean(repeats, axis=0)
 
@@ -153,3 +154,6 @@ def _draw(result: Result, shown: pd.DataFrame, chosen: list[View], number: int) 
         page.legend(styles)
         caption = "AUROC by subgroup, with 95% intervals. Dotted lines are the whole site's."
         return page.picture(f"subgroups_{number}", caption)
+
+
+SUBGROUPS = AnalysisSpec(label=LABEL, run=run, check=check)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.characteristics import Population, Sample, hidden_levels
 from models_py.analyses.report.drawing import site_labels
@@ -15,7 +16,6 @@ from models_py.analyses.table_one.group_tests import comparable_sites, exact_tab
 from models_py.base.privacy import WITHHELD, is_small
 
 LABEL = "Table 1 in full"
-ORDER = 20
 MOST_FEATURES = 30
 TESTS = (
     "Numbers are compared between outcomes by the Mann-Whitney test, and between sites by ANOVA, "
@@ -106,3 +106,6 @@ def _site_tests(
         for column, cell in zip(columns.values(), cells, strict=False):
             column[feature] = cell if is_safe or not cell else WITHHELD
     return columns
+
+
+TABLE_ONE = AnalysisSpec(label=LABEL, run=run)

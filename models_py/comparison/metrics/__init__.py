@@ -1,5 +1,57 @@
-"""One file per metric, or family of them. Each has `prepare(rows) -> {name: Measure}`.
+"""What a metric is, and which there are."""
 
-`prepare` does what every resample shares, such as sorting, and returns nothing where its metrics
-do not apply. A measure takes patients' weights, a column per resample, and gives a value for each.
-"""
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from models_py.base.errors import WardhouseError
+from models_py.base.registry import Registry
+
+if TYPE_CHECKING:
+    from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+
+
+@dataclass(frozen=True)
+class MetricSpec:
+    """A metric, or a family of them, that can be named in `metrics` as `package.module:name`.
+
+    A function like scikit-learn's, `(labels, risks, sample_weight=...)`, can be named without one.
+
+    Parameters
+    ----------
+    prepare
+        From one result's rows to measures by name; none where they do not apply. It does what all
+        resamples share. A measure takes patients' weights, a column for each resample, and gives a
+        value for each. The rows have `label` and `risk`, and `ratio(values)` is a mean's measure.
+
+    Examples
+    --------
+    >>> MEAN_RISK = api.MetricSpec(lambda rows: {"mean_risk": rows.ratio(rows.risk)})
+    """
+
+    prepare: Callable[["ScoredRows"], dict[str, "Measure"]]
+
+
+def _adopt(name: str, function: Any) -> MetricSpec:
+    if not (callable(function) and "sample_weight" in inspect.signature(function).parameters):
+        raise WardhouseError(
+            f"The metric {name} must be an api.MetricSpec, or a function of labels, risks and "
+            "`sample_weight`: its interval comes from weighting the patients."
+        )
+    return MetricSpec(lambda rows: {name.rpartition(":")[2]: rows.measure(function)})
+
+
+# In the order of metrics.csv.
+METRICS = Registry(
+    "metric",
+    MetricSpec,
+    {
+        "comparison.metrics.ranking": ["auroc", "auroc_within_fold", "auprc", "points"],
+        "comparison.metrics.calibration": ["brier", "calibration"],
+        "comparison.metrics.alerts": ["classification", "net_benefit"],
+        "comparison.metrics.per_stay": ["per_stay"],
+    },
+    entry_point_group="wardhouse.metrics",
+    adopt=_adopt,
+)

@@ -4,13 +4,19 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from models_py.comparison.metrics import MetricSpec
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
 from models_py.learning.offset_logistic import fit_logistic, log_odds
 
 BINS = 10
 
 
-def prepare(rows: ScoredRows) -> dict[str, Measure]:
+def brier(rows: ScoredRows) -> dict[str, Measure]:
+    """The mean squared difference between risk and outcome."""
+    return {"brier": rows.ratio((rows.risk - rows.label) ** 2)}
+
+
+def calibration(rows: ScoredRows) -> dict[str, Measure]:
     odds = log_odds(rows.risk)
     events, others = odds[rows.label], odds[~rows.label]
     # Without an overlap, as with one risk for everyone, no finite slope fits best.
@@ -44,3 +50,7 @@ def _expected_error(rows: ScoredRows) -> Measure:
     gaps = sparse.csr_array((errors, cells), shape=(BINS, rows.patients))
     sizes = rows.totals(1.0)
     return lambda weights: np.abs(gaps @ weights).sum(axis=0) / (sizes @ weights)
+
+
+BRIER = MetricSpec(brier)
+CALIBRATION = MetricSpec(calibration)

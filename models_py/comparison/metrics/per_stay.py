@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from models_py.comparison.metrics import auprc, auroc, classification
+from models_py.comparison.metrics import MetricSpec
+from models_py.comparison.metrics.alerts import classification
+from models_py.comparison.metrics.ranking import auprc, auroc
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
 
 MINUTES_A_DAY = 24 * 60
 
 
-def prepare(rows: ScoredRows) -> dict[str, Measure]:
+def per_stay(rows: ScoredRows) -> dict[str, Measure]:
     stays = rows.stays
     if stays is None:
         return {}
     measures = {
         f"stay_{name}": measure
         for family in (auroc, auprc, classification)
-        for name, measure in family.prepare(stays).items()
+        for name, measure in family(stays).items()
     }
     if rows.alert is not None:
         step = rows.table.groupby("stay_id")["prediction_minute"].diff().median()
@@ -40,3 +42,6 @@ def _median_warning(stays: ScoredRows) -> Measure:
         return np.where(half > 0, hours[order][middle].mean(axis=0), np.nan)
 
     return measure
+
+
+PER_STAY = MetricSpec(per_stay)

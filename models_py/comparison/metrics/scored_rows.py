@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from models_py.learning.rows import sampling_weights
+
 Measure = Callable[[np.ndarray], np.ndarray]
 
 
@@ -102,11 +104,17 @@ class ScoredRows:
         totals = np.stack([self.totals(above), self.totals(below)])
         return lambda weights: np.divide(*(totals @ weights))
 
+    def measure(self, function: Callable[..., float]) -> Measure:
+        """Of a function like scikit-learn's metrics, which is called once for each resample."""
 
-def sampling_weights(table: pd.DataFrame) -> np.ndarray:
-    if "sampling_weight" in table:
-        return table["sampling_weight"].to_numpy(dtype=float)
-    return np.ones(len(table))
+        def once(patient_weights: np.ndarray) -> float:
+            weight = self.weight * patient_weights[self.patient]
+            label, risk = self.label[weight > 0], self.risk[weight > 0]
+            if label.all() or not label.any():
+                return np.nan
+            return function(label.astype(int), risk, sample_weight=weight[weight > 0])
+
+        return lambda weights: np.array([once(column) for column in weights.T], dtype=float)
 
 
 def undefined(weights: np.ndarray) -> np.ndarray:

@@ -1,13 +1,83 @@
-"""One file per strategy: which sites' rows a model may learn from, given where it is tested.
+"""What a strategy is, and which there are."""
 
-Each has a `LABEL`, a `DESCRIPTION` and `training_sets(test_site, sites) -> list[list[Site]]`.
-By default one model is fitted on each set and applied unchanged. A file may change that with:
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
 
-- `learn(recipe, rows)`: what to take from the set's rows, in place of a fitted model.
-- `adapt(learnt, recipe, local_rows) -> Predictor`: how the test site's training rows change it.
-- `AVERAGES_SITES = True`: one model per site of the set, and the mean of their risks.
-- `FEDERATION`: its sites send only sums (see `federation/`), which suits some models and options.
-- `METHOD`: a site-robust way to train (see `robust/`), which needs two sites and suits some models.
+from models_py.base.registry import Registry
 
-Whatever the strategy, it is never handed a patient that it is tested on.
-"""
+if TYPE_CHECKING:
+    from models_py.comparison.sites import Site
+    from models_py.learning.recipe import Predictor, Recipe
+    from models_py.learning.robust.method import Method
+    from models_py.learning.rows import Rows
+
+TrainingSets = Callable[["Site", Sequence["Site"]], list[list["Site"]]]
+
+
+class Federated(Protocol):
+    def algorithm(self, model: str) -> str: ...
+
+    def obstacle(self, model: str, recipe: "Recipe") -> str | None:
+        """Why the model cannot be trained on sums, if it cannot."""
+
+
+@dataclass(frozen=True)
+class StrategySpec:
+    """A way to train for a site, which can be named in `strategies` as `package.module:name`.
+
+    Whatever it asks for, it is never handed a patient that it is tested on.
+
+    Parameters
+    ----------
+    label
+        Its name in the report.
+    training_sets
+        From the test site and all sites to the sets that each give one result. A site has a
+        `name` and `cohort_rows`, and `overlaps(other)` says whether two may share patients.
+    description
+        A sentence for the report's methods.
+    learn
+        `learn(recipe, rows)` takes something from a set's rows. By default, `recipe.fit(rows)`.
+    adapt
+        `adapt(learnt, recipe, local_rows)` changes that by the test site's training rows, and
+        returns an object with `risk(features)` and a dictionary of `choices`.
+    averages_sites
+        One model for each site of a set, and the mean of their risks.
+    site_robust, federation
+        For the built-in strategies of those kinds, which suit only some models.
+
+    Examples
+    --------
+    >>> def largest_other(test_site, sites):
+    ...     others = [site for site in sites if not site.overlaps(test_site)]
+    ...     return [[max(others, key=lambda site: site.cohort_rows)]] if others else []
+    >>> LARGEST = api.StrategySpec(label="From the largest site", training_sets=largest_other)
+    """
+
+    label: str
+    training_sets: TrainingSets
+    description: str = ""
+    learn: Callable[..., Any] | None = None
+    adapt: Callable[[Any, "Recipe", "Rows"], "Predictor"] | None = None
+    averages_sites: bool = False
+    site_robust: "Method | None" = None
+    federation: Federated | None = None
+
+
+STRATEGIES = Registry(
+    "strategy",
+    StrategySpec,
+    {
+        "comparison.strategies.plain": [
+            *("local", "external", "augmented", "pooled", "leave_one_out", "ensemble")
+        ],
+        "comparison.strategies.adapted": ["recalibrated", "fine_tuned", "refit"],
+        "comparison.strategies.site_robust": ["group_dro", "coral", "vrex", "fishr", "mldg"],
+        "federation.strategy": [
+            *("federated", "federated_leave_one_out", "federated_fedprox"),
+            *("federated_bagging", "federated_bagging_leave_one_out"),
+        ],
+    },
+    entry_point_group="wardhouse.strategies",
+)

@@ -1,12 +1,40 @@
-"""One file per model, under the model's name; or `<model>_<variant>` for another way to train it.
+"""How each model is trained on sums: under its name, or `<model>_<variant>` for another way."""
 
-For the server, where `state` is a message that can be saved after any round:
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-- `start(server) -> state`
-- `advance(server, state) -> state`: one round. The last one sets `is_done`.
-- `finish(model, state)`: the fitted estimator. A TabularModel comes with its `encoder_`.
-- `SETTINGS`, if it has any: those of the model's that it follows. Any other is refused.
+from models_py.base.registry import Registry
+from models_py.federation.gate import Reply
+from models_py.federation.messages import Message
 
-For the sites, `STEPS`: by name, each `(site, request) -> reply`. A site may be new for each
-request, so whatever it keeps through `site.cached` must follow from the request and its rows.
-"""
+if TYPE_CHECKING:
+    from models_py.federation.server import Server
+    from models_py.federation.site import Prepared
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """The server's state is a message, which can be saved after any round."""
+
+    start: Callable[["Server"], Message]
+    advance: Callable[["Server", Message], Message]  # one round; the last sets `is_done`
+    finish: Callable[[Any, Message], Any]  # from the unfitted estimator to the fitted one
+    # What sites answer, by name. A site may be new for each request, so whatever it keeps through
+    # `site.cached` must follow from the request and its rows.
+    steps: Mapping[str, Callable[["Prepared", Message], Reply]]
+    settings: Sequence[str] = ()  # those of the model's that it follows; any other is refused
+
+
+NETWORKS = ("mlp", "gru", "lstm", "tcn", "transformer")
+ALGORITHMS = Registry(
+    "federated algorithm",
+    Algorithm,
+    {
+        "federation.algorithms.logistic": ["logistic"],
+        "federation.algorithms.ebm": ["ebm"],
+        "federation.algorithms.xgboost": ["xgboost"],
+        "federation.algorithms.xgboost_bagging": ["xgboost_bagging"],
+        "federation.algorithms.averaged": [*NETWORKS, *(f"{name}_fedprox" for name in NETWORKS)],
+    },
+)

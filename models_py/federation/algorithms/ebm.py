@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 from interpret.glassbox import ExplainableBoostingClassifier
 
+from models_py.federation.algorithms import Algorithm
 from models_py.federation.boosting import learner, rounds
 from models_py.federation.boosting.forest import LEAF, Forest, best_splits, leaf_values
 from models_py.federation.messages import Message
@@ -14,7 +15,6 @@ from models_py.learning.risk_model import TabularModel
 # Their product is below 1, so that even identical features cannot overshoot together.
 CURVES_A_ROUND = 8
 RATE = 0.1
-STEPS = learner.STEPS
 
 
 def start(server: Server) -> Message:
@@ -64,3 +64,6 @@ def finish(model: TabularModel, state: Message) -> TabularModel:
             intercept += level
     classifier.term_scores_, classifier.intercept_ = curves, np.array([intercept])
     return model
+
+
+EBM = Algorithm(start, advance, finish, steps=learner.STEPS)

@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from models_py.base.errors import WardhouseError
 from models_py.federation.agreement import encoder_of
+from models_py.federation.algorithms import Algorithm
 from models_py.federation.gate import Aggregate, Reply, withholding
 from models_py.federation.merging import distinct, one_row_each
 from models_py.federation.messages import Message, total
@@ -22,7 +23,6 @@ from models_py.learning.encoding import encoded_width
 from models_py.learning.offset_logistic import log_losses
 from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
 
-SETTINGS = ("C",)
 HESSIAN_ROUNDS = 4
 MOST_ROUNDS = 500
 SMALLEST_STEP = 1e-7
@@ -137,4 +137,4 @@ def _spread(agreement: Message, width: int) -> np.ndarray:
     return spread
 
 
-STEPS = {"derivatives": derivatives}
+LOGISTIC = Algorithm(start, advance, finish, steps={"derivatives": derivatives}, settings=("C",))

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from models_py.base.errors import WardhouseError
+from models_py.federation.algorithms import Algorithm
 from models_py.federation.boosting import learner, rounds
 from models_py.federation.boosting.booster import classifier_of
 from models_py.federation.boosting.forest import Forest, grow
@@ -14,9 +15,7 @@ from models_py.learning.estimators.xgboost import TREE_SETTINGS
 from models_py.learning.risk_model import TabularModel
 
 SHAPE = ("max_depth", "learning_rate", "colsample_bytree")
-SETTINGS = (*SHAPE, "n_estimators")
 MOST_DEPTH = 10  # each level doubles the histograms that a site sends
-STEPS = learner.STEPS
 
 
 def shape_of(server: Server) -> Message:
@@ -50,3 +49,6 @@ def advance(server: Server, state: Message) -> Message:
 def finish(model: TabularModel, state: Message) -> TabularModel:
     model.classifier_ = classifier_of(state)
     return model
+
+
+XGBOOST = Algorithm(start, advance, finish, steps=learner.STEPS, settings=(*SHAPE, "n_estimators"))

@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from models_py.federation.algorithms import xgboost
+from models_py.federation.algorithms import Algorithm, xgboost
 from models_py.federation.boosting import rounds
 from models_py.federation.boosting.forest import Forest, grow
 from models_py.federation.boosting.learner import Learner, cuts
@@ -15,9 +15,6 @@ from models_py.federation.site import Prepared
 
 ROUNDS = 100
 LOCAL_TREES = 2
-SETTINGS = xgboost.SHAPE
-
-start, finish = xgboost.start, xgboost.finish
 
 
 def trees(site: Prepared, request: Message) -> Reply:
@@ -52,4 +49,10 @@ def advance(server: Server, state: Message) -> Message:
     return state | {"is_done": state["round"] >= ROUNDS}
 
 
-STEPS = {"cuts": cuts, "trees": trees}
+XGBOOST_BAGGING = Algorithm(
+    xgboost.start,
+    advance,
+    xgboost.finish,
+    steps={"cuts": cuts, "trees": trees},
+    settings=xgboost.SHAPE,
+)

@@ -11,7 +11,9 @@ import numpy as np
 from scipy.special import expit
 
 from models_py.base.errors import WardhouseError
-from models_py.federation.gate import FEWEST_PATIENTS, Aggregate, Reply, withholding
+from models_py.base.privacy import FEWEST_PATIENTS
+from models_py.federation.algorithms import Algorithm
+from models_py.federation.gate import Aggregate, Reply, withholding
 from models_py.federation.merging import distinct
 from models_py.federation.messages import Message, total
 from models_py.federation.server import Server
@@ -54,9 +56,8 @@ class Averaging(ABC):
     @abstractmethod
     def finish(self, model: Any, state: Message) -> Any: ...
 
-    def algorithm(self) -> tuple:
-        """What a file in `algorithms` defines."""
-        return self.start, self.advance, self.finish, self.steps()
+    def algorithm(self) -> Algorithm:
+        return Algorithm(self.start, self.advance, self.finish, self.steps())
 
     def steps(self) -> dict:
         return {"update": self._update, "calibration": self._calibration}

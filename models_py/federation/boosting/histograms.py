@@ -6,8 +6,8 @@ from scipy.special import expit
 # Not public, but five times as fast as a sparse product. A test compares it with NumPy's sums.
 from sklearn.ensemble._hist_gradient_boosting.histogram import HistogramBuilder
 
+from models_py.base.privacy import FEWEST_PATIENTS
 from models_py.federation.boosting.forest import GAP, LEAF, Forest
-from models_py.federation.gate import FEWEST_PATIENTS
 from models_py.federation.merging import distinct, merged_bins, one_row_each
 
 

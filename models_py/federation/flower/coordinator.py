@@ -8,12 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from models_py.base.errors import WardhouseError, unknown_name
-from models_py.base.registry import STRATEGIES
 from models_py.base.terminal import Tell
 from models_py.base.workspace import Workspace
 from models_py.bundles.content import Performance
 from models_py.comparison.models import build_models
 from models_py.comparison.sites import Site, joined
+from models_py.comparison.strategies import STRATEGIES
 from models_py.evaluation.settings import Settings
 from models_py.federation.flower import wire
 from models_py.federation.flower.folder import run_folder
@@ -24,6 +24,7 @@ from models_py.federation.flower.outputs import Score, metrics_of, write
 from models_py.federation.flower.wire import ALL_ROWS
 from models_py.federation.messages import Message, digest, load
 from models_py.federation.server import train
+from models_py.learning.models import MODELS
 
 
 def coordinate(
@@ -84,7 +85,7 @@ class _Run:
         return {way: self._trained(*way, everyone, ALL_ROWS) for way in ways}
 
     def _score(self, model: str, strategy: str, trainers: list[Site], site: str) -> Score:
-        settings, algorithm = self.settings, STRATEGIES[strategy].FEDERATION.algorithm(model)
+        settings, algorithm = self.settings, FEDERATIONS[strategy].algorithm(model)
         names = sorted(each.name for each in trainers)
         # As in `evaluate`, folds are used only where they protect something.
         folds = list(range(settings.folds)) if site in names else [ALL_ROWS]
@@ -114,13 +115,20 @@ class _Run:
         return state
 
 
+FEDERATIONS = {
+    name: federation
+    for name in STRATEGIES.built_in_names()
+    if (federation := STRATEGIES[name].federation)
+}
+
+
 def _check(settings: Settings) -> None:
     if len(settings.sites or ()) < 2:
         raise WardhouseError("A federation needs two or more --sites.")
-    federated = [name for name in STRATEGIES.names() if hasattr(STRATEGIES[name], "FEDERATION")]
+    MODELS.require_built_in(settings.models)
     for strategy in settings.strategies:
-        if strategy not in federated:
-            raise unknown_name("federated strategy", strategy, federated)
+        if strategy not in FEDERATIONS:
+            raise unknown_name("federated strategy", strategy, FEDERATIONS)
         for name, model in build_models(settings).items():
-            if reason := STRATEGIES[strategy].FEDERATION.obstacle(name, model.recipe):
+            if reason := FEDERATIONS[strategy].obstacle(name, model.recipe):
                 raise WardhouseError(f"No {strategy} {name}: {reason}.")

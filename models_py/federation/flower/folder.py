@@ -4,8 +4,8 @@ from pathlib import Path
 
 from models_py.base.errors import WardhouseError
 from models_py.base.files import writing_to
+from models_py.base.run_folder import holds_a_run, new_folder
 from models_py.base.workspace import Workspace
-from models_py.evaluation.outputs import holds_a_run, new_folder
 
 
 def run_folder(out: Path | None, name: str) -> Path:

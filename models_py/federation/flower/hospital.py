@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from models_py.base.errors import WardhouseError, unknown_name
 from models_py.base.files import replacing
+from models_py.base.privacy import FEWEST_PATIENTS
 from models_py.base.terminal import Tell
 from models_py.bundles.content import Standing
 from models_py.bundles.definition import describe_site
@@ -24,10 +25,11 @@ from models_py.evaluation.settings import Settings
 from models_py.federation.flower import wire
 from models_py.federation.flower.portable import converts_exactly, meaning_of
 from models_py.federation.flower.wire import ALL_ROWS, Request
-from models_py.federation.gate import FEWEST_PATIENTS, Aggregate, Gate, Reply
+from models_py.federation.gate import Aggregate, Gate, Reply
 from models_py.federation.messages import Message
 from models_py.federation.server import finished
 from models_py.federation.site import Site
+from models_py.learning.models import MODELS
 from models_py.learning.rows import rarer_outcome_patients
 from models_py.warehouse.store import Store
 
@@ -81,6 +83,7 @@ class Hospital:
     def _load(self, options: dict) -> tuple[Settings, Task]:
         if options["task"] != self.task_name:
             raise RefusedError(f"It serves only the task {self.task_name}.")
+        MODELS.require_built_in(options["models"])
         settings = Settings(**{name: options[name] for name in wire.OPTIONS}, sites=[self.site])
         if self._loaded is None or self._loaded[0] != settings:
             self._loaded = self._trainee = None

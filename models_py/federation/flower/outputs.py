@@ -8,18 +8,19 @@ from pathlib import Path
 import pandas as pd
 
 from models_py.base.files import write_text
+from models_py.base.run_folder import RECORD
 from models_py.base.spreadsheet import to_safe_csv
 from models_py.bundles import file
 from models_py.bundles.content import Performance
 from models_py.comparison.models import build_models
 from models_py.comparison.provenance import versions
-from models_py.evaluation.outputs import RECORD
 from models_py.evaluation.settings import Settings
 from models_py.federation.flower.members import Member, cautions
 from models_py.federation.flower.portable import bundled
 from models_py.federation.flower.wire import OPTIONS
 from models_py.federation.messages import Message, load, save
 from models_py.federation.server import finished
+from models_py.learning.models import MODELS
 from models_py.learning.recipe import Fitted
 from models_py.learning.sequences.estimator import LEARNT_NOTHING
 
@@ -39,6 +40,7 @@ class Score:
 def load_model(path: str | Path) -> Fitted:
     """A run's `<algorithm>.npz`. Its `risk` takes a frame of the task's features."""
     state = load(Path(path))
+    MODELS.require_built_in([state["(model)"]])
     (model,) = build_models(Settings(state["(task)"], [state["(model)"]])).values()
     return finished(state["(algorithm)"], model.recipe.estimator, state)
 

@@ -7,13 +7,9 @@ from scipy.optimize import brentq, minimize
 from statsmodels.duration.hazard_regression import PHReg
 
 from models_py.learning.estimators.setting_types import Penalty
+from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
 
-LABEL = "Cox regression"
-DESCRIPTION = (
-    "Ridge proportional hazards on the time to the event, with Breslow's ties. The baseline "
-    "hazard is set so that the mean risk of the training rows is their outcome rate."
-)
 SETTINGS = {"ridge": Penalty}
 GRID = {"ridge": [0.1, 1, 10, 100, 1000]}
 
@@ -57,5 +53,13 @@ def _risk(log_hazard: np.ndarray) -> np.ndarray:
     return -np.expm1(-np.exp(np.minimum(log_hazard, 30)))
 
 
-def build(seed: int) -> ProportionalHazards:
-    return ProportionalHazards(random_state=seed)
+COX = ModelSpec(
+    label="Cox regression",
+    description=(
+        "Ridge proportional hazards on the time to the event, with Breslow's ties. The baseline "
+        "hazard is set so that the mean risk of the training rows is their outcome rate."
+    ),
+    build=ProportionalHazards,
+    settings=SETTINGS,
+    grid=GRID,
+)

@@ -6,13 +6,9 @@ from interpret.glassbox import ExplainableBoostingClassifier
 from models_py.learning.encoding import Encoding
 from models_py.learning.estimators.setting_types import Count, CountOrZero, Several, Share
 from models_py.learning.fine_tuning import OffsetModel
+from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import VALIDATION_PARTS, validation_parts
 
-LABEL = "EBM"
-DESCRIPTION = (
-    "Explainable boosting machine: one curve per feature and no interactions. Each bag stops "
-    "early on a different fifth of the training patients."
-)
 SETTINGS = {
     "max_bins": Several,
     "outer_bags": Count,
@@ -67,5 +63,13 @@ class AdditiveBoosting(OffsetModel):
         return self.classifier_.predict_proba(matrix, init_score=offset)[:, 1]
 
 
-def build(seed: int) -> AdditiveBoosting:
-    return AdditiveBoosting(random_state=seed)
+EBM = ModelSpec(
+    label="EBM",
+    description=(
+        "Explainable boosting machine: one curve per feature and no interactions. Each bag stops "
+        "early on a different fifth of the training patients."
+    ),
+    build=AdditiveBoosting,
+    settings=SETTINGS,
+    grid=GRID,
+)

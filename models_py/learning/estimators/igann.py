@@ -7,13 +7,9 @@ from sklearn.linear_model import LogisticRegression
 
 from models_py.base.extras import require_modules
 from models_py.learning.estimators.setting_types import Count, Positive, Share
+from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel, validation_parts
 
-LABEL = "IGANN"
-DESCRIPTION = (
-    "Interpretable generalised additive neural network: logistic regression, then boosted small "
-    "networks of one feature each, stopped early on a fifth of the training patients."
-)
 SETTINGS = {"boost_rate": Share, "elm_scale": Positive, "n_estimators": Count}
 GRID = {"boost_rate": [0.025, 0.1], "elm_scale": [1, 2, 5], "n_estimators": [1000, 2000, 5000]}
 
@@ -67,3 +63,16 @@ class AdditiveNetwork(TabularModel):
 def build(seed: int) -> AdditiveNetwork:
     require_modules("igann", "igann", "torch")
     return AdditiveNetwork(random_state=seed)
+
+
+IGANN = ModelSpec(
+    label="IGANN",
+    description=(
+        "Interpretable generalised additive neural network: logistic regression, then boosted "
+        "small "
+        "networks of one feature each, stopped early on a fifth of the training patients."
+    ),
+    build=build,
+    settings=SETTINGS,
+    grid=GRID,
+)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from models_py.base.extras import require_modules
 from models_py.learning.estimators.xgboost import FEWEST_TREES, MOST_TREES, RIDGE, BoostedTrees
 from models_py.learning.fine_tuning import LinearCorrection
+from models_py.learning.models import ModelSpec
 from models_py.learning.offset_logistic import log_odds
 from models_py.learning.risk_model import RiskModel, TabularModel, validation_parts
 from models_py.learning.sequences import estimator
@@ -22,16 +23,8 @@ if TYPE_CHECKING:
     from models_py.learning.sequences.examples import Examples
     from models_py.learning.sequences.training import Training
 
-LABEL = "iREAD"
-DESCRIPTION = (
-    "The mean risk of a stacked LSTM, trained on balanced batches with a falling learning rate, "
-    "and of LightGBM on the task's features. Both are stopped early, and the mean is recalibrated "
-    "(isotonic), on a fifth of the training patients."
-)
 SETTINGS = estimator.SETTINGS
 GRID = {**estimator.GRID, "layers": [2, 3]}
-READS_SEQUENCES = True
-READS_FEATURES = True
 
 RATE_KEPT_AN_EPOCH = 0.9
 PATIENCE_TREES = 30
@@ -160,3 +153,19 @@ class _Corrected(LinearCorrection):
 def build(seed: int) -> Iread:
     require_modules("iread", "torch", "lightgbm")
     return Iread(seed)
+
+
+IREAD = ModelSpec(
+    label="iREAD",
+    description=(
+        "The mean risk of a stacked LSTM, trained on balanced batches with a falling learning "
+        "rate, "
+        "and of LightGBM on the task's features. Both are stopped early, and the mean is "
+        "recalibrated "
+        "(isotonic), on a fifth of the training patients."
+    ),
+    reads_sequences=True,
+    build=build,
+    settings=SETTINGS,
+    grid=GRID,
+)

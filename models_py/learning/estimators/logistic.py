@@ -3,13 +3,9 @@ from sklearn.linear_model import LogisticRegression
 
 from models_py.learning.encoding import Encoding
 from models_py.learning.estimators.setting_types import ClassWeight, Positive
+from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
 
-LABEL = "Logistic regression"
-DESCRIPTION = (
-    "Ridge logistic regression on standardised values, with medians and indicators for missing "
-    "ones. The penalty is set by the number of inputs, not tuned."
-)
 SETTINGS = {"C": Positive, "class_weight": ClassWeight}
 
 STRENGTHS = [0.001, 0.01, 0.1, 1, 10, 100, 1000]
@@ -47,5 +43,13 @@ class RidgeLogistic(TabularModel):
         return LogisticRegression(**settings).fit(matrix, label, site_weight)
 
 
-def build(seed: int) -> RidgeLogistic:
-    return RidgeLogistic(random_state=seed)
+LOGISTIC = ModelSpec(
+    label="Logistic regression",
+    description=(
+        "Ridge logistic regression on standardised values, with medians and indicators for missing "
+        "ones. The penalty is set by the number of inputs, not tuned."
+    ),
+    build=RidgeLogistic,
+    settings=SETTINGS,
+    grid=GRID,
+)

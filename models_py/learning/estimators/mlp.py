@@ -10,13 +10,9 @@ from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier
 
 from models_py.learning.estimators.setting_types import Count, Penalty, Share
+from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import TabularModel, validation_parts
 
-LABEL = "Neural network"
-DESCRIPTION = (
-    "Multilayer perceptron with two layers of 50 units, trained by Adam and stopped early on a "
-    "fifth of the training patients."
-)
 SETTINGS = {
     "hidden_layer_sizes": Sequence[Count],
     "alpha": Penalty,
@@ -81,5 +77,13 @@ class Perceptron(TabularModel):
         return best
 
 
-def build(seed: int) -> Perceptron:
-    return Perceptron(random_state=seed)
+MLP = ModelSpec(
+    label="Neural network",
+    description=(
+        "Multilayer perceptron with two layers of 50 units, trained by Adam and stopped early on a "
+        "fifth of the training patients."
+    ),
+    build=Perceptron,
+    settings=SETTINGS,
+    grid=GRID,
+)

@@ -5,10 +5,9 @@ from sklearn.ensemble import RandomForestClassifier
 
 from models_py.learning.encoding import Encoding
 from models_py.learning.estimators.setting_types import Count, Share
+from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import TabularModel
 
-LABEL = "Random forest"
-DESCRIPTION = "200 trees, each on up to 50,000 drawn rows, with at least 10 rows in a leaf."
 SETTINGS = {
     "n_estimators": Count,
     "max_depth": Count | None,
@@ -33,5 +32,10 @@ class Forest(TabularModel):
         return RandomForestClassifier(**settings).fit(matrix, label)
 
 
-def build(seed: int) -> Forest:
-    return Forest(random_state=seed)
+RANDOM_FOREST = ModelSpec(
+    label="Random forest",
+    description="200 trees, each on up to 50,000 drawn rows, with at least 10 rows in a leaf.",
+    build=Forest,
+    settings=SETTINGS,
+    grid=GRID,
+)

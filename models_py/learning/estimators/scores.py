@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
+from models_py.learning.models import ModelSpec
 from models_py.learning.offset_logistic import fit_logistic
 from models_py.learning.risk_model import RiskModel
 
@@ -39,5 +40,19 @@ class RecalibratedScore(RiskModel):
         return (X.iloc[:, 0] - self.median_).fillna(0).to_numpy(dtype=float)
 
 
-def build(seed: int) -> RecalibratedScore:
-    return RecalibratedScore()
+def _baseline(score: str, label: str, full_name: str) -> ModelSpec:
+    return ModelSpec(
+        label=label,
+        description=f"{full_name}. {HOW}",
+        build=lambda seed: RecalibratedScore(),
+        score=score,
+        reads_features=False,
+    )
+
+
+APACHE_II = _baseline("apache_ii", "APACHE II", "Acute Physiology and Chronic Health Evaluation II")
+MEWS = _baseline("mews", "MEWS", "Modified Early Warning Score")
+NEWS = _baseline("news", "NEWS", "National Early Warning Score")
+SOFA = _baseline("sofa", "SOFA", "Sequential Organ Failure Assessment")
+SPTTS = _baseline("sptts", "SPTTS", "Single-parameter track and trigger system")
+SWIFT = _baseline("swift", "SWIFT", "Stability and Workload Index for Transfer")

@@ -5,10 +5,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from models_py.learning.encoding import Encoding
 from models_py.learning.estimators.setting_types import ClassWeight, Count, Several
+from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import TabularModel
 
-LABEL = "Decision tree"
-DESCRIPTION = "One tree of depth 5, with at least 30 rows and 1% of the training rows in a leaf."
 SETTINGS = {
     "max_depth": Count | None,
     "max_leaf_nodes": Several | None,
@@ -35,5 +34,10 @@ class Tree(TabularModel):
         return DecisionTreeClassifier(**settings).fit(matrix, label)
 
 
-def build(seed: int) -> Tree:
-    return Tree(random_state=seed)
+TREE = ModelSpec(
+    label="Decision tree",
+    description="One tree of depth 5, with at least 30 rows and 1% of the training rows in a leaf.",
+    build=Tree,
+    settings=SETTINGS,
+    grid=GRID,
+)

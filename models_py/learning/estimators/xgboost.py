@@ -4,13 +4,9 @@ from xgboost import XGBClassifier
 from models_py.learning.encoding import Encoding
 from models_py.learning.estimators.setting_types import Count, Penalty, Several, Share
 from models_py.learning.fine_tuning import OffsetModel
+from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import validation_parts
 
-LABEL = "XGBoost"
-DESCRIPTION = (
-    "Gradient-boosted trees of depth 4. Their number is chosen on a fifth of the training "
-    "patients, and the model is then refitted on all of them."
-)
 SETTINGS = {
     "max_depth": Count,
     "learning_rate": Share,
@@ -108,5 +104,13 @@ def _best_tree_count(settings: dict, learning: dict, validation: dict) -> int:
     return max(trial.best_iteration + 1, FEWEST_TREES)
 
 
-def build(seed: int) -> BoostedTrees:
-    return BoostedTrees(random_state=seed)
+XGBOOST = ModelSpec(
+    label="XGBoost",
+    description=(
+        "Gradient-boosted trees of depth 4. Their number is chosen on a fifth of the training "
+        "patients, and the model is then refitted on all of them."
+    ),
+    build=BoostedTrees,
+    settings=SETTINGS,
+    grid=GRID,
+)

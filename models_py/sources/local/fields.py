@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from models_py.base.settings_file import OneOrMore, Settings
+from models_py.base.settings_file import Block, OneOrMore
 
 SECONDS_IN = {
     "milliseconds": 0.001,
@@ -20,7 +20,7 @@ TimeUnit = Literal[
 ]
 
 
-class _Column(Settings):
+class _Column(Block):
     column: str | None = None
 
     @model_validator(mode="before")

@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from models_py.base.errors import unknown_name
-from models_py.base.settings_file import OneOrMore, Settings
+from models_py.base.settings_file import Block, OneOrMore
 from models_py.sources.landing.databases import database_name
 from models_py.sources.local.fields import Fact, Id, Time
 from models_py.sources.local.rules import AddedConcept, Name, Rule
@@ -16,7 +16,7 @@ STAYS = "stays"  # the stays' name in the ledger
 Facts = OneOrMore[Fact]  # the first that has a value counts
 
 
-class Reading(Settings):
+class Reading(Block):
     """How files are written. Given for the whole mapping, and again where a table differs."""
 
     encoding: str = "utf-8"

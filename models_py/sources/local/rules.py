@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints, model_validator
 
-from models_py.base.settings_file import Settings
+from models_py.base.settings_file import Block
 
 IGNORE = "ignore"  # in place of a concept: the code is left out on purpose
 
@@ -12,7 +12,7 @@ IGNORE = "ignore"  # in place of a concept: the code is left out on purpose
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 
 
-class Rule(Settings):
+class Rule(Block):
     concept: str
     unit: str | None = None  # of rows that name none
     force_unit: bool = False  # of every row
@@ -30,7 +30,7 @@ class Override(Rule):
     multiply: float = Field(default=1, gt=0, allow_inf_nan=False)
 
 
-class AddedConcept(Settings):
+class AddedConcept(Block):
     unit: str
     min_value: float
     max_value: float

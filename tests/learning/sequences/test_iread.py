@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import logit
@@ -23,7 +25,8 @@ needs_modules("lightgbm")
 def short_training():
     quick = {"epochs": 4, "units": 16, "learning_rate": 0.02}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(iread, "build", lambda seed: iread.Iread(seed, tuned=quick))
+        spec = replace(iread.IREAD, build=lambda seed: iread.Iread(seed, tuned=quick))
+        patch.setattr(iread, "IREAD", spec)
         yield
 
 

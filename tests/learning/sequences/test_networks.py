@@ -9,9 +9,9 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from models_py.base.errors import WardhouseError
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.models import build_models
 from models_py.comparison.result import compute
+from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import load_task
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
@@ -145,7 +145,7 @@ def test_recalibration_finds_the_true_risk_and_keeps_the_ranking():
 
 def test_every_strategy_reaches_the_report(per_stay, tmp_path, without_curves):
     strategies = [each for each in STRATEGIES.names() if not each.startswith("federated")]
-    strategies = [name for name in strategies if not hasattr(STRATEGIES[name], "METHOD")]
+    strategies = [name for name in strategies if not STRATEGIES[name].site_robust]
     settings = Settings(
         "task",
         ["lstm"],

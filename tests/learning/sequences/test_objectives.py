@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from models_py.base.registry import STRATEGIES
 from models_py.comparison.models import build_models
+from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 from tests.support import needs_modules
@@ -107,4 +107,7 @@ def risks(store_of, courses):
 def test_a_network_is_that_of_plain_pooling_at_weight_zero_and_only_then(name, risks):
     plain, under = risks
     assert under(name, **{name: 0}) == pytest.approx(plain, abs=1e-5)
-    assert np.abs(under(name, **{name: 100 * STRATEGIES[name].METHOD.weight}) - plain).max() > 1e-3
+    assert (
+        np.abs(under(name, **{name: 100 * STRATEGIES[name].site_robust.weight}) - plain).max()
+        > 1e-3
+    )

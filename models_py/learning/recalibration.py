@@ -1,3 +1,5 @@
+"""A model's risks, corrected on other rows."""
+
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -6,22 +8,13 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.isotonic import IsotonicRegression
 
-from models_py.comparison.metrics.scored_rows import sampling_weights
-from models_py.comparison.strategies import external
 from models_py.learning.offset_logistic import fit_logistic, log_odds
-from models_py.learning.recipe import Fitted, Recipe
-from models_py.learning.rows import Rows
-
-LABEL = "Recalibrated"
-DESCRIPTION = (
-    "Trained at one other site, with its risks corrected on the test site's other patients."
-)
+from models_py.learning.recipe import Fitted
+from models_py.learning.rows import sampling_weights
 
 # Recalibration keeps the order of risks: a reversed model is not the other site's model.
 SMALLEST_SLOPE = 1e-3
 RIDGE = 0.01  # keeps the slope finite when a few events are separated perfectly
-
-training_sets = external.training_sets
 
 
 @dataclass(frozen=True)
@@ -32,12 +25,6 @@ class Recalibrated:
 
     def risk(self, features: pd.DataFrame) -> np.ndarray:
         return self.curve(self.source.risk(features))
-
-
-def adapt(learnt: Fitted, recipe: Recipe, local: Rows) -> Recalibrated:
-    risk = learnt.risk(local.features)
-    curve = fit_curve(risk, local.facts, recipe.settings.recalibration)
-    return Recalibrated(learnt, curve, learnt.choices)
 
 
 def fit_curve(

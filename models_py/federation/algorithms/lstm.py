@@ -1,5 +1,0 @@
-"""FedAvg."""
-
-from models_py.federation.averaging.sequences import AveragedSequences
-
-start, advance, finish, STEPS = AveragedSequences(encoder="lstm").algorithm()

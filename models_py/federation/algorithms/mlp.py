@@ -1,5 +1,0 @@
-"""FedAvg."""
-
-from models_py.federation.averaging.perceptron import AveragedPerceptron
-
-start, advance, finish, STEPS = AveragedPerceptron().algorithm()
