@@ -1,5 +1,5 @@
 {#
-    Concepts with their kind and scale: those of a concept set's name, a concept's name or a list
+    Concepts with their kind, scale, unit and description: those of a concept set's name, a concept's name or a list
     of either; all of core.concepts for `none`. Empty while dbt only parses.
 #}
 {% macro concepts_in(wanted=none) %}
@@ -11,13 +11,13 @@
     {% if not execute %}
         {{ return([]) }}
     {% endif %}
-    {% set stored = wardhouse.rows_of("select rowid, concept, kind, scale from core.concepts") %}
+    {% set stored = wardhouse.rows_of("select rowid, * from core.concepts") %}
     {% if wanted is none %}
         {{ return(stored) }}
     {% endif %}
 
     {% set known = {} %}
-    {% for row in wardhouse.rows_of("select concept, 'measurement' as kind, scale from seeds.derived_concepts") + stored %}
+    {% for row in wardhouse.rows_of("select *, 'measurement' as kind from seeds.derived_concepts") + stored %}
         {% do known.update({row.concept: row}) %}
     {% endfor %}
     {% set members = wardhouse.rows_of("select rowid, * from seeds.concept_sets") %}

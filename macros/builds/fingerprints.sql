@@ -17,6 +17,7 @@
     create table if not exists meta.project (name varchar);
     create table if not exists meta.watched (site varchar, entry varchar, files varchar);
     create table if not exists meta.failed_tests (test varchar, name varchar, relation varchar);
+    {{ wardhouse.create_feature_records() }}
 
     create or replace view meta.digests as
     select relation, md5(string_agg(concat(site, fingerprint), '' order by site)) as digest
@@ -96,6 +97,9 @@
                 "known_at_prediction": meta.get("known_at_prediction"), "uses_hindsight": meta.get("uses_hindsight"),
             })) }});
         {% endif %}
+    {% endif %}
+    {% if node.schema == "features" %}
+        {{ wardhouse.record_features(node.alias) }}
     {% endif %}
 {% endmacro %}
 

@@ -16,7 +16,7 @@
             ) %}
             {% call statement("forget_other_format") %}
                 create or replace temporary table built as select relation, package from meta.queries;
-                {% for table in ("meta.format", "meta.builds", "meta.inputs", "meta.queries", "meta.origins", "cohorts.attrition") %}
+                {% for table in ("meta.format", "meta.builds", "meta.inputs", "meta.queries", "meta.origins", "meta.features", "cohorts.attrition") %}
                     drop table if exists {{ table }};
                 {% endfor %}
                 {{ wardhouse.create_build_records(version) }}
@@ -99,6 +99,9 @@
 
 
 {% macro forget_tables(names_query) %}
+    {# After an upgrade, drop_tables_without_model can come before the first build. #}
+    {{ wardhouse.create_feature_records() }}
+    delete from meta.features where 'features.' || task in ({{ names_query }});
     {% for records in ("builds", "inputs", "queries", "origins", "without_model") %}
         delete from meta.{{ records }} where relation in ({{ names_query }});
     {% endfor %}

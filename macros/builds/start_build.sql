@@ -78,6 +78,7 @@
             {{ wardhouse.record_contents("meta.own_concepts", by_site=false) }}
         {% endcall %}
         {% do wardhouse.list_tables_without_model() %}
+        {% do wardhouse.record_features_of_tables_by_hand() %}
         {% do wardhouse.record_own_sources() %}
         {% do wardhouse.find_origins(is_study) %}
     {% elif execute and flags.WHICH in wardhouse.writing_commands() %}

@@ -22,12 +22,9 @@
     ),
 
     task_columns as (
-        select
-            *,
-            regexp_extract(
-                column_name, '^(.+)_([a-z]+)_(\d+)h(?:_lag(\d+))?$', ['concept', 'aggregate', 'hours', 'lag']
-            ) as parts
+        select relation, column_name, features.*
         from {{ columns }}
+        left join meta.features on schema_name = 'features' and table_name = task and column_name = feature
         where schema_name in ('cohorts', 'features') and relation != 'cohorts.attrition'
     )
 
@@ -36,26 +33,27 @@
     inner join concepts on column_name = concept
     where relation = 'derived.hourly'
     union all
-    select relation, column_name, coalesce(
-        {{ wardhouse.look_up(wardhouse.task_column_wording(), "column_name") }},
-        title || '. ' || {{ wardhouse.look_up(wardhouse.aggregate_wording(), "kind || ' ' || parts.aggregate") }}
-            || ' in the ' || parts.hours || ' h '
-            || if(parts.lag = '', '', 'that end ' || parts.lag || ' h ') || 'before the prediction.',
-        {% if "seeds.scores" in tables %}
-            (
-                select 'The score ' || score || ', from what was known at the prediction (' || source || ').'
-                from seeds.scores
-                where score = column_name and schema_name = 'features'
-            ),
-        {% endif %}
-        if(
-            schema_name = 'features' and starts_with(column_name, 'site_'),
-            'The site''s own attribute ' || column_name[6:] || ', known at admission.',
-            null
-        )
-    )
+    select
+        relation,
+        column_name,
+        case
+            when aggregate is not null then title || '. '
+                || {{ wardhouse.look_up(wardhouse.aggregate_wording(), "task_columns.kind || ' ' || aggregate") }}
+                || ' in the ' || window_hours || ' h '
+                || if(lag_hours = 0, '', 'that end ' || lag_hours || ' h ') || 'before the prediction.'
+            when task_columns.kind = 'attribute' then 'The site''s own attribute ' || attribute || ', known at admission.'
+            {% if "seeds.scores" in tables %}
+                when task_columns.kind = 'score' then (
+                    select 'The score ' || score || ', from what was known at the prediction (' || source || ').'
+                    from seeds.scores
+                    where score = column_name
+                )
+            {% endif %}
+            when task_columns.kind is distinct from 'own'
+                then {{ wardhouse.look_up(wardhouse.task_column_wording(), "column_name") }}
+        end
     from task_columns
-    left join concepts on parts.concept = concepts.concept
+    left join concepts using (concept)
 {% endmacro %}
 
 

@@ -9,7 +9,9 @@
     {% endfor %}
     {# After an error, such as a full disk, a second one from here would hide the cause. #}
     {% if built and not results | selectattr("status", "eq", "error") | list %}
-        {% set nodes = built + [graph.sources["source.wardhouse.cohorts.attrition"]] %}
+        {% set nodes = built + [
+            graph.sources["source.wardhouse.cohorts.attrition"], graph.sources["source.wardhouse.meta.features"],
+        ] %}
         {% set comments = run_query(wardhouse.outdated_comments(nodes))[0][0] %}
         {% if comments %}
             {% call statement("write_comments") %} {{ comments }} {% endcall %}
@@ -23,18 +25,18 @@
 {% macro outdated_comments(nodes) %}
     {% set written = {} %}
     {% for node in nodes %}
-        {% set own = {"": node.description} %}
+        {% set descriptions = {"": node.description} %}
         {% for name, column in node.columns.items() %}
-            {% do own.update({name: column.description}) %}
+            {% do descriptions.update({name: column.description}) %}
         {% endfor %}
-        {% do written.update({wardhouse.name_of(node): own}) %}
+        {% do written.update({wardhouse.name_of(node): descriptions}) %}
     {% endfor %}
 
     with written as (
-        select relation, unnest(map_keys(own)) as column_name, unnest(map_values(own)) as description
+        select relation, unnest(map_keys(by_column)) as column_name, unnest(map_values(by_column)) as description
         from (
-            select unnest(map_keys(every)) as relation, unnest(map_values(every)) as own
-            from (select {{ wardhouse.literal(tojson(written)) }}::json::map(varchar, map(varchar, varchar)) as every)
+            select unnest(map_keys(by_relation)) as relation, unnest(map_values(by_relation)) as by_column
+            from (select {{ wardhouse.literal(tojson(written)) }}::json::map(varchar, map(varchar, varchar)) as by_relation)
         )
     ),
 

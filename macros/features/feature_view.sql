@@ -39,8 +39,37 @@
     {%- do ref("wardhouse", "treatments") -%}
     {%- set windows = [] -%}
     {%- for hours in window_hours %}{% for lag in lag_hours %}{% do windows.append((hours, lag)) %}{% endfor %}{% endfor -%}
+    {%- set scores, attributes = wardhouse.as_list(scores), wardhouse.attributes_in(attributes) -%}
+
+    {#- Each feature as its record and its SQL. #}
+    {%- set columns = [] -%}
+    {%- for name in statics -%}
+        {%- do columns.append((wardhouse.static_record(name), wardhouse.static_features()[name])) -%}
+    {%- endfor -%}
+    {%- for attribute in attributes -%}
+        {%- do columns.append((wardhouse.attribute_record(attribute.name), wardhouse.attribute_feature(attribute))) -%}
+    {%- endfor -%}
+    {%- for name in scores -%}
+        {%- do columns.append((wardhouse.score_record(name), "scores." ~ name ~ "::float")) -%}
+    {%- endfor -%}
+    {%- for concept in concepts -%}
+        {%- for hours, lag in windows -%}
+            {%- set window = concept.kind ~ "_" ~ loop.index -%}
+            {#- A shorter window's last value is the longest window's, or null. #}
+            {%- for aggregate in wardhouse.summaries_of(concept, aggregates)
+                if hours == window_hours | max or aggregate not in ("last", "since") -%}
+                {%- do columns.append((
+                    wardhouse.window_record(concept, aggregate, hours, lag, bounds.get(concept.concept) if bounds),
+                    wardhouse.window_feature(concept, window, aggregate) ~ "::float",
+                )) -%}
+            {%- endfor -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- set records = columns | map("first") | list -%}
+    {%- do wardhouse.refuse_names_of_cohort(records, cohort) -%}
 
     {{ wardhouse.point_in_time_marker() }}
+    {{ wardhouse.records_comment(records) }}
     select * from (
     with feature_rows as materialized (select * from {{ wardhouse.current_rows(cohort) }}),
 
@@ -58,7 +87,7 @@
         {% endif %}
     {% endfor %}
     {% if scores %}
-        scores as ({{ wardhouse.scores_at("moments", wardhouse.as_list(scores)) }}),
+        scores as ({{ wardhouse.scores_at("moments", scores) }}),
     {% endif %}
 
     reporting as (
@@ -70,23 +99,8 @@
 
     select
         feature_rows.*,
-        {%- for name in statics %}
-        {{ wardhouse.static_features()[name] }} as {{ name }},
-        {%- endfor %}
-        {{ wardhouse.attribute_features(attributes) }}
-        {%- for score in wardhouse.as_list(scores) %}
-        scores.{{ score }}::float as {{ score }},
-        {%- endfor %}
-        {%- for concept in concepts %}
-            {%- for hours, lag in windows %}
-                {%- set window = concept.kind ~ "_" ~ loop.index %}
-                {#- A shorter window's last value is the longest window's, or null. #}
-                {%- for name in wardhouse.summaries_of(concept, aggregates)
-                    if hours == window_hours | max or name not in ("last", "since") %}
-        {{ wardhouse.window_feature(concept, window, name) }}::float
-            as "{{ concept.concept }}_{{ name }}_{{ hours }}h{{ "_lag" ~ lag if lag }}",
-                {%- endfor %}
-            {%- endfor %}
+        {%- for record, sql in columns %}
+        {{ sql }} as "{{ record.feature | replace('"', '""') }}",
         {%- endfor %}
     from feature_rows
     inner join moments using (site, stay_id, prediction_minute)
@@ -105,6 +119,21 @@
     )
     {{ wardhouse.point_in_time_marker() }}
 {%- endmacro %}
+
+
+{# DuckDB would call the second column age_1, and age would be no feature. #}
+{% macro refuse_names_of_cohort(records, cohort) %}
+    {% if execute and cohort is not string %}
+        {% set taken = adapter.get_columns_in_relation(cohort) | map(attribute="name") | map("lower") | list %}
+        {% for record in records if record.feature | lower in taken %}
+            {% do exceptions.raise_compiler_error(
+                cohort.schema ~ "." ~ cohort.identifier ~ " has a column named " ~ record.feature
+                ~ ", and feature_view() makes a feature of that name. Give the column another name"
+                ~ " (in the cohort's `keep`), or leave the feature out."
+            ) %}
+        {% endfor %}
+    {% endif %}
+{% endmacro %}
 
 
 {% macro within_bounds(values, bounds, measured) -%}

@@ -20,19 +20,22 @@
 
 
 {# A site's own attribute is a number if every value is one, and a category otherwise. #}
-{% macro attribute_features(wanted) -%}
-    {%- if wanted and execute -%}
-        {%- set found = wardhouse.rows_of(
-            "select entry.key as name, bool_and(try_cast(entry.value as double) is not null"
-            ~ " or entry.value is null) as is_number"
-            ~ " from (select unnest(map_entries(attributes)) as entry from core.stays) group by all"
-        ) -%}
-        {%- set names = found | map(attribute="name") | list -%}
-        {%- set wanted = names if wanted == "all" else wardhouse.as_list(wanted) -%}
-        {%- do wardhouse.refuse_unless(wanted, names, "an attribute at any site") -%}
-        {%- for each in found if each.name in wanted %}
-        stays.attributes[{{ wardhouse.literal(each.name) }}]{{ "::float" if each.is_number }}
-            as "site_{{ each.name | replace('"', '""') }}",
-        {%- endfor -%}
-    {%- endif -%}
+{% macro attributes_in(wanted) %}
+    {% if not (wanted and execute) %}
+        {{ return([]) }}
+    {% endif %}
+    {% set attributes = wardhouse.rows_of(
+        "select entry.key as name, bool_and(try_cast(entry.value as double) is not null"
+        ~ " or entry.value is null) as is_number"
+        ~ " from (select unnest(map_entries(attributes)) as entry from core.stays) group by all"
+    ) %}
+    {% set names = attributes | map(attribute="name") | list %}
+    {% set wanted = names if wanted == "all" else wardhouse.as_list(wanted) %}
+    {% do wardhouse.refuse_unless(wanted, names, "an attribute at any site") %}
+    {{ return(attributes | selectattr("name", "in", wanted) | list) }}
+{% endmacro %}
+
+
+{% macro attribute_feature(attribute) -%}
+    stays.attributes[{{ wardhouse.literal(attribute.name) }}]{{ "::float" if attribute.is_number }}
 {%- endmacro %}

@@ -60,6 +60,7 @@ def _template() -> Template:
         "features/*.sql",
         "builds/current_rows.sql",
         "builds/fingerprints.sql",
+        "builds/record_features.sql",
     )
     files = [file for pattern in patterns for file in folder.glob(pattern)]
     source = "".join(file.read_text(encoding="utf-8") for file in files)
