@@ -1,5 +1,6 @@
 """Warehouses written by hand from a few rows, for tests that need no build."""
 
+import re
 from importlib.util import find_spec
 
 import duckdb
@@ -9,11 +10,38 @@ import pytest
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
+from models_py.base.macros import load_macros
+from models_py.warehouse.features import Feature, FeatureRecords
+
 COHORT_COLUMNS = [
     *("site", "stay_id", "patient_id", "prediction_minute", "label", "onset_minute"),
     *("sampling_weight", "label_definition", "time_to_event_minutes", "is_censored"),
 ]
 STAY_COLUMNS = ["hospital_id", "region", "admission_year"]
+WINDOW_NAME = re.compile(r"(.+)_([a-z]+)_(\d+)h(?:_lag(\d+))?")
+UNITS = {"lactate": "mmol/L"}
+
+
+def _record_rows(names):
+    """As if feature_view() had made each column with a name like lactate_max_24h."""
+    for name in names:
+        row = {"feature": name, "kind": "own", "concept": name, "label": name}
+        if match := WINDOW_NAME.fullmatch(name):
+            concept, aggregate, hours, lag = match.groups(default="0")
+            row |= {"kind": "measurement", "concept": concept, "unit": UNITS.get(concept)}
+            row |= {"aggregate": aggregate, "window_hours": int(hours), "lag_hours": int(lag)}
+        yield row
+
+
+def records_of(names):
+    return FeatureRecords.of(map(Feature.from_row, _record_rows(names)))
+
+
+def write_records(connection, task, names):
+    connection.execute(load_macros(connection).create_feature_records())
+    connection.register("records", pd.DataFrame(_record_rows(names)).assign(task=task))
+    if len(names):
+        connection.execute("insert into meta.features by name from records")
 
 
 def _site_rows(site, rows=200, events=None, noise_features=2, seed=0):
@@ -66,6 +94,7 @@ def _write_warehouse(home, frames, sites=None, task="mortality", excluded=(40, 0
             create table core.stays as from stays;
             create table features."{task}" as from task_rows;
         """)
+        write_records(connection, task, rows.columns.difference(COHORT_COLUMNS + STAY_COLUMNS))
         for name in names:
             site = {
                 "site": name,

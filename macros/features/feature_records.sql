@@ -33,7 +33,11 @@
 {% macro attribute_record(name) %}
     {% set feature = "site_" ~ name %}
     {{ return({
-        "feature": feature, "kind": "attribute", "concept": feature, "attribute": name, "label": wardhouse.in_words(name),
+        "feature": feature,
+        "kind": "attribute",
+        "concept": feature,
+        "attribute": name,
+        "label": wardhouse.in_words(name) ~ ", the site's own",
     }) }}
 {% endmacro %}
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.seeds import seed
-from models_py.warehouse.feature_names import aggregate_of, by_concept
+from models_py.warehouse.features import FeatureRecords
 
 
 @cache
@@ -25,19 +25,19 @@ def _recipes() -> dict[str, set[str]]:
     return recipes
 
 
-def inputs_of(features: Iterable[str]) -> list[str]:
+def inputs_of(features: Iterable[str], records: FeatureRecords) -> list[str]:
     """The concepts, but for those that are computed from another of them."""
-    concepts = by_concept(features)
+    concepts = records.by_concept(features)
     return [name for name in concepts if ingredients(name).isdisjoint(concepts)]
 
 
-def blanked(features: pd.DataFrame, is_lost: pd.DataFrame) -> pd.DataFrame:
+def blanked(features: pd.DataFrame, is_lost: pd.DataFrame, records: FeatureRecords) -> pd.DataFrame:
     """The features had these inputs (columns) never been charted for these rows."""
     columns: dict[str, np.ndarray | pd.Series] = {}
-    for concept, names in by_concept(features.columns).items():
+    for concept, names in records.by_concept(features.columns).items():
         lacks_one = np.asarray(is_lost.filter([concept, *ingredients(concept)]).values.any(axis=1))
         for name in names:
-            values, uncharted = features[name], 0 if aggregate_of(name) == "count" else np.nan
+            values, uncharted = features[name], 0 if records[name].aggregate == "count" else np.nan
             if values.dtype.kind == "f":  # several times faster than mask()
                 columns[name] = np.where(lacks_one, uncharted, values.to_numpy())
             else:

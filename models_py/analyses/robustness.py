@@ -61,7 +61,8 @@ def run(bench: Bench) -> Section:
 def _measure(
     key: Key, folds: list[tuple[Fitted, Rows]], draws: int, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    inputs = inputs_of(folds[0][1].features.columns)
+    _, first_rows = folds[0]
+    inputs = inputs_of(first_rows.features.columns, first_rows.records)
     shares = [0.0, 1.0, *np.tile(SHARES[1:-1], draws)]
     risks = []
     for fold, (model, rows) in enumerate(folds):
@@ -97,7 +98,7 @@ def _risks(
     while batch := list(islice(losses, max(VALUES_AT_ONCE // rows.features.size, 1))):
         copies = pd.concat([rows.features] * len(batch), ignore_index=True)
         is_lost = pd.DataFrame(np.concatenate(batch), columns=inputs)
-        risks.append(model.risk(blanked(copies, is_lost)).reshape(len(batch), -1))
+        risks.append(model.risk(blanked(copies, is_lost, rows.records)).reshape(len(batch), -1))
     return np.concatenate(risks)
 
 

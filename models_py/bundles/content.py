@@ -15,12 +15,18 @@ Source = Literal["concept", "static", "attribute", "score"]
 Standing = Literal["cross_fitted", "external", "may_overlap"]
 
 
-class Feature(Plain):
+class BundledFeature(Plain):
     name: Text
     source: Source
     of: Text  # the name of that concept, static, attribute or score
     is_number: bool = True
     missing_share: Share | None = None  # in training, to a tenth
+
+    @property
+    def aggregate(self) -> str | None:
+        """The file has no field for it: it names a window `<of>_<aggregate>_<hours>h`."""
+        is_window = self.source == "concept" and self.name.startswith(f"{self.of}_")
+        return self.name.removeprefix(f"{self.of}_").partition("_")[0] if is_window else None
 
 
 class Concept(Plain):
@@ -35,7 +41,7 @@ class Concept(Plain):
 class Definition(Plain):
     """With the site's own feature_view(), this gives the features."""
 
-    features: list[Feature] = Field(max_length=10_000)
+    features: list[BundledFeature] = Field(max_length=10_000)
     concepts: list[Concept] = Field(max_length=1000)
     window_hours: list[Hours] = Field(min_length=1, max_length=12)
     lag_hours: list[Hours] = Field(min_length=1, max_length=48)

@@ -10,59 +10,54 @@ import pandas as pd
 from models_py.base.errors import WardhouseError
 from models_py.base.macros import load_macros
 from models_py.base.terminal import Progress, no_progress
-from models_py.bundles.content import Cohort, Definition, Feature, Origin, Source
-from models_py.bundles.here import (
-    attributes_here,
-    choices_here,
-    concepts_here,
-    digest,
-    scores_here,
-    statics_here,
-)
+from models_py.bundles.content import BundledFeature, Cohort, Definition, Origin, Source
+from models_py.bundles.here import choices_here, concepts_here, digest, scores_here
 from models_py.bundles.revisions import current_revision
 from models_py.comparison.reading import ROW_KEY
-from models_py.warehouse.feature_names import WINDOW_FEATURE
+from models_py.warehouse.features import FeatureKind, read_features
 from models_py.warehouse.store import Store
 
 ROWS_AT_ONCE = 100_000
-# As feature_view() writes its bounds.
-BOUND = re.compile(r"when '(\w+)' then value between (-?[\d.e+-]+) and (-?[\d.e+-]+)")
-ATTRIBUTE_PREFIX = "site_"
+SOURCES: dict[FeatureKind, Source] = {
+    "measurement": "concept",
+    "treatment": "concept",
+    "static": "static",
+    "attribute": "attribute",
+    "score": "score",
+}
 
 
 def define(
     store: Store, task: str, stored: pd.DataFrame, sites: Collection[str] | None = None
 ) -> Definition:
-    """From the features' names. One that feature_view() cannot have named is left out."""
-    concepts, scores = concepts_here(store), scores_here(store)
-    named: dict[str, Source] = dict.fromkeys(statics_here(store), "static")
-    named.update(dict.fromkeys(scores, "score"))
-    attributes = {ATTRIBUTE_PREFIX + each: each for each in attributes_here(store)["name"]}
+    """Of the columns of `stored`. One that feature_view() did not make is left out."""
+    records = read_features(store, task)
+    features = [records[name] for name in stored.columns if records[name].kind in SOURCES]
+    windows = [feature for feature in features if feature.is_window]
+    bounds = {feature.concept: feature.bounds for feature in windows}
+    # Only levels take feature_view()'s `aggregates`. The other scales have their own.
+    level_aggregates = {feature.aggregate for feature in windows if feature.scale == "level"}
     with store.reading([]) as connection:
-        aggregates = list(load_macros(connection).window_aggregates())
-    features, matches = [], []
-    for name in stored.columns:
-        number = pd.api.types.is_numeric_dtype(stored[name])
-        source, of = named.get(name), name
-        if name in attributes:
-            source, of = "attribute", attributes[name]
-        elif (match := WINDOW_FEATURE.fullmatch(name)) and match["concept"] in concepts:
-            source, of = "concept", match["concept"]
-            matches.append(match)
-        if source:
-            features.append(Feature(name=name, source=source, of=of, is_number=number))
-    query = _query(store, f"features.{task}") or ""
-    bounds = {name: (float(low), float(high)) for name, low, high in BOUND.findall(query)}
-    used = {match["aggregate"] for match in matches if concepts[match["concept"]].scale == "level"}
+        all_aggregates = list(load_macros(connection).window_aggregates())
     whole = Definition(
-        features=features,
-        concepts=[
-            each.model_copy(update={"bounds": bounds.get(name)}) for name, each in concepts.items()
+        features=[
+            BundledFeature(
+                name=feature.name,
+                source=SOURCES[feature.kind],
+                of=feature.attribute or feature.concept,
+                is_number=pd.api.types.is_numeric_dtype(stored[feature.name]),
+            )
+            for feature in features
         ],
-        window_hours=sorted({int(match["hours"]) for match in matches}) or [24],
-        lag_hours=sorted({int(match["lag"] or 0) for match in matches}) or [0],
-        aggregates=[each for each in aggregates if each in used] or ["last"],
-        score_digests=scores,
+        concepts=[
+            concept.model_copy(update={"bounds": bounds.get(name)})
+            for name, concept in concepts_here(store).items()
+        ],
+        # feature_view() wants a window and an aggregate even if it is to summarise no concept.
+        window_hours=sorted({feature.window_hours for feature in windows}) or [24],
+        lag_hours=sorted({feature.lag_hours for feature in windows}) or [0],
+        aggregates=[name for name in all_aggregates if name in level_aggregates] or ["last"],
+        score_digests=scores_here(store),
         revision=current_revision(),
         choices=choices_here(store, sites),
     )

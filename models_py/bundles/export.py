@@ -13,7 +13,7 @@ from models_py.base.errors import WardhouseError, unknown_name
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.base.terminal import Progress, no_progress
 from models_py.bundles import definition as defining
-from models_py.bundles.content import Bundle, Card, Definition, Feature, Predictor, Threshold
+from models_py.bundles.content import Bundle, BundledFeature, Card, Definition, Predictor, Threshold
 from models_py.bundles.convert import HOLDS_ROWS
 from models_py.bundles.crowd import is_crowd
 from models_py.bundles.effects import effects_of
@@ -144,7 +144,7 @@ def _as_used(store: Store, definition: Definition, predictor: Predictor, rows: R
     if not isinstance(predictor, Tabular):
         here = concepts_here(store)
         for name in dict.fromkeys(each.concept for each in predictor.channels):
-            features.append(Feature(name=f"{name}, hour by hour", source="concept", of=name))
+            features.append(BundledFeature(name=f"{name}, hour by hour", source="concept", of=name))
             concepts.setdefault(name, here[name])
     return used.model_copy(update={"features": features, "concepts": list(concepts.values())})
 

@@ -12,12 +12,11 @@ from models_py.base.quoting import quoted
 from models_py.base.terminal import Progress
 from models_py.bundles import definition as defining
 from models_py.bundles import fit_check
-from models_py.bundles.content import Bundle, Definition, Feature
+from models_py.bundles.content import Bundle, BundledFeature, Definition
 from models_py.bundles.predictor import IsAmong, Tabular
 from models_py.comparison.reading import COHORT_COLUMNS, OPTIONAL_COLUMNS, ORDER, checked_rows
 from models_py.learning.sequences.extraction import extract
 from models_py.learning.sequences.file import STEP
-from models_py.warehouse.feature_names import aggregate_of
 from models_py.warehouse.store import Store
 
 NOTABLY_MORE_MISSING = 0.3
@@ -112,13 +111,13 @@ def _features(
         yield pd.DataFrame(columns, index=found.index)
 
 
-def _never_measured(feature: Feature) -> float | None:
+def _never_measured(feature: BundledFeature) -> float | None:
     if not feature.is_number:
         return None
-    return 0.0 if aggregate_of(feature.name) == "count" else np.nan
+    return 0.0 if feature.aggregate == "count" else np.nan
 
 
-def _checked(feature: Feature, found: pd.DataFrame) -> pd.Series:
+def _checked(feature: BundledFeature, found: pd.DataFrame) -> pd.Series:
     if feature.name not in found:
         raise WardhouseError(f"This warehouse's feature_view() does not give {feature.name}.")
     values = found[feature.name]

@@ -11,8 +11,7 @@ from models_py.analyses.report.drawing import canvas, line_styles
 from models_py.analyses.report.panels import PANELS
 from models_py.analyses.report.tables import Estimate
 from models_py.base.privacy import WITHHELD
-from models_py.bundles.content import Bundle, Card, Feature, Origin, Performance
-from models_py.warehouse.feature_names import aggregate_of
+from models_py.bundles.content import Bundle, BundledFeature, Card, Origin, Performance
 
 STANDINGS = {
     "cross_fitted": "training site, cross-fitted",
@@ -144,7 +143,7 @@ def _effects(bundle: Bundle, units: Mapping[str, str]) -> Iterator[Picture]:
         )
 
 
-def _unit(feature: Feature, units: Mapping[str, str]) -> str:
-    summary = aggregate_of(feature.name) or ""
+def _unit(feature: BundledFeature, units: Mapping[str, str]) -> str:
+    summary = feature.aggregate or ""
     unit = units.get(feature.of, "")
     return UNITS.get(summary, f"{unit} an hour" if summary == "slope" else unit)

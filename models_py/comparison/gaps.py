@@ -9,7 +9,7 @@ import pandas as pd
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.sites import Site
 from models_py.comparison.task import Task, differing
-from models_py.warehouse.feature_names import by_concept
+from models_py.warehouse.features import FeatureRecords
 
 MOST_NAMES = 10
 MOST_SITES = 5
@@ -40,9 +40,9 @@ def empty_table_caution(tables: Sequence[str]) -> str:
     )
 
 
-def unmeasured_concepts(is_recorded: pd.Series) -> list[str]:
+def unmeasured_concepts(is_recorded: pd.Series, records: FeatureRecords) -> list[str]:
     """Those of which no feature has a value."""
-    groups = by_concept(is_recorded.index)
+    groups = records.by_concept(is_recorded.index)
     return [concept for concept, features in groups.items() if not is_recorded[features].any()]
 
 
@@ -94,12 +94,16 @@ def _unmeasured(task: Task, settings: ComparisonOptions) -> Iterator[str]:
                 if split.is_tested[own := task.positions(site.name)].any()
             }
         )
-    if unused := unmeasured_concepts(learnt):
+    if unused := unmeasured_concepts(learnt, task.records):
         yield f"No training row has a value of {first_names(unused)}, so no model learns from them."
     lacking = {
         str(site): concepts
         for site, own in tested.iterrows()
-        if (concepts := [each for each in unmeasured_concepts(own) if each not in unused])
+        if (
+            concepts := [
+                each for each in unmeasured_concepts(own, task.records) if each not in unused
+            ]
+        )
     }
     worst_first = sorted(lacking, key=lambda site: -len(lacking[site]))
     for site in worst_first[:MOST_SITES]:

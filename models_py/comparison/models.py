@@ -40,7 +40,7 @@ class Model:
         kind = (self.reads_sequences, self.reads_both, self.score)
         if kind not in task.model_rows:
             facts = task.rows.filter(["site", "label", "patient", "sampling_weight", *FOLLOW_UP])
-            task.model_rows[kind] = Rows(self.inputs(task), facts)
+            task.model_rows[kind] = Rows(self.inputs(task), facts, task.records)
         return task.model_rows[kind]
 
 

@@ -20,14 +20,6 @@ OPTIONAL_COLUMNS = ["onset_minute", "sampling_weight", "label_definition", *FOLL
 ORDER = [(column, "ascending") for column in ROW_KEY]
 
 
-def feature_names(store: Store, task: str) -> list[str]:
-    cohort, features = (
-        store.sql_arrow(f"from {schema}.{quoted(task)} limit 0").column_names
-        for schema in ("cohorts", "features")
-    )
-    return [name for name in features if name not in cohort]
-
-
 @dataclass(frozen=True)
 class Columns:
     """The features, in the order in which the warehouse gave their rows."""

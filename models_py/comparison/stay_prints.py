@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.learning.mapped import release
-from models_py.warehouse.feature_names import aggregate_of
+from models_py.warehouse.features import FeatureRecords
 from models_py.warehouse.freshness.graph import has_table
 from models_py.warehouse.store import Connection
 
@@ -60,10 +60,10 @@ def read_prints(
     return {site: _read(connection, site, concepts, own_facts) for site in sites}
 
 
-def own_facts(rows: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
+def own_facts(rows: pd.DataFrame, features: pd.DataFrame, records: FeatureRecords) -> pd.DataFrame:
     """Of each stay's first row, the features that no measurement stands for."""
     first = np.flatnonzero(~rows.duplicated(["site", "stay_id"]))
-    names = [name for name in features.columns if not aggregate_of(name) and name not in FACTS]
+    names = [name for name in features.columns if not records[name].is_window and name not in FACTS]
     facts = rows[["site", "stay_id"]].iloc[first]
     for place, name in enumerate(names[:MOST_FEATURES]):
         facts[place] = features[name].iloc[first]

@@ -14,7 +14,7 @@ from models_py.base.errors import WardhouseError, argument
 from models_py.comparison.copies import with_copies
 from models_py.comparison.options import SITE_COLUMNS, ComparisonOptions
 from models_py.comparison.rare import remove_rare_levels, without_rare_names
-from models_py.comparison.reading import ROW_KEY, feature_names, read_task
+from models_py.comparison.reading import ROW_KEY, read_task
 from models_py.comparison.sites import Site
 from models_py.comparison.splits import PARTS, Split, hashed_folds, make_splits
 from models_py.comparison.stay_prints import own_facts
@@ -23,7 +23,7 @@ from models_py.learning.rows import Rows
 from models_py.learning.sequences.channels import Channels, channels_of
 from models_py.learning.sequences.extraction import extract
 from models_py.learning.sequences.file import STEP, Sequences
-from models_py.warehouse.feature_names import aggregate_of
+from models_py.warehouse.features import Feature, FeatureRecords, read_features
 from models_py.warehouse.freshness.task_inputs import TaskInputs
 from models_py.warehouse.score_gaps import ScoreGap, read_score_gaps
 from models_py.warehouse.store import Store
@@ -43,6 +43,8 @@ class Task:
     builds: pd.DataFrame
     # Sentences on rows that belong to no site.
     left_out: list[str]
+    # What each column of `features` is, and each channel of `sequences`.
+    records: FeatureRecords = field(default_factory=FeatureRecords)
     # Only if a model reads them. `rows` then has each prediction's STEP.
     sequences: Sequences | None = None
     # The dbt variables that were set when its tables were built.
@@ -68,7 +70,7 @@ class Task:
         recorded = {
             name: [is_known[rows].any() for rows in groups.values()]
             for name, column in by_column(self.features)
-            for is_known in [_has_value(str(name), column)]
+            for is_known in [_has_value(self.records[str(name)], column)]
         }
         found = pd.DataFrame(recorded, list(groups), dtype=bool)
         if not self.sequences or list(self.features) != self.sequences.channels.statics:
@@ -111,9 +113,9 @@ class Task:
         return len(set(self.label_definitions.values())) > 1
 
 
-def _has_value(name: str, feature: pd.Series) -> np.ndarray:
+def _has_value(record: Feature, feature: pd.Series) -> np.ndarray:
     """The count of a concept that was never measured is 0, not missing."""
-    is_count = aggregate_of(name) == "count" and feature.dtype != "category"
+    is_count = record.aggregate == "count" and feature.dtype != "category"
     return (feature > 0 if is_count else feature.notna()).to_numpy()
 
 
@@ -125,7 +127,8 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
         inputs.refuse_failing_codes()
         variables, doubted_units = inputs.variables(), inputs.doubted_units()
         of_label, of_features = map(inputs.definitions, (inputs.cohort, inputs.features))
-    channels, only = _channels(store, settings)
+    feature_records = read_features(store, settings.task)
+    channels, only = _channels(store, settings, feature_records)
     rows, columns = read_task(store, settings.task, settings.sites, only)
     if "label_definition" not in rows and (named := _label_definitions(of_label)):
         rows["label_definition"] = rows["site"].map(named)
@@ -151,7 +154,7 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
     if not (kept := rows["site"].notna()).all():
         rows, scores, wholes = (t[kept].reset_index(drop=True) for t in (rows, scores, wholes))
     features = columns.arranged(kept.to_numpy())
-    sites = with_copies(store, sites, own_facts(wholes, features))
+    sites = with_copies(store, sites, own_facts(wholes, features, feature_records))
     rare_columns = remove_rare_levels(features, wholes)
     if not builds.equals(_builds(store, settings)):
         raise WardhouseError("The warehouse was rebuilt while it was being read. Run this again.")
@@ -173,6 +176,7 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
         attrition=attrition[attrition["task"] == settings.task].sort_values(["step", "site"]),
         builds=builds,
         left_out=left_out,
+        records=channels.records if channels else feature_records,
         sequences=sequences,
         variables=variables,
         definitions=of_features,
@@ -207,13 +211,13 @@ def _label_definitions(definitions: Mapping[str, Mapping[str, str]]) -> dict[str
 
 
 def _channels(
-    store: Store, settings: ComparisonOptions
+    store: Store, settings: ComparisonOptions, records: FeatureRecords
 ) -> tuple[Channels | None, list[str] | None]:
     """The sequences that the models need, and the features if they do not need them all."""
     specs = settings.model_specs().values()
     if not any(spec.reads_sequences for spec in specs):
         return None, None
-    channels = channels_of(store, settings.task, feature_names(store, settings.task))
+    channels = channels_of(store, settings.task, records)
     needs_table = settings.needs_all_features or any(spec.reads_features for spec in specs)
     return channels, None if needs_table else channels.statics
 

@@ -1,7 +1,7 @@
 """Training rows, and the validation rows taken from them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 from models_py.learning.encoding import ROWS_AT_ONCE
 from models_py.learning.mapped import is_beyond_memory, take
 from models_py.learning.risk_model import VALIDATION_PARTS, validation_parts
+from models_py.warehouse.features import FeatureRecords
 
 FOLLOW_UP = ["time_to_event_minutes", "is_censored"]
 # Patients with the outcome, and without it, that make a choice steady enough.
@@ -34,9 +35,10 @@ class Rows:
     features: pd.DataFrame
     # `label`, `patient`, and where the task has them `sampling_weight` and FOLLOW_UP.
     facts: pd.DataFrame
+    records: FeatureRecords = field(default_factory=FeatureRecords)  # what the features are
 
     def __getitem__(self, chosen: np.ndarray) -> "Rows":
-        return Rows(take(self.features, chosen), self.facts.iloc[chosen])
+        return replace(self, features=take(self.features, chosen), facts=self.facts.iloc[chosen])
 
     def apply(self, risk: Callable[[pd.DataFrame], np.ndarray], chosen: np.ndarray) -> np.ndarray:
         """A model's risks at these positions, a part at a time if they might not fit in memory."""

@@ -13,7 +13,7 @@ from models_py.comparison.models import build_models
 from models_py.evaluation.settings import Settings
 from models_py.learning.offset_logistic import log_odds
 from models_py.learning.rows import Rows
-from models_py.warehouse.feature_names import by_concept
+from tests.hand_made import records_of
 from tests.support import needs_modules
 
 pytestmark = pytest.mark.usefixtures("small_models")
@@ -117,7 +117,7 @@ def test_a_tree_stops_before_a_small_group():
 
 def test_columns_are_grouped_by_concept():
     columns = ["gcs_motor_min_6h", "gcs_min_6h", "gcs_last_24h_lag2", "hours_before_unit"]
-    assert by_concept(columns) == {
+    assert records_of(columns).by_concept(columns) == {
         "gcs_motor": columns[:1],
         "gcs": columns[1:3],
         "hours_before_unit": columns[3:],

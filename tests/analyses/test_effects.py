@@ -1,6 +1,5 @@
 import re
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,10 +134,8 @@ def test_a_sample_keeps_the_rare_outcome_and_its_rate():
 
 def test_curves_name_their_units_and_synthetic_sites(bench):
     run = bench(site("a", 400), site("b", 400), sites={"b": {"is_synthetic": True}})
-    with duckdb.connect(run.store.workspace.home / "warehouse.duckdb") as connection:
-        connection.execute("create table core.concepts as select 'lactate' concept, 'mmol/L' unit")
     (picture,) = effects.run(run).pictures()
-    assert "lactate_max_24h, mmol/L" in picture.svg and "b (synthetic)" in picture.svg
+    assert "lactate_max_24h (mmol/L)" in picture.svg and "b (synthetic)" in picture.svg
 
 
 def test_a_failing_analysis_loses_no_other_and_its_error_stays_out_of_the_report(

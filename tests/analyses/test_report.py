@@ -126,10 +126,8 @@ def test_the_loss_is_given_against_the_local_model_and_against_home(warehouse, s
 def test_table_one_takes_a_lagged_concept_once_and_with_its_unit(warehouse, site_rows):
     names = {"lactate": "lactate_last_1h_lag1", "noise_0": "lactate_last_1h_lag2"}
     home = warehouse(site_rows("a").rename(columns=names))
-    with duckdb.connect(home / "warehouse.duckdb") as connection:
-        connection.execute("create table core.concepts as select 'lactate' concept, 'mmol/L' unit")
     rows = table_rows(report_of(home, strategies=["local"], folds=2), "<h2>Table 1")
-    assert [row[0] for row in rows if "lactate" in row[0]] == ["lactate_last_1h_lag1, mmol/L"]
+    assert [row[0] for row in rows if "lactate" in row[0]] == ["lactate_last_1h_lag1 (mmol/L)"]
 
 
 def test_outcomes_that_differ_between_sites_are_named(warehouse, site_rows, capsys):

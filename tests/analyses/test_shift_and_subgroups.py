@@ -23,6 +23,7 @@ from models_py.base.project import SEEDS
 from models_py.evaluate import app
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
+from tests.hand_made import records_of
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -80,16 +81,17 @@ def test_a_lost_input_takes_all_its_summaries_and_counts_as_never_charted():
     names = ["ph_mean_6h", "ph_max_24h_lag1", "ph_count_6h", "ph_venous_mean_6h"]
     features = pd.DataFrame(7.0, index=[5, 6], columns=names).assign(sex=pd.Categorical(["f", "m"]))
     is_lost = pd.DataFrame({"ph": [True, False], "ph_venous": False, "sex": [False, True]})
-    found = blanked(features, is_lost)
+    found = blanked(features, is_lost, records_of(names))
     np.testing.assert_array_equal(found[names], [[np.nan, np.nan, 0, 7], [7, 7, 7, 7]])
     assert found["sex"].isna().tolist() == [False, True]
 
 
 def test_what_is_computed_from_a_lost_input_goes_with_it():
     names = ["pao2_min_6h", "fio2_max_6h", "pf_ratio_min_6h", "sofa", "creatinine_ratio_max_6h"]
-    inputs = inputs_of(names)
+    inputs = inputs_of(names, records_of(names))
     assert inputs == ["pao2", "fio2", "creatinine_ratio"]
-    found = blanked(pd.DataFrame(1.0, range(3), names), pd.DataFrame(np.eye(3) > 0, columns=inputs))
+    is_lost = pd.DataFrame(np.eye(3) > 0, columns=inputs)
+    found = blanked(pd.DataFrame(1.0, range(3), names), is_lost, records_of(names))
     assert found.isna().to_numpy().tolist() == [[1, 0, 1, 1, 0], [0, 1, 1, 1, 0], [0, 0, 0, 0, 1]]
 
 

@@ -10,7 +10,15 @@ import pandas as pd
 from scipy.special import expit
 
 from models_py.bundles import network_conversion
-from models_py.bundles.content import Bundle, Card, Cohort, Concept, Definition, Feature, Origin
+from models_py.bundles.content import (
+    Bundle,
+    BundledFeature,
+    Card,
+    Cohort,
+    Concept,
+    Definition,
+    Origin,
+)
 from models_py.bundles.convert import convert
 from models_py.bundles.file import save
 from models_py.comparison.models import build_models
@@ -18,6 +26,7 @@ from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
 from models_py.learning.sequences.channels import Channels
 from models_py.learning.sequences.file import SITE, STEP, Sequences, step_type
+from tests.hand_made import records_of
 
 VERSION_1 = Path(__file__).with_name("version_1")
 LACTATE, HEART_RATE = "lactate_last_24h", "heart_rate_last_24h"
@@ -75,7 +84,8 @@ def made_up_sequences(features, folder, name=None):
     steps["value"] = values * (7 + hour) / 10
     steps["age"] = np.where(np.isnan(values), np.nan, hour % 2)
     (path := folder / "steps").write_bytes(steps.tobytes())
-    channels = Channels(["lactate", "heart_rate"], {}, 24, 0, ["age", "sex"])
+    records = records_of([*features, "heart_rate_count_24h"])
+    channels = Channels(["lactate", "heart_rate"], {}, 24, 0, ["age", "sex"], records)
     starts = HOURS * np.arange(len(features))
     sequences = Sequences(channels, path, starts, np.ones((len(features), 2), bool), "")
     read = features if name == "iread" else features[["age", "sex"]]
@@ -92,9 +102,9 @@ def bundle_of(predictor):
     )
     definition = Definition(
         features=[
-            *(Feature(name=f"{name}_last_24h", source="concept", of=name) for name in units),
-            Feature(name="age", source="static", of="age"),
-            Feature(name="sex", source="static", of="sex", is_number=False),
+            *(BundledFeature(name=f"{name}_last_24h", source="concept", of=name) for name in units),
+            BundledFeature(name="age", source="static", of="age"),
+            BundledFeature(name="sex", source="static", of="sex", is_number=False),
         ],
         concepts=[
             Concept(name=name, kind="measurement", scale="level", unit=unit)

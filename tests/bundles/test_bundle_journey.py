@@ -12,8 +12,6 @@ from typer.testing import CliRunner
 
 from models_py import Store
 from models_py.base.errors import WardhouseError
-from models_py.base.macros import load_macros
-from models_py.base.quoting import literal
 from models_py.bundles.definition import computed, define, require_rebuildable
 from models_py.bundles.export import export_model
 from models_py.bundles.file import load, read, save
@@ -21,11 +19,11 @@ from models_py.bundles.predict import predict
 from models_py.bundles.recalibrate import fit_correction, recalibrate
 from models_py.bundles.validate import Use, validate
 from models_py.cli import app
-from models_py.comparison.reading import feature_names
 from models_py.comparison.splits import patient_fold
 from models_py.comparison.task import load_task
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
+from models_py.warehouse.features import read_features
 from tests.support import needs_modules
 
 TASK, HOME, AWAY = "mortality_24h", "synthetic_mimic_iv", "synthetic_hirid"
@@ -36,7 +34,7 @@ THERE = Use(sites=[AWAY])
 def unwanted(store):
     """A few concepts test the same code, and their query is far quicker to plan."""
     kept = ("age", "sex", "heart_rate", "creatinine", "lactate", "norepinephrine", "frailty")
-    return [each for each in feature_names(store, TASK) if not each.startswith(kept)]
+    return [each for each in read_features(store, TASK) if not each.startswith(kept)]
 
 
 def command(store, *words):
@@ -196,11 +194,9 @@ def test_hand_written_columns_are_refused_even_under_a_usual_name(changed):
     assert names == ["sex"]
 
 
-def test_a_views_bounds_are_recovered_from_its_sql(synthetic, changed):
-    with synthetic.reading([]) as connection:
-        sql = load_macros(connection).feature_view("rows", bounds={"heart_rate": [-1, 90.5]})
+def test_a_views_bounds_travel_with_its_features(changed):
     other = changed(
-        f"update meta.queries set query = {literal(sql)} where relation = 'features.{TASK}'"
+        "update meta.features set lower_bound = -1, upper_bound = 90.5 where concept = 'heart_rate'"
     )
     definition = define(other, TASK, pd.DataFrame({"heart_rate_max_24h": [1.0]}))
     ((_, features),) = computed(other, definition, other.pandas(f"cohorts.{TASK}", [HOME]))
@@ -233,8 +229,10 @@ def test_a_sequence_model_travels(name, synthetic, changed, tmp_path, monkeypatc
     monkeypatch.setattr(export, "fit_portable", keep)
     monkeypatch.setattr(SequenceModel, "training", lambda self: Training(epochs=2))
     without = unwanted(synthetic)
-    few = [each for each in feature_names(synthetic, TASK) if each not in without]
-    monkeypatch.setattr("models_py.comparison.task.feature_names", lambda *_: few)
+    few = read_features(synthetic, TASK)
+    for unwanted_name in without:
+        del few[unwanted_name]
+    monkeypatch.setattr("models_py.comparison.task.read_features", lambda *_: few)
     settings = Settings(TASK, [name], sites=[HOME], holdout=True)
     save(
         export_model(synthetic, settings, without if name == "iread" else []),

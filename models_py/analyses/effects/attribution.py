@@ -22,7 +22,6 @@ from models_py.base.terminal import no_progress
 from models_py.comparison.fits import Fit, Use, needs
 from models_py.comparison.plan import Comparison, make_plan
 from models_py.comparison.sites import joined
-from models_py.warehouse.feature_names import by_concept
 
 LABEL = "Why a model from elsewhere loses"
 
@@ -83,7 +82,7 @@ def _site(
     sites: int,
 ) -> dict[str, pd.DataFrame]:
     task, settings, rows = bench.result.task, bench.result.settings, bench.rows(model)
-    site, concepts = comparison.test_site, by_concept(rows.features.columns)
+    site, concepts = comparison.test_site, rows.records.by_concept(rows.features.columns)
     fit_of = {use.fold: fit for fit, use in needs(task, model, comparison, 0)}
     fitted = bench.fitted(fit_of.values())
     own = sampled(rows, task.positions(site), settings.seed)

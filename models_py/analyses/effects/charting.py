@@ -9,7 +9,7 @@ from scipy.stats import norm, wasserstein_distance
 from models_py.analyses.effects.explained import Explained
 from models_py.analyses.effects.regression import Sample
 from models_py.learning.rows import Rows
-from models_py.warehouse.feature_names import aggregate_of, by_concept
+from models_py.warehouse.features import FeatureRecords
 
 # With many patients every site differs in everything. A charting difference must also matter:
 SMALLEST_LOG_ODDS = 0.05
@@ -27,7 +27,7 @@ def charting(here: Explained, source: Explained, changed: Sequence[str]) -> Iter
 
     `changed` are the concepts whose effect is known to differ here.
     """
-    sides = (here, source)
+    sides, records = (here, source), here.rows.records
     samples = [Sample(each.rows) for each in sides]
     # A changed effect moves the outcome rate too, which could cancel an offset's trace in the
     # model's level. So the level is read with those concepts' slopes left free.
@@ -54,7 +54,7 @@ def charting(here: Explained, source: Explained, changed: Sequence[str]) -> Iter
     known = [each.rows.features.notna() for each in sides]
     gaps = _means(known[0], here.rows.weight) - _means(known[1], source.rows.weight)
     moved = _standardised_shift(here.rows, source.rows)
-    for concept, columns in by_concept(here.rows.features.columns).items():
+    for concept, columns in records.by_concept(here.rows.features.columns).items():
         parts = [each.parts[concept].to_numpy() for each in sides]
         feature = gaps[columns].abs().idxmax()
         measured = [each[feature].to_numpy() for each in known]
@@ -75,7 +75,7 @@ def charting(here: Explained, source: Explained, changed: Sequence[str]) -> Iter
         # Sicker patients shift values too, but then the model's level stays right.
         expected = max(abs(shift), whole_shift * np.sign(shift))
         is_case_mix = abs(excess) < min(max(2 * error, abs(shift) / 2), expected - 3 * error)
-        feature, finding = _most_shifted(moved.reindex(columns))
+        feature, finding = _most_shifted(moved.reindex(columns), records)
         size = abs(shift) * np.average(measured[0], weights=samples[0].weight)
         finding = CASE_MIX if is_case_mix else finding
         yield [feature, concept, finding, size, max(p_values), matters and not is_case_mix]
@@ -95,11 +95,11 @@ def _standardised_shift(here: Rows, source: Rows) -> pd.Series:
     return (_means(own, here.weight) - mean) / spread.where(others.max() > others.min())
 
 
-def _most_shifted(moved: pd.Series) -> tuple[str, str]:
+def _most_shifted(moved: pd.Series, records: FeatureRecords) -> tuple[str, str]:
     if moved.isna().all():
         return moved.index[0], "values differ"
     feature = str(moved.abs().idxmax())
-    if sign := FREQUENCY_SIGNS.get(aggregate_of(feature) or ""):
+    if sign := FREQUENCY_SIGNS.get(records[feature].aggregate or ""):
         return feature, _how_often(sign * moved[feature])
     return feature, f"values run {'higher' if moved[feature] > 0 else 'lower'}"
 

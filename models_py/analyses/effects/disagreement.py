@@ -8,7 +8,6 @@ from scipy.stats import chi2, norm
 
 from models_py.analyses.effects.site_fits import Effect
 from models_py.analyses.effects.slopes import Term
-from models_py.warehouse.feature_names import concept_of
 
 # The chance of any false alarm in a ranking, over all its features and sites.
 FALSE_ALARM = 0.05
@@ -72,7 +71,7 @@ def _test(term: Term) -> dict:
     lowest, *_, highest = sorted(term.at, key=lambda site: term.at[site].slope)
     return {
         "feature": term.feature,
-        "concept": concept_of(term.feature),
+        "concept": term.concept,
         "level": term.level,
         "is_reversed": is_opposed(effects),
         "excess": max(1 - degrees / q, 0) if q else 0.0,  # Higgins's I²

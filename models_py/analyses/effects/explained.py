@@ -8,7 +8,6 @@ import pandas as pd
 from models_py.analyses.effects.contributions import contributions
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
-from models_py.warehouse.feature_names import by_concept
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Explained:
 
 def explain(fitted: Fitted, here: Rows, source: Rows, seed: int) -> tuple[Explained, Explained]:
     """Both sets of rows, against the average of `source`, which the model learnt from."""
-    concepts = by_concept(here.features.columns)
+    concepts = here.records.by_concept(here.features.columns)
     both = pd.concat([here.features, source.features], ignore_index=True)
     found = contributions(fitted, both, source.features, concepts, seed)
     own, others = found.values[: len(here.label)], found.values[len(here.label) :]

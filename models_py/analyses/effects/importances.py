@@ -10,7 +10,6 @@ from models_py.analyses.effects.contributions import contributions
 from models_py.analyses.report.blocks import Table
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
-from models_py.warehouse.feature_names import by_concept
 
 SHOWN = 15
 ON_TREES = (
@@ -27,7 +26,8 @@ def importances(fitted: Mapping[str, Fitted], samples: Mapping[str, Rows]) -> pd
     """By site and concept: the mean absolute sum of its columns' SHAP values."""
     found = []
     for site, model in fitted.items():
-        rows, concepts = samples[site], by_concept(model.columns)
+        rows = samples[site]
+        concepts = rows.records.by_concept(model.columns)
         parts = contributions(model, rows.features, groups=concepts).values
         parts -= np.average(parts, axis=0, weights=rows.weight)
         sizes = np.average(parts.abs(), axis=0, weights=rows.weight)

@@ -12,7 +12,6 @@ from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section
 from models_py.comparison.fits import Fit
 from models_py.comparison.sites import independent, largest_first
-from models_py.warehouse.feature_names import by_concept
 
 LABEL = "Feature effects by site"
 
@@ -41,7 +40,7 @@ def run(bench: Bench) -> Section:
         strength = {
             t.feature: max(e.slope**2 / e.variance for e in t.at.values()) for t in terms if t.at
         }
-        strongest = by_concept(sorted(strength, key=lambda name: -strength[name]))
+        strongest = task.records.by_concept(sorted(strength, key=lambda name: -strength[name]))
         titles = {columns[0]: concept for concept, columns in list(strongest.items())[:DRAWN]}
     blocks: list = list(ranking_blocks(ranking, compared))
     if others := sorted(set(own) - set(compared)):

@@ -21,7 +21,6 @@ from models_py.analyses.report.table_one import titles as with_units
 from models_py.comparison.fits import Fit
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
-from models_py.warehouse.feature_names import by_concept, concept_of
 
 CURVE_ROWS, TREE_ROWS = 4000, 200_000
 
@@ -47,7 +46,7 @@ def model_section(
     curves = pd.concat([each.assign(site=site) for site, each in zip(sites, found, strict=True)])
     label = bench.result.models[name].label
     stem = f"effects_{list(bench.result.models).index(name) + 1}"
-    axes = with_units(list(titles), bench.store)
+    axes = with_units(list(titles), rows.records)
     caption = (
         f"{label}, fitted at each site: what all of a concept's columns add to the log-odds, "
         "against that site's average, by the value of one of them. Below is "
@@ -75,8 +74,8 @@ def model_section(
 
 
 def _curves(fitted: Fitted, rows: Rows, grids: dict, seed: int) -> pd.DataFrame:
-    concepts = by_concept(rows.features.columns)
-    groups = {feature: concepts[concept_of(feature)] for feature in grids}
+    concepts = rows.records.by_concept(rows.features.columns)
+    groups = {feature: concepts[rows.records[feature].concept] for feature in grids}
     parts = contributions(fitted, rows.features, groups=groups, seed=seed).values
     parts -= np.average(parts, axis=0, weights=rows.weight)
     patient = rows.facts["patient"].to_numpy()

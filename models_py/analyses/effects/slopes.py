@@ -21,7 +21,7 @@ from models_py.analyses.effects.site_fits import Effect, SiteFits
 from models_py.analyses.effects.subjects import drawn_by_outcome
 from models_py.learning.risk_model import LOG_ODDS_VARIANCE
 from models_py.learning.rows import Rows
-from models_py.warehouse.feature_names import concept_of
+from models_py.warehouse.features import FeatureRecords
 
 ROWS_IN_ALL = 60_000
 FEWEST_ROWS_A_SITE = 2000
@@ -34,6 +34,7 @@ SITE_SCALE = 10  # a site's own level is next to unpenalised
 @dataclass(frozen=True)
 class Term:
     feature: str
+    concept: str
     level: str  # of a category, against the others
     at: dict[str, Effect]  # the sites with enough patients to tell
 
@@ -45,13 +46,13 @@ def site_effects(rows: Rows, sites: Mapping[str, np.ndarray], seed: int) -> list
     # Sampling by outcome moves no slope, so it needs no weights.
     parts = [rows[drawn_by_outcome(rows, positions, most, seed)[0]] for positions in sites.values()]
     site = np.repeat(np.arange(len(parts)), [len(part.label) for part in parts])
-    terms, values = _standardised(pd.concat([part.features for part in parts]))
+    terms, values = _standardised(pd.concat([part.features for part in parts]), rows.records)
     if not terms:
         return []
     is_missing, values = np.isnan(values), np.nan_to_num(values, copy=False)
     label = np.concatenate([part.label for part in parts])
     arrays = (values, is_missing, _shared_model(values, is_missing, site, label))
-    concepts = [concept_of(term.feature) for term in terms]
+    concepts = [term.concept for term in terms]
     fits = [
         SiteFits(Sample(part), concepts, *own)
         for part, *own in zip(
@@ -96,7 +97,7 @@ def _chance(slopes: list[tuple[float, float]]) -> float:
     return chi2.sf((gaps**2 / variance).sum(), len(slope) - 1)
 
 
-def _standardised(features: pd.DataFrame) -> tuple[list[Term], np.ndarray]:
+def _standardised(features: pd.DataFrame, records: FeatureRecords) -> tuple[list[Term], np.ndarray]:
     terms, rows = [], []
     for name, values in features.items():
         if is_numeric_dtype(values):
@@ -110,7 +111,7 @@ def _standardised(features: pd.DataFrame) -> tuple[list[Term], np.ndarray]:
             }
         for level, column in columns.items():
             if column.max() > column.min():
-                terms.append(Term(str(name), level, {}))
+                terms.append(Term(str(name), records[str(name)].concept, level, {}))
                 rows.append(((column - column.mean()) / column.std()).to_numpy(np.float32))
     return terms, np.array(rows)
 

@@ -1,5 +1,7 @@
 """Which of a run's models and sites these analyses can speak about."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from models_py.analyses.bench import NEEDS_A_LEARNER, Bench, NotApplicable
@@ -45,4 +47,4 @@ def sampled(rows: Rows, positions: np.ndarray, seed: int, most: int = MOST_ROWS)
     most = min(most, VALUES_A_SAMPLE // rows.features.shape[1])
     kept, chance = drawn_by_outcome(rows, positions, most, seed)
     own = rows[kept]
-    return Rows(own.features, own.facts.assign(sampling_weight=own.weight / chance))
+    return replace(own, facts=own.facts.assign(sampling_weight=own.weight / chance))

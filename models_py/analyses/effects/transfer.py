@@ -13,7 +13,6 @@ from models_py.analyses.effects.disagreement import (
 )
 from models_py.analyses.effects.explained import Explained
 from models_py.analyses.effects.slopes import Term
-from models_py.warehouse.feature_names import concept_of
 
 MEAN_DEVIATION = np.sqrt(2 / np.pi)  # of a standard normal
 FINDING = ["feature", "concept", "finding", "distortion", "p_value", "matters"]
@@ -50,7 +49,7 @@ def _effects(terms: list[Term], site: str, sources: set[str]) -> list[list]:
         tests.append(
             {
                 "feature": term.feature,
-                "concept": concept_of(term.feature),
+                "concept": term.concept,
                 "finding": "effect reversed" if is_opposed(pair) else "effect differs",
                 "distortion": MEAN_DEVIATION * abs(pair[0].slope - pair[1].slope),
                 "p_value": p_value,

@@ -10,7 +10,6 @@ import pandas as pd
 from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD, is_small
 from models_py.comparison.task import Task
 from models_py.learning.rows import sampling_weights
-from models_py.warehouse.feature_names import concept_of
 
 MISSING = "not recorded"
 RECORDED = "recorded"
@@ -150,7 +149,7 @@ class Population:
         first: dict[str, str] = {}
         table = self.task.features
         for name in sorted(table.columns, key=lambda name: name not in ("age", "sex")):
-            concept = concept_of(name)
+            concept = self.task.records[name].concept
             if concept not in first and table[name].iloc[self.rows.index].notna().any():
                 first[concept] = name
             if len(first) == most:

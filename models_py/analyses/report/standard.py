@@ -17,6 +17,6 @@ def standard_sections(result: Result, store: Store) -> dict[str, Section]:
         **curve_sections(result),
         **rank_sections(result),
         "cohort": Section("Who was studied", flow),
-        **compact_table(result, store),
+        **compact_table(result),
         "quality": quality_section(result, store),
     }

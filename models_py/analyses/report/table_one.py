@@ -10,33 +10,22 @@ from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.characteristics import MISSING, Population, Sample, hidden_levels
 from models_py.analyses.report.drawing import site_labels
 from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
-from models_py.base.errors import WardhouseError
 from models_py.base.privacy import WITHHELD
 from models_py.comparison.result import Result
-from models_py.warehouse.feature_names import aggregate_of, concept_of
-from models_py.warehouse.store import Store
+from models_py.warehouse.features import FeatureRecords
 
 COMPACT_FEATURES = 10
 SITES_A_TABLE = 6
 MOST_LEVELS = 8
 INDENT = "\N{EM SPACE}"
-SAME_UNIT = {"first", "last", "mean", "median", "min", "max"}
 
 # A group's sample, and the levels to withhold there.
 Column = tuple[Sample, frozenset[str]]
 
 
-def titles(features: Sequence[str], store: Store) -> dict[str, str]:
-    """Each feature's name, with its unit where the warehouse knows it."""
-    try:
-        units = dict(store.sql("select concept, unit from core.concepts").dropna().to_numpy())
-    except WardhouseError:
-        units = {}
-    found = {}
-    for name in features:
-        unit = aggregate_of(name) in SAME_UNIT and units.get(concept_of(name))
-        found[name] = f"{name}, {unit}" if unit else name
-    return found
+def titles(names: Sequence[str], records: FeatureRecords) -> dict[str, str]:
+    """Each feature's readable name, with its unit if it has one."""
+    return {name: records[name].title for name in names}
 
 
 def _percent(share: float) -> str:
@@ -128,9 +117,9 @@ def who(population: Population) -> str:
     return f"{text} A figure is withheld where it would describe fewer than ten patients."
 
 
-def compact_table(result: Result, store: Store) -> dict[str, Section]:
+def compact_table(result: Result) -> dict[str, Section]:
     population = Population(result.task)
-    if not (names := titles(population.features(COMPACT_FEATURES), store)):
+    if not (names := titles(population.features(COMPACT_FEATURES), result.task.records)):
         return {}
     more = "The analysis table_one adds more features, the outcome groups, tests and box plots."
     return {

@@ -17,7 +17,7 @@ from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD
 from models_py.comparison.sites import largest_first
 from models_py.comparison.task import Task
 from models_py.learning.rows import Rows
-from models_py.warehouse.feature_names import concept_of
+from models_py.warehouse.features import FeatureRecords
 from models_py.warehouse.store import Store
 
 LABEL = "How the sites differ"
@@ -35,7 +35,7 @@ def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
 
 
 def run(bench: Bench) -> Section:
-    settings = bench.result.settings
+    settings, records = bench.result.settings, bench.result.task.records
     raw = _largest_sites(bench.result.task, settings.seed)
     numbers = distances.as_numbers(pd.concat(rows.features for rows in raw.values()))
     sites = {
@@ -50,8 +50,8 @@ def run(bench: Bench) -> Section:
     blocks: list = [
         "These describe the sites' features and use no outcome. A difference can come from the "
         "patients or from the charting, and need not harm a model.",
-        *_draw_differences(against_largest, labels[largest].replace("\n", " ")),
-        *_draw_missingness(missing.replace({"site": labels})),
+        *_draw_differences(against_largest, labels[largest].replace("\n", " "), records),
+        *_draw_missingness(missing.replace({"site": labels}), records),
         *_matrix(
             "Mean Kullback-Leibler divergence of each site (row) from another (column), in nats, "
             "over the features that both measure. Small sites score higher by chance alone.",
@@ -79,18 +79,21 @@ def _largest_sites(task: Task, seed: int) -> dict[str, Rows]:
     return found
 
 
-def _leading(size: pd.Series) -> pd.Index:
+def _leading(size: pd.Series, records: FeatureRecords) -> pd.Index:
     """The features with the largest values, one for each input."""
     names = size.dropna().sort_values(ascending=False, kind="stable").index
-    inputs = names.map(lambda name: concept_of(name.partition(" = ")[0]))
+    inputs = names.map(lambda name: records[name.partition(" = ")[0]].concept)
     return names[~inputs.duplicated()][:FEATURES_DRAWN]
 
 
-def _draw_differences(pairs: pd.DataFrame, reference: str) -> list[Picture]:
+def _draw_differences(
+    pairs: pd.DataFrame, reference: str, records: FeatureRecords
+) -> list[Picture]:
     if pairs.empty:
         return []
     smd, kl = (pairs.pivot(index="feature", columns="site", values=each) for each in ("smd", "kl"))
-    by_smd, by_kl = _leading(smd.abs().max(axis="columns")), _leading(kl.max(axis="columns"))
+    by_smd = _leading(smd.abs().max(axis="columns"), records)
+    by_kl = _leading(kl.max(axis="columns"), records)
     return [
         _picture(
             "shift_means",
@@ -112,13 +115,13 @@ def _draw_differences(pairs: pd.DataFrame, reference: str) -> list[Picture]:
     ]
 
 
-def _draw_missingness(missing: pd.DataFrame) -> list[Picture]:
+def _draw_missingness(missing: pd.DataFrame, records: FeatureRecords) -> list[Picture]:
     share = missing[~missing["is_small"]].pivot(index="feature", columns="site", values="missing")
     spread = share.max(axis="columns") - share.min(axis="columns")
     if not (spread > 0).any():
         return []
     caption = "Share of rows that lack a feature, where the sites differ most."
-    cells = share.loc[_leading(spread[spread > 0])]
+    cells = share.loc[_leading(spread[spread > 0], records)]
     return [_picture("shift_missing", "Missing", caption, cells, ".0%")]
 
 

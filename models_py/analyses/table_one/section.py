@@ -29,7 +29,7 @@ TESTS = (
 
 def run(bench: Bench) -> Section:
     population = Population(bench.result.task)
-    if not (names := titles(population.features(MOST_FEATURES), bench.store)):
+    if not (names := titles(population.features(MOST_FEATURES), bench.result.task.records)):
         raise NotApplicable("no feature is recorded in the tested rows.")
     data = exact_tables(population, bench.progress)
     tests = data["tests"]

@@ -19,7 +19,6 @@ from models_py.comparison.gaps import unmeasured_concepts
 from models_py.comparison.models import build_models
 from models_py.comparison.predictions import RESULT_KEY
 from models_py.comparison.provenance import code_fingerprint, data_fingerprint
-from models_py.comparison.reading import feature_names
 from models_py.comparison.task import Task, load_task
 from models_py.evaluation.settings import Settings
 from models_py.federation.flower import wire
@@ -31,6 +30,7 @@ from models_py.federation.server import finished
 from models_py.federation.site import Site
 from models_py.learning.models import MODELS
 from models_py.learning.rows import rarer_outcome_patients
+from models_py.warehouse.features import read_features
 from models_py.warehouse.store import Store
 
 KEPT_COLUMNS = [
@@ -104,7 +104,7 @@ class Hospital:
             "data": data_fingerprint(task),
             "criteria": task.attrition["criterion"].tolist(),
             "label_definition": task.label_definitions.get(self.site),
-            "unmeasured": unmeasured_concepts(task.is_recorded.any()),
+            "unmeasured": unmeasured_concepts(task.is_recorded.any(), task.records),
         }
         return {"facts": Aggregate(json.dumps(facts), task.rows["patient"].nunique())}
 
@@ -147,7 +147,7 @@ class Hospital:
 
 def own_site(store: Store, site: str | None, task: str) -> str:
     store.require_task(task)
-    feature_names(store, task)  # refuses a stale table now, and not once all are waiting
+    read_features(store, task)  # refuses a stale table now, and not once all are waiting
     sites = sorted(store.pandas("core.sites")["site"])
     if site is None and len(sites) != 1:
         raise WardhouseError(f"Choose the site to serve with --site: {', '.join(sites)}.")

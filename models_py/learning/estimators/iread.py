@@ -17,7 +17,7 @@ from models_py.learning.risk_model import RiskModel, TabularModel, validation_pa
 from models_py.learning.sequences import estimator
 from models_py.learning.sequences.calibration import Calibration
 from models_py.learning.sequences.file import SITE, STEP, Sequences
-from models_py.warehouse.feature_names import concept_of
+from models_py.warehouse.features import FeatureRecords
 
 if TYPE_CHECKING:
     from models_py.learning.sequences.examples import Examples
@@ -105,14 +105,15 @@ class Iread(RiskModel):
     def fit(self, X: pd.DataFrame, y: ArrayLike, groups: ArrayLike) -> Self:
         if self.sequences is None:
             raise ValueError("iread needs the task's sequences")
-        self.summaries_ = self._chosen(list(X.columns.drop([STEP, SITE])))
         channels, seed = self.sequences.channels, self.random_state
+        records = channels.records
+        self.summaries_ = self._chosen(list(X.columns.drop([STEP, SITE])), records)
         # Selection keeps whole concepts, so that both halves see the same ones.
-        concepts = set(map(concept_of, self.summaries_))
+        concepts = records.by_concept(self.summaries_)
         only = [
             name
             for name in (*channels.names, *X.columns.intersection(channels.statics))
-            if concept_of(name) in concepts and name not in (self.without or ())
+            if records[name].concept in concepts and name not in (self.without or ())
         ]
         tuned = {"layers": 2, **(self.tuned or {})}
         self.lstm_ = StackedLstm("lstm", seed, self.sequences, only, tuned).fit(X, y, groups)
@@ -138,9 +139,9 @@ class Iread(RiskModel):
         # The network's own recalibration has undone its balancing, or it would drown the trees.
         return log_odds((self.lstm_.risk(X) + self.trees_.risk(X[self.summaries_])) / 2)
 
-    def _chosen(self, names: list[str]) -> list[str]:
-        concepts = set(map(concept_of, names if self.only is None else self.only))
-        return [name for name in names if concept_of(name) in concepts]
+    def _chosen(self, names: list[str], records: FeatureRecords) -> list[str]:
+        concepts = records.by_concept(names if self.only is None else self.only)
+        return [name for name in names if records[name].concept in concepts]
 
 
 class _Corrected(LinearCorrection):

@@ -1,11 +1,10 @@
-"""What a task's sequences hold, read from the names that feature_view() gave its features."""
+"""What a task's sequences hold: the concepts of its features, hour by hour."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from models_py.base.errors import WardhouseError
 from models_py.base.macros import load_macros
-from models_py.warehouse.feature_names import WINDOW_FEATURE
+from models_py.warehouse.features import Feature, FeatureRecords
 from models_py.warehouse.store import Store
 
 # What cannot be carried forward has one summary of the step's hour, and one of the task's
@@ -17,9 +16,6 @@ SUMMARIES = {
     ("treatment", "amount"): ("given", "sum"),
     ("treatment", "flag"): ("given", "given"),
 }
-CONCEPTS = """
-    select concept, kind, scale from core.concepts
-    union all select concept, 'measurement', scale from seeds.derived_concepts"""
 
 
 @dataclass(frozen=True)
@@ -29,34 +25,39 @@ class Channels:
     window_hours: int
     lag_hours: int  # a task that leaves a gap before the prediction keeps it
     statics: list[str]  # the task's other features, taken as they are at each prediction
+    # Of the task's features and of `windowed`.
+    records: FeatureRecords = field(default_factory=FeatureRecords, repr=False)
 
     @property
     def names(self) -> list[str]:
         return [*self.carried, *self.windowed]
 
 
-def channels_of(store: Store, task: str, features: Sequence[str]) -> Channels:
-    with store.reading(["core.concepts", "seeds.derived_concepts"]) as connection:
-        known = {row[0]: row[1:] for row in connection.execute(CONCEPTS).fetchall()}
-        aggregates = set(load_macros(connection).window_aggregates()).union(*SUMMARIES.values())
-    matches = [
-        match
-        for match in map(WINDOW_FEATURE.fullmatch, features)
-        if match and match["concept"] in known and match["aggregate"] in aggregates
-    ]
-    if not matches:
+def channels_of(store: Store, task: str, records: FeatureRecords) -> Channels:
+    windows = [feature for feature in records.values() if feature.is_window]
+    if not windows:
         raise WardhouseError(
             f"Sequence models need concepts, and features.{task} has none from feature_view()."
         )
-    hours = max(int(match["hours"]) for match in matches)
-    lag = min(int(match["lag"] or 0) for match in matches)
-    carried, windowed = [], {}
-    for concept in dict.fromkeys(match["concept"] for match in matches):
-        if summaries := SUMMARIES.get(known[concept]):
-            for summary, window in zip(summaries, (1, hours), strict=True):
-                windowed[f"{concept}_{summary}_{window}h" + (f"_lag{lag}" if lag else "")] = concept
+    longest = max(feature.window_hours for feature in windows)
+    lag = min(feature.lag_hours for feature in windows)
+    with store.reading(["core.concepts", "seeds.derived_concepts"]) as connection:
+        macros = load_macros(connection)
+        concepts = macros.concepts_in(list(dict.fromkeys(feature.concept for feature in windows)))
+    carried, windowed = [], []
+    for concept in concepts:
+        if aggregates := SUMMARIES.get((concept["kind"], concept["scale"])):
+            windowed += [
+                Feature.from_row(macros.window_record(concept, aggregate, hours, lag))
+                for aggregate, hours in zip(aggregates, (1, longest), strict=True)
+            ]
         else:
-            carried.append(concept)
-    summarised = {match.string for match in matches}
-    statics = [name for name in features if name not in summarised]
-    return Channels(carried, windowed, hours, lag, statics)
+            carried.append(concept["concept"])
+    return Channels(
+        carried=carried,
+        windowed={feature.name: feature.concept for feature in windowed},
+        window_hours=longest,
+        lag_hours=lag,
+        statics=[name for name, feature in records.items() if not feature.is_window],
+        records=FeatureRecords.of([*windowed, *records.values()]),
+    )

@@ -14,7 +14,7 @@ from models_py.warehouse.audit.sample import KEYS, add_rare_values, draw_sample
 def check_features(trial: Trial, stays: int) -> None:
     """At the site that the connection's variable names."""
     built, recipe = trial.built, trial.recipe
-    features, names = quoted_relation(recipe.features), recipe.feature_names
+    features, names = quoted_relation(recipe.features), list(recipe.records)
     draw_sample(built, quoted_relation(recipe.cohort), "label", stays)
     add_rare_values(built, features, names)
     inputs = [name for name in recipe.inputs[recipe.features] if name != recipe.features]

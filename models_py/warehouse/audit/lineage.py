@@ -26,7 +26,7 @@ def suspect_columns(store: Store, recipe: Recipe) -> list[Suspect]:
     tracer = _Tracer(store, recipe)
     return [
         Suspect(feature, source)
-        for feature in recipe.feature_names
+        for feature in recipe.records
         for source in sorted(set(tracer.forbidden_sources(recipe.features, feature.lower())))
     ]
 

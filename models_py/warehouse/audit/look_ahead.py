@@ -5,8 +5,6 @@ from typing import NamedTuple
 from models_py.base.build_settings import duckdb_settings
 from models_py.base.errors import WardhouseError
 from models_py.base.terminal import Progress, no_progress
-from models_py.bundles.definition import ATTRIBUTE_PREFIX
-from models_py.bundles.here import attributes_here
 from models_py.warehouse.audit.declarations import load_declarations
 from models_py.warehouse.audit.features import add_suspects, check_features
 from models_py.warehouse.audit.findings import Finding, Trial, Verdict
@@ -44,8 +42,8 @@ def audit_task(
         raise WardhouseError(f"{recipe.cohort} has no rows at these sites, so nothing was rebuilt.")
     add_suspects(features, suspects)
     # An attribute has no time, so no rebuild could have moved it.
-    for name in {ATTRIBUTE_PREFIX + each for each in attributes_here(store)["name"]}:
-        if name in features.findings:
+    for name, record in recipe.records.items():
+        if record.kind == "attribute" and name in features.findings:
             features.findings[name].worsen(Verdict.DECLARED, "known at admission, says its mapping")
     steps.excuse(steps.declared.known | steps.declared.hindsight, up_to=Verdict.LOOKS_AHEAD)
     # A step can belong to the outcome's definition. A feature that looks ahead has no such excuse.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from models_py.base.errors import WardhouseError
 from models_py.base.project import PROJECT_ROOT
-from models_py.base.quoting import quoted_relation
 from models_py.warehouse.audit.past import CUT_TABLES, HELD_FIXED
+from models_py.warehouse.features import FeatureRecords, read_features
 from models_py.warehouse.store import Store
 
 COMMENTS = re.compile(r"""("[^"]*"|'[^']*')|--[^\n]*|/\*.*?\*/""", re.DOTALL)
@@ -17,7 +17,7 @@ COMMENTS = re.compile(r"""("[^"]*"|'[^']*')|--[^\n]*|/\*.*?\*/""", re.DOTALL)
 class Recipe:
     cohort: str
     features: str
-    feature_names: list[str]
+    records: FeatureRecords
     cohort_query: str  # empty if the build did not record it
     models: dict[str, str]  # the SQL of each table that a rebuild makes again
     inputs: dict[str, list[str]]  # of every model
@@ -49,10 +49,7 @@ class Recipe:
 
 def load_recipe(store: Store, task: str) -> Recipe:
     cohort, features = f"cohorts.{task}", f"features.{task}"
-    cohort_columns, columns = (
-        store.sql_arrow(f"from {quoted_relation(name)} limit 0").column_names
-        for name in (cohort, features)
-    )
+    records = read_features(store, task)
     built = store.sql("from meta.queries where query is not null")
     queries = dict(zip(built["relation"], built["query"], strict=True))
     if features not in queries:
@@ -77,9 +74,16 @@ def load_recipe(store: Store, task: str) -> Recipe:
         if name not in {cohort, *CUT_TABLES, *constants}
         and not (name in shipped and name.startswith("staging."))  # they read the raw files
     }
-    names = [name for name in columns if name not in cohort_columns]
-    cohort_query = queries.get(cohort, "")
-    return Recipe(cohort, features, names, cohort_query, models, inputs, shipped, constants)
+    return Recipe(
+        cohort=cohort,
+        features=features,
+        records=records,
+        cohort_query=queries.get(cohort, ""),
+        models=models,
+        inputs=inputs,
+        shipped=shipped,
+        constants=constants,
+    )
 
 
 def _named_in(query: str, relations: list[str]) -> set[str]:

@@ -7,6 +7,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from models_py import Store
+from tests.hand_made import write_records
 from tests.support import needs_modules
 
 SCHEMA = """
@@ -62,6 +63,7 @@ def write_store(home, cohort, measured, treatments=None, **view):
     with duckdb.connect(home / "warehouse.duckdb") as connection:
         connection.register("made", features)
         connection.execute("create table features.task as from made")
+        write_records(connection, "task", features.columns.difference(cohort.columns))
     return Store(home)
 
 

@@ -14,6 +14,7 @@ from models_py.evaluation.settings import Settings
 from models_py.learning.sequences import extraction
 from models_py.learning.sequences.channels import Channels, channels_of
 from models_py.learning.sequences.file import STEP
+from models_py.warehouse.features import Feature, FeatureRecords
 
 SETTINGS = Settings("task", ["gru"])
 
@@ -135,5 +136,5 @@ def test_a_task_without_concepts_is_refused(store_of):
         channels_of(
             store_of(moments(60), values((5, 5, None, 1))),
             "task",
-            ["own_mean_2h", "lactate_ratio_2h"],
+            FeatureRecords.of(map(Feature.named, ["own_mean_2h", "lactate_max_2h"])),
         )
