@@ -21,10 +21,12 @@ from models_py.analyses.answer.verdicts import decide
 from models_py.analyses.bench import Bench
 from models_py.analyses.registry import ANALYSES
 from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.quality import quality_section
 from models_py.analyses.running import analyse
 from models_py.commands.options import names
 from models_py.comparison.result import compute
 from models_py.comparison.task import load_task
+from models_py.evaluation.computing import Run, run_record
 from models_py.evaluation.outputs import write_outputs
 from models_py.evaluation.settings import Settings
 
@@ -71,7 +73,15 @@ def main() -> None:
     if "report" in steps:
         with tempfile.TemporaryDirectory() as folder:
             with measured("report"):
-                report = write_outputs(result, sections, Path(folder), "", store, {})
+                run = Run(
+                    result,
+                    sections,
+                    quality_section(result, store),
+                    [],
+                    run_record(result, ""),
+                    {},
+                )
+                report = write_outputs(run, Path(folder))
             print(f"The report has {report.stat().st_size / 1000:,.0f} kB.")
     print("The task has {:,} rows and {} features.".format(*result.task.features.shape))
 

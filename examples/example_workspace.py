@@ -7,12 +7,7 @@ from typing import Any
 
 import yaml
 
-from models_py.base.errors import exit_on_error
-from models_py.base.workspace import Workspace
-from models_py.evaluation.run import evaluate
-from models_py.evaluation.settings import Settings
-from models_py.warehouse.dbt_command import run_dbt
-from models_py.warehouse.user_project import create_project
+from models_py import api
 
 ARCHIVES = (".zip", ".tar.xz", ".tar.gz", ".tgz")
 
@@ -24,7 +19,7 @@ class Example:
         parser.add_argument("out_dir", type=Path, help="becomes the workspace")
         arguments = parser.parse_args()
         self.data: Path = arguments.data_dir
-        self.workspace = Workspace.locate(arguments.out_dir)
+        self.home: Path = arguments.out_dir.expanduser().resolve()
         self.mapping = Path(script).with_name("mapping.yml")
         self.sites: dict[str, dict[str, Any]] = {}
 
@@ -40,7 +35,7 @@ class Example:
 
     def add_site(self, name: str, *patterns: str, **settings: Any) -> None:
         """Unpack or copy a site's downloads into the workspace, once."""
-        folder = self.workspace.home / "data" / name
+        folder = self.home / "data" / name
         if not folder.exists():
             unfinished = folder.with_suffix(".part")
             unfinished.mkdir(parents=True, exist_ok=True)
@@ -55,19 +50,16 @@ class Example:
 
     def build(self) -> None:
         """The example's own task, and all else but the shipped tasks' features."""
-        create_project(self.workspace.home)
-        shutil.copytree(
-            self.mapping.with_name("models"), self.workspace.home / "models", dirs_exist_ok=True
-        )
-        shutil.copyfile(self.mapping, self.workspace.home / self.mapping.name)
-        self.workspace.sites_file.write_text(yaml.safe_dump({"sites": self.sites}, sort_keys=False))
-        if status := run_dbt(self.workspace, "build", "--exclude", "wardhouse.features").returncode:
-            raise SystemExit(status)
+        api.init(self.home)
+        shutil.copytree(self.mapping.with_name("models"), self.home / "models", dirs_exist_ok=True)
+        shutil.copyfile(self.mapping, self.home / self.mapping.name)
+        (self.home / "sites.yml").write_text(yaml.safe_dump({"sites": self.sites}, sort_keys=False))
+        api.build(self.home, exclude=["wardhouse.features"])
 
     def evaluate(self, task: str, **options: Any) -> None:
-        settings = Settings(task, models=("xgboost",), **options)
-        with exit_on_error():
-            print(evaluate(settings, self.workspace.home, out=self.workspace.home, overwrite=True))
+        result = api.evaluate(task, models=["xgboost"], home=self.home, **options)
+        print(result)
+        print(result.save(self.home, overwrite=True))
 
 
 def _unpack(download: Path, folder: Path) -> None:

@@ -41,7 +41,7 @@ def main(
     """Train models at each site, test them at every site, and write a report."""
     # Imported here so that --help and a mistyped option answer at once.
     if explain is not None:
-        from models_py.analyses.effects.prediction import show_prediction
+        from models_py.commands.one_prediction import show_prediction
 
         return show_prediction(settings, explain)
     from models_py.evaluation.run import evaluate

@@ -31,9 +31,15 @@ class NotApplicable(Exception):
 @dataclass(frozen=True)
 class Bench:
     result: Result[AnalysisOptions]
-    store: Store
+    store: Store | None  # None for a task that is a data frame
     jobs: Jobs = 1
     progress: Progress = no_progress
+
+    @property
+    def warehouse(self) -> Store:
+        if self.store is None:
+            raise NotApplicable("it needs a warehouse, and the task is a data frame.")
+        return self.store
 
     def rows(self, model: str) -> Rows:
         """All of the task's rows, as that model takes them. Index them by position."""

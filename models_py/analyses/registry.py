@@ -24,11 +24,9 @@ class AnalysisSpec:
         Its heading in the report.
     run
         From a bench to a `Section`. `bench.result` has `metrics` and `predictions`, and
-        `bench.store` is the warehouse.
+        `bench.warehouse` is the warehouse.
     check
         Refuses a mistaken option before any model is fitted.
-    needs_warehouse
-        If so, it is left out with a note when the task is a data frame.
 
     Examples
     --------
@@ -41,7 +39,6 @@ class AnalysisSpec:
     label: str
     run: Callable[["Bench"], "Section"]
     check: Callable[["Store | None", "Task", "AnalysisOptions"], None] | None = None
-    needs_warehouse: bool = False
 
 
 # In the report's order.

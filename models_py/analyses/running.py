@@ -14,7 +14,7 @@ from models_py.comparison.task import Task
 from models_py.warehouse.store import Store
 
 
-def check_analyses(store: Store, task: Task, settings: AnalysisOptions) -> None:
+def check_analyses(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
     """Refuse a mistaken option before any model is fitted."""
     for name in settings.analyses:
         if check := ANALYSES[name].check:
@@ -31,8 +31,6 @@ def analyse(bench: Bench, survives_errors: bool = True) -> dict[str, Section]:
     for name in (name for name in in_order if name in chosen):
         analysis = ANALYSES[name]
         try:
-            if analysis.needs_warehouse and bench.store is None:
-                raise NotApplicable("it needs a warehouse, and the task is a data frame.")
             sections[name] = analysis.run(bench)
         except NotApplicable as reason:
             sections[name] = Section(analysis.label, [f"Not run: {reason}"])

@@ -94,7 +94,7 @@ def _is_high(bench: Bench, key: Key, levels: dict[Fit, float]) -> pd.Series | No
 def _first_stays(bench: Bench, site: str) -> pd.DataFrame:
     """The log-rank test takes its rows to be independent, and a readmitted patient's are not."""
     rows = views.tested_stays(bench.result, site)
-    stays = bench.store.pandas("core.stays", [rows["site"].iloc[0]], ["stay_id", "stay_number"])
+    stays = bench.warehouse.pandas("core.stays", [rows["site"].iloc[0]], ["stay_id", "stay_number"])
     rows = rows.join(stays.set_index("stay_id"), on="stay_id")
     rows = rows.sort_values(["stay_number", "stay_id"]).drop_duplicates("patient")
     rows = rows.dropna(subset=FOLLOW_UP)
@@ -178,4 +178,4 @@ def _draw(bench: Bench, chosen: list[views.View], coarse: dict) -> Picture:
         return page.picture("survival", caption)
 
 
-SURVIVAL = AnalysisSpec(label=LABEL, run=run, needs_warehouse=True)
+SURVIVAL = AnalysisSpec(label=LABEL, run=run)

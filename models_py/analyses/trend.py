@@ -56,7 +56,7 @@ def run(bench: Bench) -> Section:
 def _moments(bench: Bench, site: str) -> pd.DataFrame:
     settings = bench.result.settings
     rows = views.tested_stays(bench.result, site)
-    stays = bench.store.pandas("core.stays", [rows["site"].iloc[0]], ["stay_id", "los_minutes"])
+    stays = bench.warehouse.pandas("core.stays", [rows["site"].iloc[0]], ["stay_id", "los_minutes"])
     discharge = rows["stay_id"].map(stays.set_index("stay_id")["los_minutes"].astype(float))
     if (rows["prediction_minute"] != discharge).any():
         raise NotApplicable("it needs a task that predicts at discharge, such as a readmission.")
@@ -72,7 +72,7 @@ def _features(bench: Bench, moments: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Each model's inputs at the moments."""
     task = bench.result.task
     try:
-        found = features_before(bench.store, bench.result.settings.task, moments)
+        found = features_before(bench.warehouse, bench.result.settings.task, moments)
     except WardhouseError:  # its message may quote a value
         found = moments.iloc[:0]
     if len(found) != len(moments):
@@ -86,7 +86,7 @@ def _features(bench: Bench, moments: pd.DataFrame) -> dict[str, pd.DataFrame]:
     for name in task.rare_columns:
         features[name] = merged(features[name], task.features[name].cat.categories)
     if names := list(task.scores.columns):
-        scores = bench.store.features_at(moments[ROW_KEY], concepts=[], scores=names)[names]
+        scores = bench.warehouse.features_at(moments[ROW_KEY], concepts=[], scores=names)[names]
     inputs = {}
     for name, model in bench.result.models.items():
         inputs[name] = scores.astype(float) if model.score else features
@@ -130,4 +130,4 @@ def _draw(bench: Bench, shown: pd.DataFrame, chosen: list[views.View]) -> Pictur
         return page.picture("trend", "Mean predicted risk by outcome, with 95% intervals.")
 
 
-TREND = AnalysisSpec(label=LABEL, run=run, needs_warehouse=True)
+TREND = AnalysisSpec(label=LABEL, run=run)

@@ -1,15 +1,32 @@
 """The one error that users are meant to read."""
 
 import difflib
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+# For what a Python caller must be told, where a command would print it.
+LOG = logging.getLogger("wardhouse")
 _IN_A_COMMAND = ContextVar("in_a_command", default=False)
 
 
 class WardhouseError(Exception):
-    """A problem the user can fix. The message names the cause; commands show no traceback."""
+    """A problem the user can fix. The message names the cause; commands show no traceback.
+
+    Parameters
+    ----------
+    message
+        The cause, and what to do about it.
+
+    Examples
+    --------
+    >>> try:
+    ...     api.evaluate("mortality_24h", folds=1)
+    ... except api.WardhouseError as error:
+    ...     print(error)
+    `folds` must be 2 or more.
+    """
 
 
 class ClusterError(WardhouseError):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import typer
 from rich import box, progress
 from rich.console import Console
 from rich.markup import escape
@@ -44,9 +43,12 @@ def show_activity(activity: str) -> Iterator[None]:
 
 
 def print_table(title: str, rows: "pa.Table", if_empty: str = "None.") -> None:
-    typer.secho(f"\n{title}", bold=True)
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200
+    console.print(Text(f"\n{title}", style="bold"), soft_wrap=True)
     if not len(rows):
-        typer.echo(if_empty)
+        console.print(Text(if_empty), soft_wrap=True)
         return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for field in rows.schema:
@@ -55,9 +57,6 @@ def print_table(title: str, rows: "pa.Table", if_empty: str = "None.") -> None:
     for row in rows.to_pylist():
         # Text, or rich would read brackets in a user's code as markup.
         table.add_row(*(Text(_cell(value)) for value in row.values()))
-    console = Console()
-    if not console.is_terminal:
-        console.width = 200
     console.print(table)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from models_py.base.errors import WardhouseError, not_built, unknown_name
+from models_py.base.errors import WardhouseError, argument, not_built, unknown_name
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.base.quoting import quoted
 from models_py.base.terminal import Progress
@@ -36,7 +36,9 @@ def read_cohort(store: Store, task: str, sites: Sequence[str] | None) -> pd.Data
     cohorts = (each for each in store.relations() if each.startswith("cohorts."))
     names = {each.removeprefix("cohorts.") for each in cohorts} - {"attrition"}
     if task not in names:
-        raise not_built(f"{unknown_name('cohort', task, names)} Choose one with --task.")
+        raise not_built(
+            f"{unknown_name('cohort', task, names)} Choose one with {argument('task')}."
+        )
     columns = store.sql_arrow(f"from cohorts.{quoted(task)} limit 0").column_names
     optional = [each for each in OPTIONAL_COLUMNS if each in columns]
     cohort = store.arrow(relation, sites, [*COHORT_COLUMNS, *optional]).sort_by(ORDER)
@@ -62,7 +64,8 @@ def risks_at(
         said = f"{site} has no values of {fit_check.listed(absent)}, which the model uses."
         if not allow_missing:
             raise WardhouseError(
-                f"{said} Map them, or add --allow-missing to treat them as never measured."
+                f"{said} Map them, or add {argument('allow_missing', True)} to treat "
+                "them as never measured."
             )
         cautions.append(
             f"The model uses {fit_check.listed(absent)}, which the site lacks. "

@@ -67,7 +67,7 @@ def _without_unfederated(
 
 
 def cautions(task: Task, models: Mapping[str, Model], settings: ComparisonOptions) -> list[str]:
-    notes = gap_cautions(task, settings)
+    notes = [*task.cautions, *gap_cautions(task, settings)]
     definitions = task.label_definitions
     if task.labels_differ:
         wholes = {site.whole: definitions[site.name] for site in task.sites if site.cohort_rows}

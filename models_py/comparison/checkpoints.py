@@ -46,10 +46,10 @@ class Checkpoints:
         readable = re.sub(r"[^\w-]+", "-", str(fit), flags=re.ASCII)[:100]
         return self.folder / "federation" / f"{readable}-{self._path(fit).stem[:8]}"
 
-    def logs(self) -> dict[str, Path]:
+    def logs(self) -> dict[str, str]:
         """The sites' logs, by their path in a run's folder."""
         found = sorted(self.folder.glob("federation/*/*.jsonl"))
-        return {path.relative_to(self.folder).as_posix(): path for path in found}
+        return {path.relative_to(self.folder).as_posix(): path.read_text("utf-8") for path in found}
 
     def clear(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -4,7 +4,7 @@ Stays are paired in several ways, and the pairs that are alike are counted. With
 are alike by chance, so each way has control pairs, of which independent sites give as many or more.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -36,18 +36,23 @@ def find_copies(
     store: Store, sites: Sequence[str], own_facts: pd.DataFrame | None = None
 ) -> dict[str, tuple[str, ...]]:
     """For each site, the others with which it evidently shares stays."""
-    found: dict[str, tuple[str, ...]] = dict.fromkeys(sites, ())
     if len(sites) < 2:
-        return found
+        return dict.fromkeys(sites, ())
     with store.reading([]) as connection:
         prints = read_prints(connection, sites, own_facts)
-    folders = _folders(store)
-    for first, second in combinations(sites, 2):
-        is_one_folder = folders.get(first, first) == folders.get(second, second)
+    return copies_among(prints, _folders(store))
+
+
+def copies_among(
+    prints: Mapping[str, Prints], folders: Mapping[str, Path] | None = None
+) -> dict[str, tuple[str, ...]]:
+    copies: dict[str, tuple[str, ...]] = dict.fromkeys(prints, ())
+    for first, second in combinations(prints, 2):
+        is_one_folder = bool(folders and folders.get(first, first) == folders.get(second, second))
         if share_stays(prints[first], prints[second], is_one_folder):
-            found[first] += (second,)
-            found[second] += (first,)
-    return found
+            copies[first] += (second,)
+            copies[second] += (first,)
+    return copies
 
 
 def _folders(store: Store) -> dict[str, Path]:

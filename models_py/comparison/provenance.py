@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import asdict
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from uuid import uuid4
 
 import pandas as pd
 
 import models_py
 from models_py.comparison.options import ComparisonOptions
+from models_py.comparison.own_code import own_code_fingerprint
 from models_py.comparison.task import Task
 from models_py.learning.mapped import by_column
 
@@ -48,8 +48,8 @@ def code_fingerprint() -> str:
 
 def run_key(task: Task, settings: ComparisonOptions, fingerprint: str) -> str:
     """Equal for two runs only if one may take over the other's fits."""
-    # There is no telling whether a user's own estimator was edited, so it is never resumed.
-    own = uuid4().hex if settings.estimators else None
     sites = [asdict(site) for site in task.sites]
-    described = repr((settings.record(), own, sites, fingerprint, versions()))
+    described = repr(
+        (settings.record(), own_code_fingerprint(settings), sites, fingerprint, versions())
+    )
     return hashlib.sha256((described + code_fingerprint()).encode()).hexdigest()

@@ -44,22 +44,16 @@ class Columns:
 
 
 def read_task(
-    store: Store, task: str, sites: Sequence[str] | None, only: Sequence[str] | None = None
+    store: Store, task: str, sites: Sequence[str] | None, only: Sequence[str]
 ) -> tuple[pd.DataFrame, Columns]:
-    """The cohort's columns in ORDER, and the features or `only` some."""
+    """The cohort's columns in ORDER, and `only` these features."""
     relation = f"features.{task}"
     cohort = store.arrow(f"cohorts.{task}", sites=sites)
     schema = store.sql_arrow(f"from features.{quoted(task)} limit 0").schema
     for column in COHORT_COLUMNS:
         if column not in schema.names or column not in cohort.column_names:
             raise WardhouseError(f"{relation} and its cohort both need the column '{column}'.")
-    features = [
-        each
-        for each in schema
-        if each.name not in cohort.column_names and (only is None or each.name in only)
-    ]
-    if not features and only is None:
-        raise WardhouseError(f"{relation} has no features: its columns are all the cohort's.")
+    features = [each for each in schema if each.name in only]
     table, numbers = _read(store, task, sites, features, len(cohort))
     _check_keys(relation, table, cohort)
     order = (
@@ -83,7 +77,7 @@ def checked_rows(relation: str, table: pa.Table, cohort: pa.Table) -> pd.DataFra
     return rows
 
 
-def _is_text(kind: pa.DataType) -> bool:
+def is_text(kind: pa.DataType) -> bool:
     return pa.types.is_string(kind) or pa.types.is_dictionary(kind)
 
 
@@ -91,8 +85,8 @@ def _read(
     store: Store, task: str, sites: Sequence[str] | None, features: list[pa.Field], rows: int
 ) -> tuple[pa.Table, np.ndarray]:
     """The keys and texts; and the numbers, which go batch by batch to their one copy."""
-    numeric = [each for each in features if not _is_text(each.type)]
-    others = [*COHORT_COLUMNS, *(each.name for each in features if _is_text(each.type))]
+    numeric = [each for each in features if not is_text(each.type)]
+    others = [*COHORT_COLUMNS, *(each.name for each in features if is_text(each.type))]
     if is_beyond_memory(len(features) * rows) and numeric:
         numbers = mapped_matrix(store.workspace.cache / "features", (len(numeric), rows))
     else:
@@ -112,7 +106,7 @@ def _read(
         if end > rows:  # _check_keys reports it, with the full count
             continue
         for values, each in zip(numbers[:, start:end], numeric, strict=True):
-            values[:] = _numbers(f"features.{task}.{each.name}", batch[each.name])
+            values[:] = as_numbers(f"features.{task}.{each.name}", batch[each.name])
             release(values)
     return pa.concat_tables(parts), numbers
 
@@ -145,7 +139,7 @@ def _check_rows(relation: str, rows: pd.DataFrame, cohort: pa.Table) -> None:
             raise WardhouseError(f"{relation} has {problem} at site '{site}'.")
 
 
-def _numbers(name: str, column: pa.Array) -> np.ndarray:
+def as_numbers(name: str, column: pa.Array) -> np.ndarray:
     try:
         values = column.cast(pa.float32(), safe=False).to_numpy(zero_copy_only=False)
     except pa.ArrowException:

@@ -60,6 +60,20 @@ def read_prints(
     return {site: _read(connection, site, concepts, own_facts) for site in sites}
 
 
+def frame_prints(rows: pd.DataFrame, features: pd.DataFrame) -> dict[str, Prints]:
+    """Of a task with no warehouse, where each stay's first features are all that is known of it."""
+    first = ~rows.duplicated(["site", "stay_id"])
+    facts = np.column_stack(
+        [_hashed(features.loc[first, name]) for name in features.columns[:MOST_FEATURES]]
+    )
+    ids = _hashed(rows.loc[first, "stay_id"])
+    no_series = np.zeros((len(ids), 0), np.uint64)
+    return {
+        str(site): Prints(ids[stays], facts[stays], no_series[stays], no_series[stays])
+        for site, stays in rows[first].groupby("site").indices.items()
+    }
+
+
 def own_facts(rows: pd.DataFrame, features: pd.DataFrame, records: FeatureRecords) -> pd.DataFrame:
     """Of each stay's first row, the features that no measurement stands for."""
     first = np.flatnonzero(~rows.duplicated(["site", "stay_id"]))

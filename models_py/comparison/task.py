@@ -1,16 +1,16 @@
 """One task, with its sites and splits."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from models_py.base.errors import WardhouseError, argument
+from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.comparison.copies import with_copies
 from models_py.comparison.options import SITE_COLUMNS, ComparisonOptions
 from models_py.comparison.rare import remove_rare_levels, without_rare_names
@@ -56,6 +56,10 @@ class Task:
     score_gaps: Sequence[ScoreGap] = ()
     # The text features whose rare levels were merged, as the warehouse has them. Not to be shared.
     rare_columns: dict[str, pd.Series] = field(default_factory=dict)
+    # For a task that is a data frame: its own columns, which stand for those of core.stays.
+    frame_columns: pd.DataFrame | None = None
+    # Sentences on how the rows were read.
+    cautions: Sequence[str] = ()
 
     def as_stored(self) -> "Task":
         return replace(self, features=self.features.assign(**self.rare_columns), rare_columns={})
@@ -127,7 +131,11 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
         inputs.refuse_failing_codes()
         variables, doubted_units = inputs.variables(), inputs.doubted_units()
         of_label, of_features = map(inputs.definitions, (inputs.cohort, inputs.features))
-    feature_records = read_features(store, settings.task)
+    if not (available := read_features(store, settings.task)):
+        raise WardhouseError(
+            f"features.{settings.task} has no features: its columns are all the cohort's."
+        )
+    feature_records = chosen_features(available, settings.features)
     channels, only = _channels(store, settings, feature_records)
     rows, columns = read_task(store, settings.task, settings.sites, only)
     if "label_definition" not in rows and (named := _label_definitions(of_label)):
@@ -140,17 +148,8 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
     records = store.arrow("core.sites", sites=settings.sites).sort_by("site").to_pylist()
     sites = [_site(record, rows) for record in records]
     rows = _with_database(rows, sites, settings)
-    if settings.test_from_year is not None:
-        rows["admission_year"] = _stay_column(store, rows, "admission_year").astype(float)
-        if rows["admission_year"].isna().all():
-            raise WardhouseError(
-                f"{argument('test_from_year')} needs admission years, and no site has any."
-            )
-    left_out: list[str] = []
     wholes = rows[["site", "stay_id", "patient_id"]]
-    if settings.site_by:
-        column = SITE_COLUMNS.get(settings.site_by, settings.site_by)
-        rows["site"], sites, left_out = _divide(rows, _stay_column(store, rows, column), sites)
+    sites, left_out = apply_stay_options(rows, sites, settings, partial(_stay_column, store, rows))
     if not (kept := rows["site"].notna()).all():
         rows, scores, wholes = (t[kept].reset_index(drop=True) for t in (rows, scores, wholes))
     features = columns.arranged(kept.to_numpy())
@@ -159,17 +158,11 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
     if not builds.equals(_builds(store, settings)):
         raise WardhouseError("The warehouse was rebuilt while it was being read. Run this again.")
 
-    rows["patient"] = rows.groupby(["database", "patient_id"]).ngroup()
-    if settings.five_by_five:
-        rows["part"] = hashed_folds(rows, f"{settings.seed}|part", PARTS)
-    splits = make_splits(rows, settings)
-    texts = dict.fromkeys(["site", "database", "patient_id"], "category")
-    rows = rows.astype({**texts, "label": "int8"})
-    is_tested = np.any([split.is_tested for split in splits], axis=0)
+    rows, splits = with_splits(rows, settings)
     pa.default_memory_pool().release_unused()
     return Task(
         sites=sites,
-        rows=rows.assign(fold=splits[0].fold, is_tested=is_tested),
+        rows=rows,
         features=features,
         scores=scores,
         splits=splits,
@@ -183,6 +176,54 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
         doubted_units=doubted_units,
         score_gaps=read_score_gaps(store, [*scores, *features]),
         rare_columns=rare_columns,
+    )
+
+
+def apply_stay_options(
+    rows: pd.DataFrame,
+    sites: list[Site],
+    settings: ComparisonOptions,
+    stay_column: Callable[[str], pd.Series],
+) -> tuple[list[Site], list[str]]:
+    """Gives `rows` their year and their part of a site, in place. Returns the sites, and notes."""
+    if settings.test_from_year is not None:
+        rows["admission_year"] = stay_column("admission_year").astype(float)
+        if rows["admission_year"].isna().all():
+            raise WardhouseError(
+                f"{argument('test_from_year')} needs admission years, and no site has any."
+            )
+    if not settings.site_by:
+        return sites, []
+    part = stay_column(SITE_COLUMNS.get(settings.site_by, settings.site_by))
+    rows["site"], divided, notes = _divide(rows, part, sites)
+    return divided, notes
+
+
+def with_splits(
+    rows: pd.DataFrame, settings: ComparisonOptions
+) -> tuple[pd.DataFrame, list[Split]]:
+    rows["patient"] = rows.groupby(["database", "patient_id"]).ngroup()
+    if settings.five_by_five:
+        rows["part"] = hashed_folds(rows, f"{settings.seed}|part", PARTS)
+    splits = make_splits(rows, settings)
+    texts = dict.fromkeys(["site", "database", "patient_id"], "category")
+    rows = rows.astype({**texts, "label": "int8"})
+    is_tested = np.any([split.is_tested for split in splits], axis=0)
+    return rows.assign(fold=splits[0].fold, is_tested=is_tested), splits
+
+
+def chosen_features(records: FeatureRecords, wanted: Sequence[str] | None) -> FeatureRecords:
+    """In their own order. Each of `wanted` is a column, or a concept for all of its columns."""
+    if wanted is None:
+        return records
+    choices = {*records, *records.by_concept(records)}
+    for name in wanted:
+        if name not in choices:
+            raise unknown_name("feature", name, choices)
+    return FeatureRecords.of(
+        feature
+        for feature in records.values()
+        if feature.name in wanted or feature.concept in wanted
     )
 
 
@@ -212,14 +253,15 @@ def _label_definitions(definitions: Mapping[str, Mapping[str, str]]) -> dict[str
 
 def _channels(
     store: Store, settings: ComparisonOptions, records: FeatureRecords
-) -> tuple[Channels | None, list[str] | None]:
-    """The sequences that the models need, and the features if they do not need them all."""
+) -> tuple[Channels | None, list[str]]:
+    """The sequences that the models need, and the features to read."""
     specs = settings.model_specs().values()
+    names = list(records)
     if not any(spec.reads_sequences for spec in specs):
-        return None, None
+        return None, names
     channels = channels_of(store, settings.task, records)
     needs_table = settings.needs_all_features or any(spec.reads_features for spec in specs)
-    return channels, None if needs_table else channels.statics
+    return channels, names if needs_table else channels.statics
 
 
 def _builds(store: Store, settings: ComparisonOptions) -> pd.DataFrame:

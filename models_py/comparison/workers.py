@@ -82,11 +82,11 @@ def workers_for(task: Task, jobs: Jobs) -> Workers | ClusterWorkers:
 
 
 def with_access(
-    jobs: Jobs, cache: Path, task: Task, settings: ComparisonOptions
+    jobs: Jobs, cache: Path | None, task: Task, settings: ComparisonOptions
 ) -> AbstractContextManager:
     """Sequences are read from the cache, and federations write their logs there."""
     is_federated = any(STRATEGIES[name].federation for name in settings.strategies)
-    if isinstance(jobs, int | None) or not (task.sequences or is_federated):
+    if isinstance(jobs, int | None) or cache is None or not (task.sequences or is_federated):
         return nullcontext()
     return jobs.sharing(cache)
 

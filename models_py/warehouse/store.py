@@ -36,17 +36,42 @@ class Store:
     """Any table, view or query of a workspace's warehouse, as pandas or Arrow.
 
     The file is open, read-only, only while a query runs: an open connection would stop a build.
+    A table that is out of date is refused.
+
+    Parameters
+    ----------
+    home
+        The workspace. By default `$WARDHOUSE_HOME`, or else the current folder.
+
+    Examples
+    --------
+    >>> store = api.Store()
+    >>> sorted(store.pandas("core.sites")["site"])
+    ['boston', 'us']
     """
 
     def __init__(self, home: str | Path | None = None) -> None:
         self.workspace = Workspace.locate(home)
 
     def relations(self) -> list[str]:
-        """Every table and view, as `schema.name`."""
+        """Every table and view, as `schema.name`.
+
+        Examples
+        --------
+        >>> "core.stays" in store.relations()
+        True
+        """
         with self._connect() as connection:
             return _relations(connection)
 
     def tasks(self) -> list[str]:
+        """Those that are built.
+
+        Examples
+        --------
+        >>> "mortality_24h" in store.tasks()
+        True
+        """
         names = (relation.partition(".") for relation in self.relations())
         return [name for schema, _, name in names if schema == "features"]
 
@@ -55,24 +80,86 @@ class Store:
             raise not_built(unknown_name("task", task, tasks))
 
     def pandas(self, relation: str, sites: Names = None, columns: Names = None) -> "pd.DataFrame":
-        """A table or view, such as `core.stays`, in no fixed row order."""
+        """A table or view as a data frame, in no fixed row order.
+
+        Parameters
+        ----------
+        relation
+            A table or view, as `schema.name`.
+        sites, columns
+            Those to read. By default all.
+
+        Examples
+        --------
+        >>> list(store.pandas("core.stays", sites=["us"], columns=["stay_id", "age"]))
+        ['stay_id', 'age']
+        """
         with self._connect() as connection:
             return _frame(connection, _select(connection, self.workspace, relation, sites, columns))
 
     def arrow(self, relation: str, sites: Names = None, columns: Names = None) -> "pa.Table":
+        """A table or view as an Arrow table.
+
+        Parameters
+        ----------
+        relation
+            A table or view, as `schema.name`.
+        sites, columns
+            Those to read. By default all.
+
+        Examples
+        --------
+        >>> store.arrow("core.sites").num_rows
+        2
+        """
         with self._connect() as connection:
             return _select(connection, self.workspace, relation, sites, columns).to_arrow_table()
 
     def sql(self, query: str) -> "pd.DataFrame":
+        """A query's result as a data frame.
+
+        Parameters
+        ----------
+        query
+            In DuckDB's SQL.
+
+        Examples
+        --------
+        >>> store.sql("select count(*) as sites from core.sites")["sites"].tolist()
+        [2]
+        """
         with self._connect() as connection:
             return _query(connection, self.workspace, query).df()
 
     def sql_arrow(self, query: str) -> "pa.Table":
+        """A query's result as an Arrow table.
+
+        Parameters
+        ----------
+        query
+            In DuckDB's SQL.
+
+        Examples
+        --------
+        >>> store.sql_arrow("select site from core.sites").column_names
+        ['site']
+        """
         with self._connect() as connection:
             return _query(connection, self.workspace, query).to_arrow_table()
 
     def sql_batches(self, query: str) -> Iterator["pa.RecordBatch"]:
-        """A result too large to hold at once. The file stays open until the last batch."""
+        """A result too large to hold at once. The file stays open until the last batch.
+
+        Parameters
+        ----------
+        query
+            In DuckDB's SQL.
+
+        Examples
+        --------
+        >>> sum(len(batch) for batch in store.sql_batches("from core.sites"))
+        2
+        """
         with self._connect() as connection:
             yield from _batches(_query(connection, self.workspace, query))
 
@@ -84,9 +171,26 @@ class Store:
         aggregates: Names = None,
         **options: Any,
     ) -> "pd.DataFrame":
-        """`frame` (site, stay_id, prediction_minute) with what was known before each minute.
+        """The frame, with what was known before each of its minutes.
 
-        `windows` are in hours. `options` are feature_view()'s others, such as `scores`.
+        Parameters
+        ----------
+        frame
+            Rows of `site`, `stay_id` and `prediction_minute`.
+        concepts
+            Their names, or `routine`.
+        windows
+            In hours.
+        aggregates
+            Such as `last`, `mean`, `min`, `max` and `count`.
+        options
+            The others of `feature_view()`, such as `scores`.
+
+        Examples
+        --------
+        >>> moments = store.sql("select site, stay_id, 360 as prediction_minute from core.stays")
+        >>> list(store.features_at(moments, ["heart_rate"], windows=6, aggregates=["max"]))
+        ['site', 'stay_id', 'prediction_minute', 'heart_rate_max_6h']
         """
         from models_py.warehouse.point_in_time import features_at
 

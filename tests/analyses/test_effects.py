@@ -12,7 +12,7 @@ from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.effects import attribution
 from models_py.analyses.effects import section as effects
 from models_py.analyses.effects.disagreement import disagreement
-from models_py.analyses.effects.prediction import explain_prediction
+from models_py.analyses.effects.prediction import explain_row
 from models_py.analyses.effects.slopes import site_effects
 from models_py.analyses.effects.subjects import sampled
 from models_py.evaluate import app
@@ -206,7 +206,7 @@ def test_sites_that_may_share_patients_are_drawn_but_not_compared(bench):
 
 def test_an_explanation_is_of_the_risk_that_the_run_gives(bench):
     run = bench(site("a", 300, hours=2), site("b", 300), strategies=["local", "external"])
-    found = explain_prediction(run.result.settings, "a", 7, 60, run.store.workspace.home)
+    found = explain_row(run.result.task, run.result.settings, "a", 7, 60, fitted={})
     rows = run.result.predictions.query(
         "test_site == 'a' and stay_id == 7 and prediction_minute == 60"
     )

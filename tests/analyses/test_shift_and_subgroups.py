@@ -165,7 +165,7 @@ def test_the_report_names_no_small_subgroup(warehouse, site_rows, tmp_path, monk
     ],
 )
 def test_a_subgroup_is_one_expression_on_a_stay(expression):
-    with pytest.raises(WardhouseError, match="--subgroup"):
+    with pytest.raises(WardhouseError, match="`subgroups`"):
         levels(expression, pa.table({"site": ["a"], "stay_id": [1], "age": [50]}))
 
 

@@ -145,7 +145,7 @@ def test_a_changed_unit_stops_whatever_the_options(exported, changed):
 def test_a_lacking_concept_stops_or_is_named_and_missing(synthetic, exported, changed):
     bundle = load(exported)[0]
     other = changed("delete from core.concepts where concept = 'heart_rate'")
-    with pytest.raises(WardhouseError, match=r"no values of .*heart_rate.*--allow-missing"):
+    with pytest.raises(WardhouseError, match=r"no values of .*heart_rate.*allow_missing=True"):
         predict(other, bundle, THERE)
     rows, cautions = predict(other, bundle, Use(sites=[AWAY], allow_missing=True))
     features = load_task(synthetic, Settings(TASK, sites=[AWAY])).features

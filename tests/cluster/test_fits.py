@@ -8,7 +8,7 @@ import pytest
 
 from models_py.analyses import analyse
 from models_py.base.errors import ClusterError
-from models_py.evaluation import run as running
+from models_py.evaluation import computing
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.studies.run import run_study
@@ -63,7 +63,7 @@ def test_evaluate_survives_the_worker_that_holds_the_rows(home, cluster, process
             yield item
 
     monkeypatch.setattr(cluster.client, "submit", recording)
-    monkeypatch.setattr(running, "show_progress", killing)
+    monkeypatch.setattr(computing, "show_progress", killing)
     spread = evaluate(settings, home, jobs=cluster).parent
     assert len(processes.workers()) == 1
     assert_same_run(spread, alone)

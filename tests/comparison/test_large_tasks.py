@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from joblib import Parallel, delayed
 from scipy.special import expit
 
-from models_py import Store
-from models_py.analyses.effects.prediction import explain_prediction
+from models_py import Store, api
 from models_py.base.errors import WardhouseError
 from models_py.comparison.models import build_models
 from models_py.comparison.task import load_task
@@ -110,10 +109,12 @@ def test_a_model_that_was_not_sampled_is_named(warehouse, site_rows, monkeypatch
 
 def test_an_explanation_starts_from_the_typical_training_row(warehouse, site_rows):
     rows = site_rows("a", 2000)
-    settings = Settings("mortality", ["logistic"], ["local"], training_rows=600)
-    (found,) = explain_prediction(settings, "a", rows["stay_id"][0], home=warehouse(rows))
+    result = api.evaluate(
+        "mortality", ["logistic"], ["local"], training_rows=600, home=warehouse(rows), jobs=1
+    )
+    (base,) = result.explain("a", rows["stay_id"][0])["base"].unique()
     # The true log-odds are 2 * lactate - 1.5. In a sample with half events their mean is near -1.
-    assert found.base == pytest.approx(-1.5, abs=0.3)
+    assert base == pytest.approx(-1.5, abs=0.3)
 
 
 @pytest.mark.parametrize("name", ["xgboost", "mlp"])

@@ -1,28 +1,22 @@
 """Explain one prediction. It is a patient's row, so it never goes into a report."""
 
-import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from models_py.analyses.effects.contributions import REFERENCE_ROWS, contributions
 from models_py.analyses.options import AnalysisOptions
 from models_py.base.errors import WardhouseError, unknown_name
-from models_py.base.terminal import print_table
 from models_py.comparison.cautions import runnable
 from models_py.comparison.fits import Fit, needs
 from models_py.comparison.models import Model, build_models
 from models_py.comparison.plan import make_plan
-from models_py.comparison.task import Task, load_task
+from models_py.comparison.task import Task
 from models_py.learning.encoding import sample_rows
-from models_py.warehouse.store import Store
-
-LISTED = 10
+from models_py.learning.recipe import Fitted
 
 
 @dataclass(frozen=True)
@@ -37,20 +31,22 @@ class Explanation:
     is_sampled: bool
 
 
-def explain_prediction(
+def explain_row(
+    task: Task,
     settings: AnalysisOptions,
     site: str,
-    stay_id: int,
-    minute: int | None = None,
-    home: str | Path | None = None,
+    stay_id: int | str,
+    minute: int | None,
+    fitted: Mapping[Fit, Fitted],
 ) -> list[Explanation]:
-    """One for each model and training set, by the fit that a run would score the row with."""
-    models = build_models(settings)
-    if networks := [name for name, model in models.items() if model.reads_sequences]:
-        raise WardhouseError(
-            f"--explain does not apply to sequence models: leave out {networks[0]}."
-        )
-    task = load_task(Store(home), settings)
+    """One for each model and training set, by the fit that a run scores the row with.
+
+    A fit that is not among `fitted` is made now.
+    """
+    models = build_models(settings, task.sequences)
+    models = {name: model for name, model in models.items() if not model.reads_sequences}
+    if not models:
+        raise WardhouseError("A sequence model's predictions cannot be explained.")
     row = _find(task, site, stay_id, minute)
     plan = make_plan(task, settings)
     strategies: dict[Fit, str] = {}
@@ -67,11 +63,12 @@ def explain_prediction(
         )
     with threadpool_limits(1):
         return [
-            _explain(task, models[fit.model], fit, name, row) for fit, name in strategies.items()
+            _explain(task, models[fit.model], fit, name, row, fitted.get(fit))
+            for fit, name in strategies.items()
         ]
 
 
-def _find(task: Task, site: str, stay_id: int, minute: int | None) -> int:
+def _find(task: Task, site: str, stay_id: int | str, minute: int | None) -> int:
     if site not in (sites := [each.name for each in task.sites]):
         raise unknown_name("site", site, sites)
     rows = task.rows[(task.rows["site"] == site) & (task.rows["stay_id"] == stay_id)]
@@ -87,10 +84,12 @@ def _find(task: Task, site: str, stay_id: int, minute: int | None) -> int:
     return int(found[0])
 
 
-def _explain(task: Task, model: Model, fit: Fit, strategy: str, row: int) -> Explanation:
+def _explain(
+    task: Task, model: Model, fit: Fit, strategy: str, row: int, fitted: Fitted | None
+) -> Explanation:
     rows, train, seed = model.rows(task), fit.rows(task), model.recipe.settings.seed
     try:
-        fitted = model.recipe.fit(model.recipe.training_rows(rows, train))
+        fitted = fitted or model.recipe.fit(model.recipe.training_rows(rows, train))
     except ValueError as error:
         raise WardhouseError(f"Cannot fit {fit}: {error}") from None
     # Not the rows of the fit, which may be a sample that is richer in the outcome.
@@ -105,33 +104,3 @@ def _explain(task: Task, model: Model, fit: Fit, strategy: str, row: int) -> Exp
     return Explanation(
         fit.model, strategy, fit.train_sites, risk, found.base, table, found.is_sampled
     )
-
-
-def show_prediction(settings: AnalysisOptions, row: str) -> None:
-    """Print the explanations of SITE:STAY or SITE:STAY:MINUTE."""
-    if not (parts := re.fullmatch(r"(.+?):(-?\d+)(?::(-?\d+))?", row)):
-        raise WardhouseError(
-            "--explain takes SITE:STAY or SITE:STAY:MINUTE, as in boston:30012:1440."
-        )
-    site, stay_id, minute = parts[1], int(parts[2]), int(parts[3]) if parts[3] else None
-    for each in explain_prediction(settings, site, stay_id, minute):
-        cells = [
-            {"feature": name, "value": _text(value), "log-odds": round(part, 3)}
-            for name, value, part in each.features[:LISTED].to_numpy()
-        ]
-        if len(rest := each.features["contribution"][LISTED:]):
-            cells.append(
-                {"feature": f"{len(rest)} others", "value": "", "log-odds": round(rest.sum(), 3)}
-            )
-        title = (
-            f"{each.model}, {each.strategy} ({', '.join(each.train_sites)}): risk {each.risk:.1%}, "
-            f"from a base of {expit(each.base):.1%}" + (" (sampled)" if each.is_sampled else "")
-        )
-        print_table(title, pa.Table.from_pylist(cells))
-    print("\nThis is a patient's data. It describes the model, not what treatment would do.")
-
-
-def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    return "missing" if value is None or value != value else f"{value:.4g}"

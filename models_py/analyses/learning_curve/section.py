@@ -13,7 +13,7 @@ from models_py.analyses.options import AnalysisOptions
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.analyses.report.drawing import COLOURS, SOFT, canvas, site_labels
-from models_py.base.errors import unknown_name
+from models_py.base.errors import argument, unknown_name
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.result import Result
 from models_py.comparison.sites import Site
@@ -35,7 +35,7 @@ TOO_FEW = "too few patients, or too few with the outcome, for two sample sizes"
 def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
     known = [site.name for site in task.sites]
     if unknown := [name for name in settings.curve_sites if name not in known]:
-        raise unknown_name("site in --curve-sites", unknown[0], known)
+        raise unknown_name(f"site in {argument('curve_sites')}", unknown[0], known)
 
 
 def run(bench: Bench) -> Section:

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -17,14 +21,31 @@ class Picture:
     name: str  # of its file
     caption: str
     svg: str
+    figure: "Figure" = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Section:
+    """What an analysis returns.
+
+    Parameters
+    ----------
+    heading
+        In the report.
+    blocks
+        Paragraphs, tables, pictures and subsections. They leave the hospital in the report, so
+        they must hold no patient's value and no small count.
+    data
+        Exact tables by name, for Python callers and CSV files. They stay in the hospital.
+
+    Examples
+    --------
+    >>> api.Section("A note", ["Every site was scored."]).heading
+    'A note'
+    """
+
     heading: str
-    # Paragraphs, tables, pictures and subsections. They leave the hospital in the report.
     blocks: Sequence["str | Table | Picture | Section"]
-    # Exact numbers for Python callers and CSV files, by name. They stay in the hospital.
     data: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def pictures(self) -> Iterator[Picture]:

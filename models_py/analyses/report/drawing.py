@@ -51,12 +51,27 @@ def line_styles(names: Sequence[str]) -> dict[str, dict[str, Any]]:
     }
 
 
+class ReportFigure(Figure):
+    """A notebook shows it without pyplot, which would keep every figure alive."""
+
+    def svg(self) -> str:
+        text = io.StringIO()
+        with warnings.catch_warnings(), matplotlib.rc_context(STYLE):
+            # The reader's browser draws the letters, with its own fonts.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            # savefig would draw it all twice.
+            FigureCanvasSVG(self).print_svg(text, metadata={"Date": None, "Creator": None})
+        return NOT_IN_XML.sub(" ", text.getvalue())
+
+    _repr_svg_ = svg
+
+
 class Canvas:
     """A page-wide grid of panels. Draw inside `with canvas(...)`, and end with `picture`."""
 
     def __init__(self, panels: int, columns: int, row_inches: float, **sharing: Any) -> None:
         rows = ceil(panels / columns)
-        self.figure = Figure((WIDTH_INCHES, rows * row_inches + 0.5), layout="constrained")
+        self.figure = ReportFigure((WIDTH_INCHES, rows * row_inches + 0.5), layout="constrained")
         grid = list(self.figure.subplots(rows, columns, squeeze=False, **sharing).flat)
         for unused in grid[panels:]:
             unused.remove()
@@ -67,13 +82,7 @@ class Canvas:
         self.figure.legend(lines, list(styles), loc="outside lower center", ncols=columns)
 
     def picture(self, name: str, caption: str) -> Picture:
-        text = io.StringIO()
-        with warnings.catch_warnings():
-            # The reader's browser draws the letters, with its own fonts.
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            # savefig would draw it all twice.
-            FigureCanvasSVG(self.figure).print_svg(text, metadata={"Date": None, "Creator": None})
-        return Picture(name, caption, NOT_IN_XML.sub(" ", text.getvalue()))
+        return Picture(name, caption, self.figure.svg(), self.figure)
 
 
 @contextmanager

@@ -40,6 +40,7 @@ def render_report(
         run=record,
         standard=standard,
         sections=sections,
+        has_warehouse=result.task.frame_columns is None,
         is_weighted="sampling_weight" in result.task.rows,
         models=result.models,
         unsampled=unsampled_models(result.task, result.models, result.settings),

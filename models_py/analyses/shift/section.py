@@ -12,7 +12,7 @@ from models_py.analyses.report.drawing import canvas, site_labels
 from models_py.analyses.report.grid import draw_grid
 from models_py.analyses.shift import distances
 from models_py.analyses.views import MOST_VIEWS
-from models_py.base.errors import unknown_name
+from models_py.base.errors import argument, unknown_name
 from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD
 from models_py.comparison.sites import largest_first
 from models_py.comparison.task import Task
@@ -31,7 +31,7 @@ def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
     numeric = task.features.select_dtypes("number").columns
     for name in settings.hull_features:
         if name not in numeric:
-            raise unknown_name("numeric feature for --hull-features", name, numeric)
+            raise unknown_name(f"numeric feature for {argument('hull_features')}", name, numeric)
 
 
 def run(bench: Bench) -> Section:

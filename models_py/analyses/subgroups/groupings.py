@@ -9,7 +9,7 @@ import pyarrow as pa
 import sqlglot
 from sqlglot import exp
 
-from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.warehouse.store import NO_DOWNLOADS
 
 SEVERITY = "apache_ii"
@@ -33,20 +33,24 @@ NAMED: dict[str, tuple[str, tuple[int, ...], str]] = {
 }
 
 
+def _option() -> str:
+    return argument("subgroups", flag="--subgroup")
+
+
 def parsed(grouping: str) -> exp.Condition:
     text = NAMED[grouping][0] if grouping in NAMED else grouping
     try:
         statements = sqlglot.parse(text, dialect="duckdb")
     except sqlglot.errors.SqlglotError:
-        raise WardhouseError(f"--subgroup cannot be read as SQL: {grouping}") from None
+        raise WardhouseError(f"{_option()} cannot be read as SQL: {grouping}") from None
     tree = statements[0] if len(statements) == 1 else None
     if not isinstance(tree, exp.Condition) or tree.find(*REFUSED):
         raise WardhouseError(
-            "--subgroup takes one expression on a stay's own columns, with standard functions "
+            f"{_option()} takes one expression on a stay's own columns, with standard functions "
             f"and no subquery, aggregate or file: {grouping}"
         )
     if named := IDENTIFIERS & columns_of(tree):
-        raise WardhouseError(f"--subgroup cannot use {min(named)}: the report would show it.")
+        raise WardhouseError(f"{_option()} cannot use {min(named)}: the report would show it.")
     return tree
 
 
@@ -66,14 +70,14 @@ def levels(grouping: str, stays: pa.Table) -> pd.Categorical:
     tree, known = parsed(grouping), set(stays.column_names) - IDENTIFIERS
     if unknown := columns_of(tree) - known:
         choices = known | set(NAMED) if re.fullmatch(r"\w+", grouping) else known
-        raise unknown_name("--subgroup or column of core.stays", min(unknown), choices)
+        raise unknown_name(f"{_option()} or column of core.stays", min(unknown), choices)
     with duckdb.connect(config={**NO_DOWNLOADS, "enable_external_access": False}) as connection:
         connection.register("stays", stays.select(sorted({"site", *columns_of(tree)})))
         try:
             values = connection.sql(f"select {tree.sql('duckdb')} from stays").df().iloc[:, 0]
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
-            raise WardhouseError(f"--subgroup {grouping} failed: {cause}") from None
+            raise WardhouseError(f"{_option()} {grouping} failed: {cause}") from None
     if names := bands(grouping):
         edges = [-float("inf"), *NAMED[grouping][1], float("inf")]
         found = pd.Categorical(pd.cut(values.astype(float), edges, right=False, labels=names))

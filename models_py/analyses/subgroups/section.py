@@ -46,16 +46,34 @@ COLUMNS = [
 
 def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
     """Try the user's expressions now, rather than after the fits."""
-    if store and (own := [each for each in settings.subgroups if each not in NAMED]):
+    if store is None:
+        stays = _frame_stays(task.frame_columns)
+    else:
         stays = store.arrow("core.stays", sites=settings.sites)
         stays = stays.append_column(SEVERITY, pa.nulls(len(stays), pa.float64()))
-        for grouping in own:
+    for grouping in settings.subgroups:
+        if store is None or grouping not in NAMED:
             levels(grouping, stays)
+
+
+def _frame_stays(columns: pd.DataFrame | None) -> pa.Table:
+    """A data frame's own columns stand for core.stays, as they are at each stay's first row."""
+    assert columns is not None
+    first = columns.drop_duplicates(["site", "stay_id"]).rename(columns=str.lower)
+    mixed = first.select_dtypes("object").columns
+    return pa.Table.from_pandas(first.astype(dict.fromkeys(mixed, "str")), preserve_index=False)
+
+
+def _usual_groupings(task: Task) -> list[str]:
+    if task.frame_columns is None:
+        return list(NAMED)
+    columns = set(task.frame_columns.columns.str.lower())
+    return [name for name in NAMED if columns_of(parsed(name)) <= columns]
 
 
 def run(bench: Bench) -> Section:
     result, chosen = bench.result, views(bench.result)
-    groupings = list(dict.fromkeys(result.settings.subgroups or NAMED))
+    groupings = list(dict.fromkeys(result.settings.subgroups or _usual_groupings(result.task)))
     sites = list(dict.fromkeys(view.site for view in chosen))
     records: list[tuple] = []
     for site in bench.progress(sites, len(sites), "Scoring subgroups"):
@@ -84,9 +102,12 @@ def _subgroups(bench: Bench, site: str, groupings: Sequence[str]) -> pd.DataFram
     task = bench.result.task
     (whole,) = (each.whole for each in task.sites if each.name == site)
     first = task.tested_rows(site).drop_duplicates("stay_id")[ROW_KEY].assign(site=whole)
-    stays = bench.store.arrow("core.stays", sites=[whole])
+    if task.frame_columns is not None:
+        stays = _frame_stays(task.frame_columns[task.frame_columns["site"] == whole])
+    else:
+        stays = bench.warehouse.arrow("core.stays", sites=[whole])
     stays = stays.take(pd.Index(stays["stay_id"].to_numpy()).get_indexer(first["stay_id"].array))
-    if any(SEVERITY in columns_of(parsed(each)) for each in groupings):
+    if bench.store and any(SEVERITY in columns_of(parsed(each)) for each in groupings):
         points = bench.store.features_at(first, concepts=[], scores=[SEVERITY])[SEVERITY]
         stays = stays.append_column(SEVERITY, pa.array(points))
     return pd.DataFrame({each: levels(each, stays) for each in groupings}, index=first["stay_id"])

@@ -1,0 +1,222 @@
+"""A task that is given as a data frame, with no warehouse behind it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy.stats import rankdata
+
+from models_py.base.errors import WardhouseError, argument, unknown_name
+from models_py.comparison.copies import copies_among
+from models_py.comparison.gaps import first_names
+from models_py.comparison.options import ComparisonOptions
+from models_py.comparison.rare import remove_rare_levels
+from models_py.comparison.reading import (
+    COHORT_COLUMNS,
+    OPTIONAL_COLUMNS,
+    ROW_KEY,
+    as_numbers,
+    checked_rows,
+)
+from models_py.comparison.sites import Site
+from models_py.comparison.stay_prints import frame_prints
+from models_py.comparison.task import Task, apply_stay_options, chosen_features, with_splits
+from models_py.warehouse.features import Feature, FeatureRecords
+
+FRAME = "The data frame"
+FORMAT = "data frame"
+# No single value known beforehand ranks an outcome this well.
+TELLING_AUROC = 0.97
+# Text with so many different numbers in it is a measurement that was read as text.
+MOST_NUMBERS_AS_TEXT = 20
+UNCHECKED = (
+    "The features came as a data frame, so nothing has checked that they were known at the time "
+    "of prediction, or that the sites share their units."
+)
+SHARED_IDS = (
+    "Some patient ids occur at several sites. Each is taken as one patient, and never on both "
+    "sides of a split, which leaves external models fewer rows. If they are different people, "
+    "give them different ids."
+)
+
+
+@dataclass(frozen=True)
+class KeyColumns:
+    """The frame's names for them."""
+
+    site: str
+    patient: str | None  # by default `patient_id`, or else `patient`
+    label: str
+
+
+def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOptions) -> Task:
+    _refuse_warehouse_models(settings)
+    frame = _in_order(_with_cohort_columns(frame, keys), settings)
+    cohort = pa.Table.from_pandas(frame.filter([*COHORT_COLUMNS, *OPTIONAL_COLUMNS]))
+    rows = checked_rows(FRAME, cohort.select(COHORT_COLUMNS), cohort)
+    # Ids are taken to hold across sites: if they do not, that costs rows but leaks nothing.
+    rows["database"] = FORMAT
+    site_sizes = rows["site"].value_counts().sort_index()
+    sites = [_site(str(name), size) for name, size in site_sizes.items()]
+    wholes = rows[["site", "stay_id", "patient_id"]]
+
+    def stay_column(name: str) -> pd.Series:
+        if name not in frame:
+            raise WardhouseError(f"{FRAME} needs a column `{name}` for this split.")
+        return frame[name]
+
+    sites, left_out = apply_stay_options(rows, sites, settings, stay_column)
+    is_kept = rows["site"].notna()
+    rows, frame, wholes = (table[is_kept].reset_index(drop=True) for table in (rows, frame, wholes))
+    features = _features(frame, settings)
+    copies = copies_among(frame_prints(wholes, features))
+    rare_columns = remove_rare_levels(features, wholes)
+    cautions = list(_cautions(wholes, rows["label"], features))
+    rows, splits = with_splits(rows, settings)
+    return Task(
+        sites=[replace(site, shares_stays_with=copies.get(site.whole, ())) for site in sites],
+        rows=rows,
+        features=features,
+        scores=pd.DataFrame(index=rows.index),
+        splits=splits,
+        attrition=pd.DataFrame(columns=["site", "step", "criterion", "remaining"]),
+        builds=pd.DataFrame(),
+        left_out=left_out,
+        rare_columns=rare_columns,
+        frame_columns=frame.drop(columns=["label", *OPTIONAL_COLUMNS], errors="ignore"),
+        cautions=cautions,
+    )
+
+
+def _refuse_warehouse_models(settings: ComparisonOptions) -> None:
+    for name, spec in settings.model_specs().items():
+        if spec.score or spec.reads_sequences:
+            raise WardhouseError(
+                f"{name} reads a warehouse's measurements, which a data frame does not have."
+            )
+
+
+def _with_cohort_columns(frame: pd.DataFrame, keys: KeyColumns) -> pd.DataFrame:
+    """With the names and types that a cohort's columns have."""
+    frame = frame.rename(columns=str).reset_index(drop=True)
+    if repeated := [name for name, count in Counter(frame.columns).items() if count > 1]:
+        raise WardhouseError(f"{FRAME} has two columns called '{repeated[0]}'.")
+    if frame.empty:
+        raise WardhouseError(f"{FRAME} has no rows.")
+    patient = keys.patient or ("patient_id" if "patient_id" in frame else "patient")
+    given = {"site": keys.site, "patient": patient, "label": keys.label}
+    for role, column in given.items():
+        if column not in frame:
+            unknown = unknown_name("column", column, frame.columns)
+            raise WardhouseError(f"{unknown} Name the {role}'s column with {argument(role)}.")
+    site, patient_id, label = (frame[column] for column in given.values())
+    # A column that a key takes the name of, such as another `label`, is not a feature either.
+    frame = frame.drop(columns=list(given.values())).assign(
+        site=_as_text(site), patient_id=_as_text(patient_id), label=label
+    )
+    if "stay_id" not in frame:
+        # Repeated predictions with no stay named are those of one stay a patient.
+        stays = frame.groupby(["site", "patient_id"], sort=False, dropna=False).ngroup()
+        frame["stay_id"] = stays if "prediction_minute" in frame else frame.index
+    if "prediction_minute" not in frame:
+        frame["prediction_minute"] = 0
+    for column in COHORT_COLUMNS:
+        if frame[column].isna().any():
+            raise WardhouseError(
+                f"{FRAME} has rows with no {column}. Unknown is not no: leave those rows out."
+            )
+    if not frame["label"].isin([0, 1]).all():
+        raise WardhouseError(f"'{keys.label}' must hold 0 and 1, or False and True.")
+    if not pd.api.types.is_numeric_dtype(frame["prediction_minute"]):
+        raise WardhouseError("prediction_minute must hold minutes from the start of the stay.")
+    return frame.astype({"label": "int8"})
+
+
+def _as_text(ids: pd.Series) -> pd.Series:
+    """So that 7, 7.0 and " 7" are one id, and a blank is none."""
+    return ids.convert_dtypes().astype("str").str.strip().replace("", None)
+
+
+def _in_order(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
+    for name in settings.sites or ():
+        if name not in (known := set(frame["site"])):
+            raise unknown_name("site", name, known)
+    chosen = frame[frame["site"].isin(settings.sites)] if settings.sites else frame
+    return chosen.sort_values(ROW_KEY, ignore_index=True)
+
+
+def _site(name: str, rows: int) -> Site:
+    return Site(
+        name=name,
+        format=FORMAT,
+        database=FORMAT,
+        population=f"patients of {name}",
+        is_synthetic=False,
+        disjoint_from=(),
+        result_times="unknown",
+        cohort_rows=rows,
+    )
+
+
+def _features(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
+    names = [name for name in frame.columns if name not in (*COHORT_COLUMNS, *OPTIONAL_COLUMNS)]
+    if not names:
+        raise WardhouseError(f"{FRAME} has no features beside its site, patient and label.")
+    chosen = chosen_features(FeatureRecords.of(map(Feature.named, names)), settings.features)
+    return pd.DataFrame({name: _feature(name, frame[name]) for name in chosen})
+
+
+def _feature(name: str, column: pd.Series) -> pd.Series:
+    """Float32 or categorical, as the warehouse's are."""
+    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    column = column if is_categorical else column.convert_dtypes(convert_integer=False)
+    if column.isna().all():
+        return pd.Series(np.nan, column.index, dtype="float32")
+    if pd.api.types.is_numeric_dtype(column):
+        return pd.Series(as_numbers(name, pa.array(column)), column.index)
+    if not is_categorical and pd.api.types.infer_dtype(column) not in (
+        "string",
+        "mixed-integer",
+        "mixed",
+    ):
+        raise WardhouseError(
+            f"'{name}' is {column.dtype}, and a feature is a number or text. "
+            f"Convert it, or leave it out of {argument('features')}."
+        )
+    text = _as_text(column)
+    levels = pd.Series(text.dropna().unique()).str.replace(",", ".")
+    if not is_categorical and pd.to_numeric(levels, errors="coerce").count() > MOST_NUMBERS_AS_TEXT:
+        raise WardhouseError(
+            f"'{name}' holds numbers as text, and would be taken as categories. Convert it with "
+            '`pd.to_numeric`, or with `astype("category")` if they are codes.'
+        )
+    return text.astype("category")
+
+
+def _cautions(rows: pd.DataFrame, label: pd.Series, features: pd.DataFrame) -> Iterator[str]:
+    yield UNCHECKED
+    if (rows.groupby("patient_id")["site"].nunique() > 1).any():
+        yield SHARED_IDS
+    if telling := [name for name in features.columns if _gives_away(features[name], label)]:
+        yield (
+            f"The label can be read from {first_names(telling)} alone. What is known only "
+            "afterwards must be left out of the features, or every result is too good."
+        )
+
+
+def _gives_away(feature: pd.Series, label: pd.Series) -> bool:
+    """By its values, or by being there at all."""
+    events = int(label.sum())
+    if not 0 < events < len(label):
+        return False
+    if feature.dtype == "category":
+        feature = label.groupby(feature.cat.codes).transform("mean")
+    for values in (feature.fillna(feature.median()), feature.isna()):
+        ranks = rankdata(values)[label == 1]
+        auroc = (ranks.mean() - (events + 1) / 2) / (len(label) - events)
+        if max(auroc, 1 - auroc) >= TELLING_AUROC:
+            return True
+    return False

@@ -1,0 +1,178 @@
+"""A finished evaluation, to look at, to draw from and to save."""
+
+import io
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from models_py.analyses.effects.prediction import explain_row
+from models_py.base.errors import WardhouseError, argument, unknown_name
+from models_py.base.files import writing_to
+from models_py.base.run_folder import claim_folder
+from models_py.comparison.sites import joined
+from models_py.evaluation.computing import Run
+from models_py.evaluation.outputs import result_table, with_task, write_outputs
+from models_py.evaluation.summary import notes, show_summary, summary_html
+
+
+class Evaluation:
+    """What `evaluate` returns. Its tables are exact and hold patients' rows: share its report.
+
+    Attributes
+    ----------
+    metrics, predictions, answers, differences, summary
+        Data frames, as in the files that `save` writes.
+    analyses
+        The analyses' data frames by name.
+    cautions
+        What to know before trusting the results, and what was left out.
+
+    Examples
+    --------
+    >>> result = api.evaluate(patients, models=["logistic"], analyses=["subgroups"])
+    >>> auroc = result.metrics.query("metric == 'auroc' and strategy == 'external'")
+    >>> auroc[["train_sites", "test_site"]].to_numpy().tolist()
+    [['south', 'north'], ['north', 'south']]
+    >>> list(result.analyses)
+    ['subgroups_metrics']
+    """
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._result = run, run.result
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """A row for each model, strategy, training sites, test site and metric."""
+        return result_table(self._result, "metrics")
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """Results set against each other on their shared test rows."""
+        return result_table(self._result, "differences")
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """Each model and strategy over its test sites."""
+        return result_table(self._result, "summary")
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Every test row's risk under every result. For an hourly task, this is large."""
+        return with_task(self._result.predictions, self._result.settings.task)
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        """What each hospital should do, and why."""
+        if "answer" not in self._run.sections:
+            raise WardhouseError(f"This run has no answers: leave out {argument('answer', False)}.")
+        return self._run.sections["answer"].data["hospitals"]
+
+    @property
+    def analyses(self) -> dict[str, pd.DataFrame]:
+        """Named as their files are, such as `subgroups_metrics`."""
+        return {
+            f"{analysis}_{name}": table
+            for analysis, section in self._run.sections.items()
+            for name, table in section.data.items()
+            if analysis != "answer"
+        }
+
+    @property
+    def cautions(self) -> list[str]:
+        """The sentences that the command prints under its table."""
+        return notes(self._result)
+
+    @property
+    def plots(self) -> list[str]:
+        """The names that `plot` takes."""
+        return list(self._figures)
+
+    def plot(self, name: str = "roc") -> Figure:
+        """One of the report's figures, which like the report shows no single patient.
+
+        Parameters
+        ----------
+        name
+            `roc`, `precision_recall`, `calibration`, or another of `plots`.
+
+        Examples
+        --------
+        >>> result.plot("calibration").savefig("calibration.pdf")
+        """
+        numbered = f"{name}_1"  # an analysis numbers its figures, as it may have several
+        if name not in self._figures and numbered not in self._figures:
+            raise unknown_name("plot", name, self._figures)
+        return self._figures[name if name in self._figures else numbered]
+
+    def explain(self, site: str, stay_id: int | str, minute: int | None = None) -> pd.DataFrame:
+        """Why one row got its risk, under each model that was applied to it unchanged.
+
+        Parameters
+        ----------
+        site, stay_id, minute
+            The row, as in `predictions`. Leave out the minute if the stay has one prediction.
+
+        Returns
+        -------
+        Each `feature` with its `value` and `contribution`, largest first. With `base`, a model's
+        contributions sum to the log-odds of its `risk`. They describe the model, not a treatment.
+
+        Examples
+        --------
+        >>> why = result.explain("north", stay_id=0)
+        >>> sorted(why.query("strategy == 'local'")["feature"])
+        ['age', 'lactate', 'sex']
+        """
+        result = self._result
+        tables = [
+            explanation.features.assign(
+                model=explanation.model,
+                strategy=explanation.strategy,
+                train_sites=joined(explanation.train_sites),
+                risk=explanation.risk,
+                base=explanation.base,
+                is_sampled=explanation.is_sampled,
+            )
+            for explanation in explain_row(
+                result.task, result.settings, site, stay_id, minute, result.fitted
+            )
+        ]
+        first = ["model", "strategy", "train_sites"]
+        return pd.concat(tables, ignore_index=True).set_index(first).reset_index()
+
+    def save(self, folder: str | Path, overwrite: bool = False) -> Path:
+        """Write what the command writes, and return the path of the report.
+
+        Parameters
+        ----------
+        folder
+            Created if it does not exist.
+        overwrite
+            Replace an earlier run there.
+
+        Examples
+        --------
+        >>> result.save("results/first").name
+        'report.html'
+        """
+        with writing_to(Path(folder)):
+            return write_outputs(
+                self._run, claim_folder(Path(folder).expanduser().resolve(), overwrite)
+            )
+
+    def __repr__(self) -> str:
+        text = io.StringIO()
+        show_summary(self._result, self._run.answer_lines, text)
+        return text.getvalue().rstrip()
+
+    def _repr_html_(self) -> str:
+        return summary_html(self._result, self._run.answer_lines)
+
+    @cached_property
+    def _figures(self) -> dict[str, Figure]:
+        sections = [*self._run.standard_sections.values(), *self._run.sections.values()]
+        return {
+            picture.name: picture.figure for section in sections for picture in section.pictures()
+        }

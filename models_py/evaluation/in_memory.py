@@ -1,0 +1,173 @@
+"""`api.evaluate`: an evaluation that returns its results."""
+
+import inspect
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import MISSING, fields
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import pandas as pd
+
+from models_py.base.errors import LOG, WardhouseError, unknown_name
+from models_py.base.options import declaration
+from models_py.comparison.frame_task import KeyColumns, frame_task
+from models_py.comparison.workers import Jobs
+from models_py.evaluation.computing import computed_run, read_task
+from models_py.evaluation.evaluation import Evaluation
+from models_py.evaluation.settings import Settings, built_in_choices
+from models_py.learning.models import ModelSpec
+from models_py.warehouse.store import Store
+
+FRAME_TASK = "data_frame"
+USUAL_KEYS = KeyColumns(site="site", patient=None, label="label")
+
+
+def evaluate(
+    task: str | pd.DataFrame,
+    models: Sequence[Any] | Mapping[str, Any] = Settings.models,
+    strategies: Sequence[str] = Settings.strategies,
+    sites: Sequence[str] | None = None,
+    *,
+    features: Sequence[str] | None = None,
+    site: str = USUAL_KEYS.site,
+    patient: str | None = USUAL_KEYS.patient,
+    label: str = USUAL_KEYS.label,
+    home: str | Path | None = None,
+    jobs: Jobs = None,
+    **options: Any,
+) -> Evaluation:
+    """Train models at each site, and test them at every site.
+
+    The numbers are those of `python -m models_py.evaluate`. No result is written until you `save`.
+    Cautions are logged as warnings, and kept in the result.
+
+    Parameters
+    ----------
+    task
+        A task of the warehouse, or a data frame with a row for each prediction.
+    models
+        Names and unfitted scikit-learn classifiers. Or a dictionary from each name to its
+        settings, as in `{"xgboost": {"max_depth": 3}}`, or to a classifier or `ModelSpec`.
+    strategies
+        Which sites a model learns from, given where it is tested.
+    sites
+        Those to use. By default all.
+    features
+        Those that models may use, by column or concept. By default all.
+    site, patient, label
+        A data frame's columns for these. `patient` is by default `patient_id`, or else `patient`.
+    home
+        The workspace. By default `$WARDHOUSE_HOME`, or else the current folder.
+    jobs
+        How many models are fitted at once, or a cluster from `models_py.cluster.connect`.
+    {options}
+
+    Returns
+    -------
+    Evaluation
+
+    Notes
+    -----
+    {choices}
+
+    Examples
+    --------
+    >>> result = api.evaluate("mortality_24h", models=["logistic"], sites=["boston", "us"])
+    >>> result.answers["test_site"].tolist()
+    ['boston', 'us']
+
+    With no warehouse:
+
+    >>> list(patients.columns)
+    ['site', 'patient_id', 'label', 'age', 'lactate', 'sex']
+    >>> result = api.evaluate(patients, models=["logistic"], features=["age", "lactate"])
+    >>> sorted(result.predictions["test_site"].unique())
+    ['north', 'south']
+    """
+    for name in options:
+        if name not in OPTION_NAMES:
+            raise unknown_name("argument", name, OPTION_NAMES)
+    if not isinstance(task, str | pd.DataFrame):
+        raise WardhouseError(
+            f"`task` is a task's name or a pandas data frame, not a {type(task).__name__}."
+        )
+    if isinstance(jobs, bool | float | str) or (isinstance(jobs, int) and jobs < 1):
+        raise WardhouseError("`jobs` must be a whole number from 1, or a cluster.")
+    named, estimators = _named_and_own(models, options.pop("estimators", {}))
+    settings = Settings(
+        task if isinstance(task, str) else FRAME_TASK,
+        models=named,
+        estimators=estimators,
+        strategies=strategies,
+        sites=sites,
+        features=features,
+        **options,
+    )
+    keys = KeyColumns(site=site, patient=patient, label=label)
+    if isinstance(task, pd.DataFrame):
+        store, loaded = None, frame_task(task, keys, settings)
+    elif keys != USUAL_KEYS:
+        raise WardhouseError(
+            "`site`, `patient` and `label` name a data frame's columns. "
+            "To choose among a warehouse's sites, use `sites`."
+        )
+    else:
+        store = Store(home)
+        loaded = read_task(store, settings)
+    with computed_run(loaded, settings, store, jobs) as run:
+        failures = [failure.detail for failure in run.result.failures]
+    if run.result.metrics.empty:
+        reasons = "\n".join([*run.result.left_out, *failures])
+        raise WardhouseError(f"Nothing could be scored.\n{reasons}")
+    evaluation = Evaluation(run)
+    for caution in [*evaluation.cautions, *failures]:
+        LOG.warning(caution)
+    return evaluation
+
+
+def _named_and_own(models: Any, estimators: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """Settings takes models by name in `models`, and as objects in `estimators`."""
+    named: Any
+    if isinstance(models, Mapping):
+        named = {name: given for name, given in models.items() if isinstance(given, Mapping)}
+        objects = [(name, given) for name, given in models.items() if name not in named]
+    elif isinstance(models, list | tuple):
+        named = [given for given in models if isinstance(given, str)]
+        objects = [(_name_of(given), given) for given in models if not isinstance(given, str)]
+    else:  # Settings says what is wrong with it
+        named, objects = models, []
+    objects += estimators.items()
+    if len(dict(objects)) < len(objects):
+        raise WardhouseError(
+            'Two of `models` would have one name. Name them, as in {"deep": ..., "shallow": ...}.'
+        )
+    return named, dict(objects)
+
+
+def _name_of(model: Any) -> str:
+    if isinstance(model, ModelSpec):
+        return model.label
+    return getattr(model, "__name__", type(model).__name__)
+
+
+def _described_options() -> Iterable[str]:
+    for field in fields(Settings):
+        if field.name not in ("task", "models", "strategies", "sites", "features", "estimators"):
+            declared = declaration(field)
+            choices = f" One of {', '.join(declared.choices)}." if declared.choices else ""
+            default = "" if field.default is MISSING else f" : default {field.default!r}"
+            yield f"{field.name}{default}\n    {declared.help}{choices}"
+
+
+def _completed(docstring: str) -> str:
+    """With every option, from its one declaration."""
+    return (
+        inspect.cleandoc(docstring)
+        .replace("{options}", "\n".join(_described_options()))
+        .replace("{choices}", "\n".join(fill(line, 96) for line in built_in_choices()))
+    )
+
+
+OPTION_NAMES = [field.name for field in fields(Settings)]
+evaluate.__doc__ = _completed(evaluate.__doc__ or "")

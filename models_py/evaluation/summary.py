@@ -1,0 +1,106 @@
+"""A run in a few lines, for a terminal or a notebook."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import IO
+
+from jinja2 import Template
+from rich.console import Console
+from rich.table import Column, Table
+
+from models_py.analyses.answer.section import HEADING
+from models_py.analyses.report.site_summary import summarise_sites
+from models_py.analyses.report.tables import ResultRow, result_rows
+from models_py.comparison.result import Result
+
+LONGEST_TABLE = 30
+MODELS_A_TABLE = 3  # as many as fit in 80 columns
+
+
+# Jinja escapes the names, which are the user's text.
+NOTEBOOK_VIEW = Template(
+    """<table><caption>AUROC (95% interval){{ caption }}</caption>
+    <tr><th>At</th><th>Trained</th>{% for model in models %}<th>{{ model }}</th>{% endfor %}</tr>
+    {% for row in rows %}<tr>{% for cell in row %}<td>{{ cell }}</td>{% endfor %}</tr>{% endfor %}
+    </table>
+    {% for heading, lines in lists.items() if lines %}<b>{{ heading }}</b>
+    <ul>{% for line in lines %}<li>{{ line }}</li>{% endfor %}</ul>{% endfor %}""",
+    autoescape=True,
+)
+
+
+def notes(result: Result) -> list[str]:
+    """What a reader must know before trusting the results, and what has none."""
+    sites = summarise_sites(result).values()
+    flagged = {
+        "Synthetic data": [summary.site.name for summary in sites if summary.site.is_synthetic],
+        "Imprecise (few events)": [summary.site.name for summary in sites if summary.is_imprecise],
+    }
+    flags = [f"{flag}: {', '.join(names)}." for flag, names in flagged.items() if names]
+    return result.cautions + flags + result.left_out
+
+
+def show_summary(result: Result, answers: Sequence[str], file: IO[str] | None = None) -> None:
+    # Without markup, brackets in a name stay text.
+    console = Console(file=file, markup=False, highlight=False, emoji=False, force_jupyter=False)
+    if not result.metrics.empty:
+        rows, models = result_rows(result), list(result.models)
+        for start in range(0, len(models), MODELS_A_TABLE):
+            console.print(_auroc_table(rows, models[start : start + MODELS_A_TABLE]))
+    for note in notes(result):
+        console.print(note, soft_wrap=True)
+    if answers:
+        console.print(HEADING, style="bold")
+    for answer in answers:
+        console.print(f"  {answer}", soft_wrap=True)
+
+
+def summary_html(result: Result, answers: Sequence[str]) -> str:
+    rows, models = result_rows(result), list(result.models)
+    return NOTEBOOK_VIEW.render(
+        caption="".join(f". {line.rstrip('.')}" for line in _captions(rows, models)),
+        models=models,
+        rows=[
+            [row.test_site, _training(row), *(_cell(row, model) for model in models)]
+            for row in rows[:LONGEST_TABLE]
+        ],
+        lists={HEADING: answers, "Before you trust these": notes(result)},
+    )
+
+
+def _auroc_table(rows: list[ResultRow], models: list[str]) -> Table:
+    columns = [Column(name, overflow="fold") for name in ("AUROC (95% interval)", *models)]
+    table = Table(*columns, box=None, pad_edge=False, caption_justify="left")
+    for test_site, site_rows in groupby(rows[:LONGEST_TABLE], key=lambda row: row.test_site):
+        table.add_row(f"At {test_site}", style="bold")
+        for row in site_rows:
+            table.add_row(f"  {_training(row)}", *(_cell(row, model) for model in models))
+    table.caption = "\n".join(_captions(rows, models))
+    return table
+
+
+def _captions(rows: list[ResultRow], models: list[str]) -> list[str]:
+    captions = []
+    if any(row.has_fold_effect(model) for row in rows for model in models):
+        captions.append("† AUROC within folds: the split distorts the plain one.")
+    if repeats := sorted({name for row in rows for name in row.strategies[1:]}):
+        captions.append(f"Not listed where it equals another row: {', '.join(repeats)}.")
+    if len(rows) > LONGEST_TABLE:
+        captions.append(f"{len(rows) - LONGEST_TABLE} more rows are in the report.")
+    return captions
+
+
+def _training(row: ResultRow) -> str:
+    strategy = row.strategies[0]
+    others = [name for name in row.train_sites if name != row.test_site]
+    if strategy == "external":
+        return f"from {others[0]}"
+    takes_all = strategy in ("pooled", "federated", "federated_bagging", "federated_fedprox")
+    return f"{strategy} ({others[0]})" if len(others) == 1 and not takes_all else strategy
+
+
+def _cell(row: ResultRow, model: str) -> str:
+    auroc = row.headline(model)
+    if auroc is None:
+        return "no result"
+    return auroc.text(2) + ("†" if row.has_fold_effect(model) else "")
