@@ -41,10 +41,10 @@ def replacing_in(folder: Path, earlier: Iterable[str] = ()) -> Iterator[Path]:
             draft.mkdir()
             yield draft
             new = files_in(draft)
-            old = [each for each in sorted({*earlier, *new}) if (folder / each).is_file()]
+            old = [file for file in sorted({*earlier, *new}) if (folder / file).is_file()]
             # All go first, so that a kill cannot leave the files of two results side by side.
-            moves = [(folder / each, aside / each) for each in old]
-            _move_all_or_none([*moves, *((draft / each, folder / each) for each in new)])
+            moves = [(folder / file, aside / file) for file in old]
+            _move_all_or_none([*moves, *((draft / file, folder / file) for file in new)])
 
 
 def files_in(folder: Path) -> list[str]:

@@ -29,7 +29,9 @@ def concepts_here(store: Store) -> dict[str, Concept]:
 
 
 def scores_here(store: Store) -> dict[str, str]:
-    """A digest of each score's rules."""
+    """A digest of each score's rules. None are built with a task that has no score."""
+    if not {"seeds.scores", "seeds.score_bands"} <= set(store.relations()):
+        return {}
     bands = store.sql(
         "select score, combine, pick, window_hours::integer, part, input, comparison, "
         "threshold::double, points::double from seeds.scores join seeds.score_bands using (score) "

@@ -37,7 +37,7 @@ def extra_files(
 
 def _contents(sections: Iterable[tuple[str, Section]]) -> Iterator[tuple[str, str, str, str]]:
     for name, section in sections:
-        for each, table in section.data.items():
-            yield "analyses", f"{name}_{each}", "csv", to_safe_csv(table)
+        for title, table in section.data.items():
+            yield "analyses", f"{name}_{title}", "csv", to_safe_csv(table)
         for picture in section.pictures():
             yield "figures", picture.name, "svg", picture.svg
