@@ -7,9 +7,9 @@
 {# Every table that a model made turns stale and loses its fingerprints, so it is built anew. #}
 {% macro forget_other_format(version) %}
     {% if wardhouse.is_stored("meta.format") %}
-        {% set found = wardhouse.rows_of("from meta.format")[0].version %}
-        {% if found != version %}
-            {% do log("The warehouse has format " ~ found ~ ", not " ~ version ~ ": rebuilding it.", info=true) %}
+        {% set stored = wardhouse.rows_of("from meta.format")[0].version %}
+        {% if stored != version %}
+            {% do log("The warehouse has format " ~ stored ~ ", not " ~ version ~ ": rebuilding it.", info=true) %}
             {% do wardhouse.drop_tables(
                 "select relation from meta.queries where package = 'wardhouse'"
                 ~ " and relation not in " ~ wardhouse.literals(wardhouse.names_in_project(["model"]))

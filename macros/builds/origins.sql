@@ -4,10 +4,10 @@
     last build found them, whether or not it reached that table.
 #}
 {% macro find_origins(is_study) %}
-    {% set found = fromjson(run_query(
+    {% set scanned = fromjson(run_query(
         "select wardhouse_find_origins(" ~ wardhouse.literal(tojson(wardhouse.project_nodes())) ~ ")"
     )[0][0]) %}
-    {% for origin in wardhouse.rows_of(wardhouse.lapsed_variables(found.origins)) if not is_study %}
+    {% for origin in wardhouse.rows_of(wardhouse.lapsed_variables(scanned.origins)) if not is_study %}
         {% do log(
             "The variable " ~ origin.name ~ " was " ~ origin.value ~ " at the last build, through --vars, and is not now."
             ~ " To keep it, put it under `vars` in dbt_project.yml.",
@@ -16,30 +16,30 @@
     {% endfor %}
     {% call statement("find_origins") %}
         {# A study's variables say nothing about the tables that it leaves alone. #}
-        create or replace temporary table found as
-        select * from ({{ wardhouse.origin_rows(found.origins) }})
+        create or replace temporary table origins_now as
+        select * from ({{ wardhouse.origin_rows(scanned.origins) }})
         {% if is_study %}
             where relation in {{ wardhouse.literals(wardhouse.project_nodes() | selectattr("is_selected") | map(attribute="relation") | list) }};
-            delete from meta.current_origins where relation in (select relation from found);
+            delete from meta.current_origins where relation in (select relation from origins_now);
         {% else %}
             ;
             delete from meta.current_origins;
             delete from meta.project;
-            insert into meta.project values ({{ wardhouse.literal(found.project) }});
+            insert into meta.project values ({{ wardhouse.literal(scanned.project) }});
             delete from meta.failed_tests where test not in {{ wardhouse.literals(graph.nodes.keys() | list) }};
         {% endif %}
-        insert into meta.current_origins from found;
+        insert into meta.current_origins from origins_now;
     {% endcall %}
     {% do adapter.commit() %}
-    {% if found.error %}
-        {% do exceptions.raise_fail_fast_error(found.error) %}
+    {% if scanned.error %}
+        {% do exceptions.raise_fail_fast_error(scanned.error) %}
     {% endif %}
 {% endmacro %}
 
 
 {% macro origin_rows(origins) %}
-    select each_row[1] as relation, each_row[2] as kind, each_row[3] as package, each_row[4] as name, each_row[5] as value
-    from unnest(from_json({{ wardhouse.literal(tojson(origins)) }}, '[["varchar"]]')) as origins (each_row)
+    select fields[1] as relation, fields[2] as kind, fields[3] as package, fields[4] as name, fields[5] as value
+    from unnest(from_json({{ wardhouse.literal(tojson(origins)) }}, '[["varchar"]]')) as origins (fields)
 {% endmacro %}
 
 

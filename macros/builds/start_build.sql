@@ -57,8 +57,8 @@
             delete from meta.inputs where relation = 'meta.files';
             delete from meta.watched;
             insert into meta.watched
-            select each_row[1], each_row[2], each_row[3]
-            from unnest(from_json(getvariable('manifest') -> 'watched', '[["varchar"]]')) as sites (each_row);
+            select fields[1], fields[2], fields[3]
+            from unnest(from_json(getvariable('manifest') -> 'watched', '[["varchar"]]')) as sites (fields);
             {% if reads_again %}
                 {# A file can have changed and kept its size and time, which no fingerprint would show. #}
                 create or replace temporary table from_raw_files as

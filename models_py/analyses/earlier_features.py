@@ -27,8 +27,10 @@ def features_before(store: Store, task: str, moments: pd.DataFrame) -> pd.DataFr
         standing_in = {recipe.cohort: "earlier_0"}
         for name, built in recipe.queries.items():
             query = built
+            # dbt writes a table with its database before it: "warehouse"."cohorts"."task".
             for relation, table in standing_in.items():
                 query = re.sub(r'("[^"]+"\.)?' + re.escape(quoted_relation(relation)), table, query)
+            # A model that reads no stand-in would give the rows that it has.
             if query != built or name == recipe.features:
                 standing_in[name] = f"earlier_{len(standing_in)}"
                 connection.execute(f"create temp table {standing_in[name]} as {query}")

@@ -1,28 +1,12 @@
 """The inputs behind features: heart rate's mean, minimum and count go missing together."""
 
 from collections.abc import Iterable
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from models_py.base.seeds import seed
 from models_py.warehouse.features import FeatureRecords
-
-
-@cache
-def ingredients(concept: str) -> frozenset[str]:
-    """All that a derived concept or a score is computed from, at any remove."""
-    direct = _recipes().get(concept, set()) - {concept}
-    return frozenset(direct).union(*map(ingredients, direct))
-
-
-@cache
-def _recipes() -> dict[str, set[str]]:
-    recipes = {row["concept"]: {*row["computed_from"].split()} for row in seed("derived_concepts")}
-    for band in seed("score_bands"):
-        recipes.setdefault(band["score"], set()).add(band["input"])
-    return recipes
+from models_py.warehouse.ingredients import ingredients, made_from
 
 
 def inputs_of(features: Iterable[str], records: FeatureRecords) -> list[str]:
@@ -35,7 +19,7 @@ def blanked(features: pd.DataFrame, is_lost: pd.DataFrame, records: FeatureRecor
     """The features had these inputs (columns) never been charted for these rows."""
     columns: dict[str, np.ndarray | pd.Series] = {}
     for concept, names in records.by_concept(features.columns).items():
-        lacks_one = np.asarray(is_lost.filter([concept, *ingredients(concept)]).values.any(axis=1))
+        lacks_one = np.asarray(is_lost.filter(list(made_from(concept))).values.any(axis=1))
         for name in names:
             values, uncharted = features[name], 0 if records[name].aggregate == "count" else np.nan
             if values.dtype.kind == "f":  # several times faster than mask()

@@ -65,18 +65,17 @@ def define(
 
 
 def narrowed(definition: Definition, names: Collection[str]) -> Definition:
-    features = [each for each in definition.features if each.name in names]
-    used = {(each.source, each.of) for each in features}
+    """With only these features, and the concepts and scores that they read."""
+    features = [feature for feature in definition.features if feature.name in names]
+    used = {(feature.source, feature.of) for feature in features}
+    concepts = [concept for concept in definition.concepts if ("concept", concept.name) in used]
+    score_digests = {
+        score: bands_digest
+        for score, bands_digest in definition.score_digests.items()
+        if ("score", score) in used
+    }
     return definition.model_copy(
-        update={
-            "features": features,
-            "concepts": [each for each in definition.concepts if ("concept", each.name) in used],
-            "score_digests": {
-                name: each
-                for name, each in definition.score_digests.items()
-                if ("score", name) in used
-            },
-        }
+        update={"features": features, "concepts": concepts, "score_digests": score_digests}
     )
 
 
@@ -84,6 +83,7 @@ def computed(
     store: Store, definition: Definition, rows: pd.DataFrame, progress: Progress = no_progress
 ) -> Iterator[tuple[slice, pd.DataFrame]]:
     """The features of one batch of the rows after another."""
+    bounds = {concept.name: concept.bounds for concept in definition.concepts if concept.bounds}
     starts = range(0, len(rows), ROWS_AT_ONCE)
     for start in progress(starts, len(starts), "Computing features"):
         batch = slice(start, start + ROWS_AT_ONCE)
@@ -96,7 +96,7 @@ def computed(
             statics=definition.names("static"),
             attributes=definition.names("attribute"),
             scores=definition.names("score"),
-            bounds={each.name: each.bounds for each in definition.concepts if each.bounds},
+            bounds=bounds,
         )
         yield batch, features.drop(columns=ROW_KEY)
 
@@ -110,7 +110,7 @@ def require_rebuildable(
     progress: Progress = no_progress,
 ) -> None:
     """Every stored value is computed again: hand-written SQL may keep a feature's usual name."""
-    differing = set(stored.columns) - {each.name for each in definition.features}
+    differing = set(stored.columns) - {feature.name for feature in definition.features}
     for batch, features in computed(store, definition, rows, progress):
         differing |= {
             name
@@ -128,7 +128,7 @@ def require_rebuildable(
 def _same(ours: pd.Series, stored: pd.Series) -> bool:
     if pd.api.types.is_numeric_dtype(ours) and pd.api.types.is_numeric_dtype(stored):
         return np.allclose(ours, stored, rtol=1e-6, atol=0, equal_nan=True)
-    first, second = (each.astype("str").fillna("").to_numpy() for each in (ours, stored))
+    first, second = (column.astype("str").fillna("").to_numpy() for column in (ours, stored))
     return np.array_equal(first, second)
 
 
@@ -136,6 +136,7 @@ def describe_cohort(store: Store, task: str, rows: pd.DataFrame) -> Cohort:
     attrition = store.pandas("cohorts.attrition")
     steps = attrition[attrition["task"] == task].sort_values("step").drop_duplicates("step")
     query, minutes = _query(store, f"cohorts.{task}"), rows["prediction_minute"].unique()
+    # Without comments and layout, which may differ between two copies of one cohort.
     words = re.sub(r"--[^\n]*|/\*.*?\*/", " ", query or "", flags=re.DOTALL).split()
     labels = rows.get("label_definition", pd.Series()).fillna("unknown")
     return Cohort(

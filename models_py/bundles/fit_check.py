@@ -6,10 +6,11 @@ from models_py.base.errors import WardhouseError
 from models_py.base.quoting import literal
 from models_py.bundles import here
 from models_py.bundles.content import Card, Cohort, Definition, Origin, Standing
-from models_py.bundles.revisions import changes_since, made_from, revision_cautions
+from models_py.bundles.revisions import changes_since, revision_cautions
 from models_py.comparison.gaps import doubted_units_caution, empty_table_caution
 from models_py.comparison.provenance import versions
 from models_py.sources.landing.databases import may_share_across_workspaces
+from models_py.warehouse.ingredients import made_from
 from models_py.warehouse.score_gaps import SCORES_HELD
 from models_py.warehouse.store import Store
 

@@ -37,17 +37,17 @@ def scores_here(store: Store) -> dict[str, str]:
         "threshold::double, points::double from seeds.scores join seeds.score_bands using (score) "
         "order by all"
     )
-    return {str(name): digest(repr(own.values.tolist())) for name, own in bands.groupby("score")}
+    by_score = bands.groupby("score")
+    return {str(score): digest(repr(rules.values.tolist())) for score, rules in by_score}
 
 
 def choices_here(store: Store, sites: Collection[str] | None) -> dict[str, list[str]]:
     """By definition. Empty in a warehouse that was built before they were recorded."""
     if "derived.definitions" not in store.relations():
         return {}
-    choices = store.pandas("derived.definitions", list(sites) if sites else None).groupby(
-        "definition"
-    )["choice"]
-    return {str(name): sorted(set(own)) for name, own in choices}
+    definitions = store.pandas("derived.definitions", list(sites) if sites else None)
+    by_definition = definitions.groupby("definition")["choice"]
+    return {str(name): sorted(set(choices)) for name, choices in by_definition}
 
 
 def statics_here(store: Store) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from models_py.base.seeds import seed
 from models_py.bundles.content import Definition
-from models_py.warehouse.freshness.graph import reachable
+from models_py.warehouse.ingredients import made_from
 
 
 def current_revision() -> int:
@@ -18,22 +18,14 @@ def changes_since(definition: Definition) -> dict[str, str]:
     for row in seed("definition_changes"):
         if int(row["revision"]) > definition.revision:
             changes[row["name"]].append(row["change"])
-    return {name: "; ".join(each) for name, each in changes.items()}
-
-
-def made_from(name: str) -> set[str]:
-    """An input itself, and the concepts that it is computed from."""
-    sources = {row["concept"]: row["computed_from"].split() for row in seed("derived_concepts")}
-    for band in seed("score_bands"):
-        sources.setdefault(band["score"], []).append(band["input"])
-    return reachable([name], sources)
+    return {name: "; ".join(texts) for name, texts in changes.items()}
 
 
 def revision_cautions(definition: Definition) -> Iterator[str]:
     changes, affected = changes_since(definition), defaultdict(list)
-    for name in dict.fromkeys(
-        each.of for each in definition.features if each.source != "attribute"
-    ):
+    # An attribute is a site's own, even if it has the name of a concept.
+    inputs = (feature.of for feature in definition.features if feature.source != "attribute")
+    for name in dict.fromkeys(inputs):
         for changed in [name] if name in changes else sorted(made_from(name) & changes.keys()):
             affected[changed].append(name)
     for changed, names in affected.items():

@@ -23,6 +23,7 @@ def run_dbt(
     require_writable(workspace.warehouse, duckdb_settings(workspace))
     env = dbt_env(workspace) | options.pop("env", {})
     command = dbt_command(workspace, *arguments, program=tether.DBT)
+    # dbt watches this pipe, which closes if this process dies, and then stops too.
     reader, writer = os.pipe()
     with os.fdopen(reader), os.fdopen(writer, "w"):
         return subprocess.run(command, env=env, stdin=reader, **options)

@@ -31,7 +31,7 @@ def open_warehouse(
     except duckdb.Error as error:
         if not _LOCKED.search(str(error)):
             raise WardhouseError(f"Cannot open {path}: {one_line(error)}") from None
-        holder = found[1] if (found := _HOLDER.search(str(error))) else "another program"
+        holder = named[1] if (named := _HOLDER.search(str(error))) else "another program"
         raise InUseError(f"{path} is in use by {holder}. Let it finish, or close it.") from None
 
 

@@ -30,10 +30,10 @@ def features_at(
 
     query = load_macros(connection).feature_view("moments_asked", **options)
     features = _in_batches(connection, query, moments).sort_by("row")
-    found = features.drop_columns([*KEYS, "row"]).to_pandas()
-    if taken := [name for name in found if name in frame]:
+    computed = features.drop_columns([*KEYS, "row"]).to_pandas()
+    if taken := [name for name in computed if name in frame]:
         raise WardhouseError(f"The frame already has a column named '{taken[0]}'.")
-    return pd.concat([frame, found.set_axis(frame.index)], axis=1)
+    return pd.concat([frame, computed.set_axis(frame.index)], axis=1)
 
 
 def _in_batches(
@@ -41,6 +41,7 @@ def _in_batches(
 ) -> pa.Table:
     """`moments` are in stay order. A batch is a range of one site's stays."""
     is_first = ~moments.duplicated(["site", "stay_id"])
+    # The work done up to each stay's first moment, so that no stay is split between batches.
     work = (1 + MOMENTS_PER_STAY * is_first).cumsum().where(is_first).ffill()
     batches = moments.groupby([moments["site"], work // MOMENTS_PER_BATCH])
     count = batches.ngroups

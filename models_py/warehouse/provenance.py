@@ -31,24 +31,24 @@ def trace_concept(store: Store, concept: str) -> tuple[str, dict[str, pa.Table]]
 
 def _definition(connection: Connection, name: str) -> str:
     concepts = connection.sql("from core.concepts").to_arrow_table().to_pylist()
-    for each in concepts:
-        if each["concept"] == name:
+    for concept in concepts:
+        if concept["concept"] == name:
             return (
-                f"{name}: {each['description']}. Unit: {each['unit']}. "
-                f"Possible from {each['min_value']:g} to {each['max_value']:g}."
+                f"{name}: {concept['description']}. Unit: {concept['unit']}. "
+                f"Possible from {concept['min_value']:g} to {concept['max_value']:g}."
             )
     # The whole list would fill the screen, and "hr" is not spelled like heart_rate.
     typed = name.lower()
-    known_as = {
-        each[column].lower(): each["concept"]
+    concept_by_alias = {
+        concept[column].lower(): concept["concept"]
         for column in ("description", "ricu_name", "concept")
-        for each in concepts
-        if each[column]
+        for concept in concepts
+        if concept[column]
     }
-    likely = difflib.get_close_matches(typed, known_as) or [
-        alias for alias in known_as if typed in alias
+    likely = difflib.get_close_matches(typed, concept_by_alias) or [
+        alias for alias in concept_by_alias if typed in alias
     ]
-    hint = f" Did you mean '{known_as[likely[0]]}'?" if likely else ""
+    hint = f" Did you mean '{concept_by_alias[likely[0]]}'?" if likely else ""
     raise WardhouseError(f"Unknown concept '{name}'.{hint} All are listed in core.concepts.")
 
 

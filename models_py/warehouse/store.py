@@ -241,22 +241,24 @@ def _relations(connection: Connection) -> list[str]:
     return [name for (name,) in connection.execute(query).fetchall()]
 
 
-def _require(kind: str, names: Sequence[str], known: Sequence[str]) -> None:
+def _require(kind: str, names: Sequence[str], choices: Sequence[str]) -> None:
     for name in names:
-        if name not in known:
-            raise unknown_name(kind, name, known)
+        if name not in choices:
+            raise unknown_name(kind, name, choices)
 
 
 def _require_tables(connection: Connection, relations: Sequence[str]) -> None:
-    known = _relations(connection)
+    stored = _relations(connection)
     for relation in relations:
-        if relation not in known:
-            raise _no_table(relation, known)
+        if relation not in stored:
+            raise _no_table(relation, stored)
 
 
-def _no_table(name: str, known: Sequence[str]) -> WardhouseError:
+def _no_table(name: str, stored: Sequence[str]) -> WardhouseError:
     """`name` may lack its schema, as in DuckDB's own error."""
-    relations = {each if "." in name else each.partition(".")[2]: each for each in known}
+    relations = {
+        relation if "." in name else relation.partition(".")[2]: relation for relation in stored
+    }
     close = difflib.get_close_matches(name, relations, n=1, cutoff=0.85)
     hint = f" Did you mean '{relations[close[0]]}'?" if close else ""
     return not_built(f"The warehouse has no table '{name}'.{hint}")
@@ -279,8 +281,8 @@ def _select(
     query = f"select {selected} from {source}"
     if sites is None:
         return connection.sql(query)
-    known = connection.execute("select site from core.sites").fetchall()
-    _require("site", _as_list(sites), [site for (site,) in known])
+    all_sites = connection.execute("select site from core.sites").fetchall()
+    _require("site", _as_list(sites), [site for (site,) in all_sites])
     return connection.sql(f"{query} where list_contains(?, site)", params=[_as_list(sites)])
 
 
@@ -300,6 +302,7 @@ def _frame(connection: Connection, relation: Relation) -> "pd.DataFrame":
     kinds = zip(relation.columns, map(str, relation.types), strict=True)
     others = {name: kind for name, kind in kinds if kind != "FLOAT"}
     floats = [name for name in relation.columns if name not in others]
+    # Counting runs the query, so only a table that could gain is counted.
     rows = len(relation) if floats and others else 0
     if rows <= BATCH_ROWS:
         return relation.df()

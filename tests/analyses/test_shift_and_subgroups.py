@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from models_py import Store
 from models_py.analyses import analyse, robustness
 from models_py.analyses.bench import Bench
-from models_py.analyses.inputs import blanked, ingredients, inputs_of
+from models_py.analyses.inputs import blanked, inputs_of
 from models_py.analyses.report.blocks import Table
 from models_py.analyses.shift import distances
 from models_py.analyses.subgroups import section as subgroups
@@ -23,6 +23,7 @@ from models_py.base.project import SEEDS
 from models_py.evaluate import app
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
+from models_py.warehouse.ingredients import ingredients
 from tests.hand_made import records_of
 
 pytestmark = pytest.mark.usefixtures("small_models")

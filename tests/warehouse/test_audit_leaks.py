@@ -7,13 +7,13 @@ import duckdb
 import pytest
 
 from models_py.warehouse.audit.files import without_files
-from models_py.warehouse.audit.findings import Verdict
+from models_py.warehouse.audit.findings import AuditVerdict
 from models_py.warehouse.audit.look_ahead import audit_task
 from models_py.warehouse.store import Store
 from models_py.warehouse.user_project import create_project
 from tests.support import build, wardhouse
 
-PROVED, DECLARED, NOT_CHECKED, LOOKS_AHEAD = Verdict
+PROVED, DECLARED, NOT_CHECKED, LOOKS_AHEAD = AuditVerdict
 SITE = "synthetic_mimic_iv"
 OWN = "where site = c.site and stay_id = c.stay_id"
 SAME_PATIENT = "from {{ ref('stays') }} where patient_id = c.patient_id"

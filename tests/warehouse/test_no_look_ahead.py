@@ -7,7 +7,7 @@ import pytest
 
 from models_py.base.macros import load_macros
 from models_py.base.project import PROJECT_ROOT
-from models_py.warehouse.audit.findings import Verdict
+from models_py.warehouse.audit.findings import AuditVerdict
 from models_py.warehouse.audit.look_ahead import audit_task
 from models_py.warehouse.audit.past import KNOWN_LATER
 from models_py.warehouse.store import Store
@@ -17,7 +17,9 @@ TASKS = sorted(path.stem.removeprefix("features_") for path in MODELS.glob("feat
 
 
 def unproved(audited):
-    return {each.name: each.verdict for each in audited.findings if each.verdict != Verdict.PROVED}
+    return {
+        each.name: each.verdict for each in audited.findings if each.verdict != AuditVerdict.PROVED
+    }
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -28,8 +30,8 @@ def test_shipped_views(synthetic, task):
     assert min(cohort.predictions, features.predictions) > 20
     # An attribute has no time, so nothing can be proved of it.
     attributes = [each.name for each in features.findings if each.name.startswith("site_")]
-    assert unproved(features) == dict.fromkeys(attributes, Verdict.DECLARED)
-    assert set(unproved(cohort).values()) <= {Verdict.DECLARED}
+    assert unproved(features) == dict.fromkeys(attributes, AuditVerdict.DECLARED)
+    assert set(unproved(cohort).values()) <= {AuditVerdict.DECLARED}
 
 
 def test_the_cut_knows_every_column_of_a_stay_that_is_known_later(synthetic):

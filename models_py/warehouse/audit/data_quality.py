@@ -9,12 +9,12 @@ from models_py.warehouse.score_gaps import SCORES_HELD
 from models_py.warehouse.store import Store
 
 
-class Section(NamedTuple):
+class QualityQuery(NamedTuple):
     title: str
     query: str  # every row has a site
 
 
-COVERAGE = Section(
+COVERAGE = QualityQuery(
     "Coverage: concepts per site (quality.coverage has each hospital)",
     """
     with per_concept as (
@@ -34,8 +34,8 @@ COVERAGE = Section(
     from per_concept group by site order by site
     """,
 )
-SECTIONS = [
-    Section(
+QUERIES = [
+    QualityQuery(
         "Ledger: what became of each raw row",
         """
         select site, source_table, sum(row_count)::bigint as rows,
@@ -46,7 +46,7 @@ SECTIONS = [
         """,
     ),
     COVERAGE,
-    Section(
+    QualityQuery(
         "Words: what each category was read from (quality.words)",
         """
         select site, attribute, coalesce(category, 'unknown') as category,
@@ -56,14 +56,14 @@ SECTIONS = [
         group by all order by all
         """,
     ),
-    Section(
+    QualityQuery(
         "Words that are not understood",
         """
         select site, attribute, word, coalesce(category, 'unknown') as read_as, stay_count as stays
         from quality.words where not is_known order by site, attribute, stays desc, word
         """,
     ),
-    Section(
+    QualityQuery(
         "Units that look wrong",
         """
         select site, hospital_id, source_table, code, concept, declared_unit,
@@ -72,8 +72,8 @@ SECTIONS = [
         from quality.unit_checks order by all
         """,
     ),
-    Section("Codes that lose most of their rows", "from quality.failing_codes order by all"),
-    Section(
+    QualityQuery("Codes that lose most of their rows", "from quality.failing_codes order by all"),
+    QualityQuery(
         "Drugs mostly without a usable dose",
         """
         select site, concept, sum(row_count)::bigint as rows,
@@ -82,7 +82,7 @@ SECTIONS = [
         group by all having without_dose * 2 > rows order by all
         """,
     ),
-    Section(
+    QualityQuery(
         "Scores that are null for want of an input (quality.score_gaps has each hospital)",
         """
         with needs as (
@@ -104,7 +104,7 @@ SECTIONS = [
         order by site, len(needs.hospitals) desc, needs.needs, reason
         """,
     ),
-    Section(
+    QualityQuery(
         "Inputs that a site never has, and that count as normal in the scores it does have",
         f"""
         select site, score, string_agg(distinct input, ', ' order by input) as inputs
@@ -116,6 +116,6 @@ SECTIONS = [
 
 
 def print_data_quality(store: Store, sites: list[str]) -> None:
-    for title, query in SECTIONS:
+    for title, query in QUERIES:
         rows = store.sql_arrow(query)
         print_table(title, rows.filter(pc.field("site").isin(sites)) if sites else rows)

@@ -15,12 +15,14 @@ HINDSIGHT = "uses_hindsight"
 class Declarations:
     """Names, each with its reason."""
 
-    known: dict[str, str]
-    hindsight: dict[str, str]
+    known_at_prediction: dict[str, str]
+    uses_hindsight: dict[str, str]
 
     def reason_for_input(self, name: str) -> str | None:
         """A table may be named without its schema."""
-        return self.known.get(name) or self.known.get(name.partition(".")[2])
+        return self.known_at_prediction.get(name) or self.known_at_prediction.get(
+            name.partition(".")[2]
+        )
 
 
 def load_declarations(store: Store, relation: str) -> Declarations:
@@ -29,9 +31,12 @@ def load_declarations(store: Store, relation: str) -> Declarations:
             "An earlier version of Wardhouse built this warehouse, and did not record all that "
             "the audit needs. Run `dbt build`."
         )
-    found = store.sql(f"select meta from meta.declarations where relation = {literal(relation)}")
-    meta = json.loads(found["meta"][0]) if len(found) else {}
-    return Declarations(*(_reasons(meta.get(key), key, relation) for key in (KNOWN, HINDSIGHT)))
+    rows = store.sql(f"select meta from meta.declarations where relation = {literal(relation)}")
+    meta = json.loads(rows["meta"][0]) if len(rows) else {}
+    return Declarations(
+        known_at_prediction=_reasons(meta.get(KNOWN), KNOWN, relation),
+        uses_hindsight=_reasons(meta.get(HINDSIGHT), HINDSIGHT, relation),
+    )
 
 
 def _reasons(stated: object, key: str, relation: str) -> dict[str, str]:

@@ -6,46 +6,46 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.quoting import quoted_relation
-from models_py.warehouse.audit.findings import ROWS, Trial, Verdict, differs
+from models_py.warehouse.audit.findings import ROWS, AuditVerdict, ModelAudit, differs
 from models_py.warehouse.audit.lineage import Suspect
 from models_py.warehouse.audit.sample import KEYS, add_rare_values, draw_sample
 
 
-def check_features(trial: Trial, stays: int) -> None:
+def check_features(audit: ModelAudit, stays: int) -> None:
     """At the site that the connection's variable names."""
-    built, recipe = trial.built, trial.recipe
+    built, recipe = audit.built, audit.recipe
     features, names = quoted_relation(recipe.features), list(recipe.records)
     draw_sample(built, quoted_relation(recipe.cohort), "label", stays)
     add_rare_values(built, features, names)
     inputs = [name for name in recipe.inputs[recipe.features] if name != recipe.features]
-    for _ in trial.halves():
+    for _ in audit.halves():
         moments = built.table("moments").df()
         before = built.sql(f"from {features} semi join moments using ({', '.join(KEYS)})").df()
         compare = partial(_changes, moments, before[KEYS + names])
         values = {name: before[name] for name in names} | {ROWS: before["site"]}
-        trial.judge(inputs, recipe.models[recipe.features], values, compare)
+        audit.judge(inputs, recipe.models[recipe.features], values, compare)
 
 
-def add_suspects(trial: Trial, suspects: list[Suspect]) -> None:
+def add_suspects(audit: ModelAudit, suspects: list[Suspect]) -> None:
     """A sample can miss the few predictions in which a column uses what it reads."""
-    for name in {each.feature for each in suspects} & trial.findings.keys():
-        finding = trial.findings[name]
-        reads = [each.reads for each in suspects if each.feature == name]
-        if finding.verdict == Verdict.LOOKS_AHEAD:
+    for name in {suspect.feature for suspect in suspects} & audit.findings.keys():
+        finding = audit.findings[name]
+        reads = [suspect.reads for suspect in suspects if suspect.feature == name]
+        if finding.verdict == AuditVerdict.LOOKS_AHEAD:
             finding.why = ", ".join(reads)
         elif unstated := [
-            each for each in reads if not trial.declared.reason_for_input(each.rpartition(".")[0])
+            read for read in reads if not audit.declared.reason_for_input(read.rpartition(".")[0])
         ]:
             why = f"reads {', '.join(unstated)}, though no sampled prediction changed"
-            finding.worsen(Verdict.NOT_CHECKED, why)
+            finding.worsen(AuditVerdict.NOT_CHECKED, why)
 
 
 def _changes(
     moments: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame
 ) -> dict[str, np.ndarray]:
-    old, new = (each.set_index(KEYS) for each in (before, after))
+    old, new = (table.set_index(KEYS) for table in (before, after))
     asked = pd.MultiIndex.from_frame(moments)
-    counts = [each.index.value_counts().reindex(asked, fill_value=0) for each in (old, new)]
+    counts = [table.index.value_counts().reindex(asked, fill_value=0) for table in (old, new)]
     changes = {ROWS: (counts[0] != counts[1]).to_numpy()}
     # On part of the rows, a column could seem the same by chance.
     if old.index.isin(new.index).all():

@@ -34,21 +34,23 @@ def without_files(query: str) -> tuple[str, list[FileRead]]:
     for index in range(1, len(tokens)):
         if tokens[index].start >= done and (read := _read_at(tokens, index)):
             start, end = read[0].start, read[-1].end + 1
-            texts = (each.text for each in read if each.token_type == TokenType.STRING)
+            texts = (token.text for token in read if token.token_type == TokenType.STRING)
             sql = query[start:end]
-            reads.append(FileRead(next(texts, sql.strip('"')), sql, f"files.{sql}"))
+            path = next(texts, sql.strip('"'))
+            reads.append(FileRead(path=path, sql=sql, stand_in=f"files.{sql}"))
             parts += [query[done:start], quoted_relation(reads[-1].stand_in)]
             done = end
     return "".join([*parts, query[done:]]), reads
 
 
 def _read_at(tokens: list[Token], index: int) -> list[Token]:
+    """The tokens of `'file.csv'` or `read_csv(...)`, if one begins at `index`."""
     token = tokens[index]
     if token.token_type in (TokenType.STRING, TokenType.IDENTIFIER):
         is_table = tokens[index - 1].token_type in (TokenType.FROM, TokenType.JOIN)
         return [token] if is_table and _FILE.search(token.text) else []
     if not _READER.fullmatch(token.text):
         return []
-    depths = accumulate(_DEPTH.get(each.token_type, 0) for each in tokens[index + 1 :])
+    depths = accumulate(_DEPTH.get(later.token_type, 0) for later in tokens[index + 1 :])
     closes = next((position for position, depth in enumerate(depths) if depth <= 0), 0)
     return tokens[index : index + closes + 2] if closes else []

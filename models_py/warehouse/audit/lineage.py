@@ -10,7 +10,7 @@ from sqlglot.lineage import Node, lineage
 from models_py.base.errors import WardhouseError
 from models_py.warehouse.audit.files import without_files
 from models_py.warehouse.audit.past import COHORT_KEYS, CUT_TABLES, KNOWN_LATER
-from models_py.warehouse.audit.recipe import Recipe
+from models_py.warehouse.audit.recipe import TaskRecipe
 from models_py.warehouse.store import Store
 
 # Set by feature_view() around its own SQL, which the rebuild checks.
@@ -22,7 +22,7 @@ class Suspect(NamedTuple):
     reads: str
 
 
-def suspect_columns(store: Store, recipe: Recipe) -> list[Suspect]:
+def suspect_columns(store: Store, recipe: TaskRecipe) -> list[Suspect]:
     tracer = _Tracer(store, recipe)
     return [
         Suspect(feature, source)
@@ -32,7 +32,7 @@ def suspect_columns(store: Store, recipe: Recipe) -> list[Suspect]:
 
 
 class _Tracer:
-    def __init__(self, store: Store, recipe: Recipe) -> None:
+    def __init__(self, store: Store, recipe: TaskRecipe) -> None:
         self.store = store
         self.recipe = recipe
         self.schema: dict[str, dict[str, dict[str, str]]] = {}
@@ -61,10 +61,10 @@ class _Tracer:
                     read = leaf.name.rpartition(".")[2].strip('"')
                     if (source := f"{table.db or 'main'}.{table.name}") != relation:
                         yield from self.forbidden_sources(source, read)
-        elif not (is_key or self._is_known(relation)):
+        elif not (is_key or self._is_traceable(relation)):
             yield f"{relation}.{column}"
 
-    def _is_known(self, relation: str) -> bool:
+    def _is_traceable(self, relation: str) -> bool:
         """Whether it is anything but a user's own stored table, which has no SQL to follow."""
         schema, _, table = relation.partition(".")
         return table not in self.schema.get(schema, {}) or relation in {

@@ -7,7 +7,7 @@ from models_py.base.errors import WardhouseError
 from models_py.base.terminal import Progress, no_progress
 from models_py.warehouse.audit.declarations import load_declarations
 from models_py.warehouse.audit.features import add_suspects, check_features
-from models_py.warehouse.audit.findings import Finding, Trial, Verdict
+from models_py.warehouse.audit.findings import AuditFinding, AuditVerdict, ModelAudit
 from models_py.warehouse.audit.lineage import suspect_columns
 from models_py.warehouse.audit.recipe import load_recipe
 from models_py.warehouse.audit.steps import check_steps
@@ -17,7 +17,7 @@ from models_py.warehouse.store import NO_DOWNLOADS, Store
 class Audited(NamedTuple):
     relation: str
     predictions: int
-    findings: list[Finding]
+    findings: list[AuditFinding]
 
 
 def audit_task(
@@ -27,11 +27,13 @@ def audit_task(
     store.require_task(task)
     recipe = load_recipe(store, task)
     relations = [recipe.cohort, recipe.features]
-    declared = [load_declarations(store, relation) for relation in relations]
+    declared = {relation: load_declarations(store, relation) for relation in relations}
     suspects = suspect_columns(store, recipe)
     settings = NO_DOWNLOADS | duckdb_settings(store.workspace)
     with store.reading(relations) as built:
-        steps, features = (Trial(built, recipe, settings, each) for each in declared)
+        steps, features = (
+            ModelAudit(built, recipe, settings, declared[name]) for name in relations
+        )
         # A model's relative paths start where dbt ran.
         built.execute("set file_search_path = ?", [str(store.workspace.home)])
         for site in progress(sites, len(sites), "Rebuilding without the future"):
@@ -44,10 +46,13 @@ def audit_task(
     # An attribute has no time, so no rebuild could have moved it.
     for name, record in recipe.records.items():
         if record.kind == "attribute" and name in features.findings:
-            features.findings[name].worsen(Verdict.DECLARED, "known at admission, says its mapping")
-    steps.excuse(steps.declared.known | steps.declared.hindsight, up_to=Verdict.LOOKS_AHEAD)
+            features.findings[name].worsen(
+                AuditVerdict.DECLARED, "known at admission, says its mapping"
+            )
+    reasons = steps.declared.known_at_prediction | steps.declared.uses_hindsight
+    steps.excuse(reasons, up_to=AuditVerdict.LOOKS_AHEAD)
     # A step can belong to the outcome's definition. A feature that looks ahead has no such excuse.
-    features.excuse(features.declared.known, up_to=Verdict.NOT_CHECKED)
+    features.excuse(features.declared.known_at_prediction, up_to=AuditVerdict.NOT_CHECKED)
     return (
         Audited(recipe.cohort, steps.predictions, list(steps.findings.values())),
         Audited(recipe.features, features.predictions, list(features.findings.values())),

@@ -78,17 +78,17 @@ def set_clock(built: duckdb.DuckDBPyConnection, grace_minutes: int) -> None:
             other.site,
             other.stay_id,
             prediction_minute - case
-                when other.stay_id = own.stay_id then 0
-                when other.admission_id = own.admission_id
-                    then other.minutes_after_first_stay - own.minutes_after_first_stay
+                when other.stay_id = sampled.stay_id then 0
+                when other.admission_id = sampled.admission_id
+                    then other.minutes_after_first_stay - sampled.minutes_after_first_stay
                 -- Without a clock all stays start together, and none is known to be the earlier.
-                else nullif(other.starts - own.starts, 0)
+                else nullif(other.starts - sampled.starts, 0)
             end as t,
             t + {grace_minutes} as seen_until
         from moments
-        join stays as own using (site, stay_id)
-        join stays as other on own.patient_id = other.patient_id
-        where t > 0 or other.stay_id = own.stay_id"""
+        join stays as sampled using (site, stay_id)
+        join stays as other on sampled.patient_id = other.patient_id
+        where t > 0 or other.stay_id = sampled.stay_id"""
     )
 
 

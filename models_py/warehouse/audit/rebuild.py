@@ -12,7 +12,7 @@ from models_py.base.quoting import literal, quoted, quoted_relation
 from models_py.base.shortages import one_line
 from models_py.warehouse.audit.files import without_files
 from models_py.warehouse.audit.past import CUT_TABLES, cut_cohort
-from models_py.warehouse.audit.recipe import Recipe
+from models_py.warehouse.audit.recipe import TaskRecipe
 from models_py.warehouse.store import BATCH_ROWS
 
 # Unlike a full disk or memory, these say that the SQL cannot run on the past alone.
@@ -28,7 +28,7 @@ class Rebuild:
     """
 
     built: duckdb.DuckDBPyConnection
-    recipe: Recipe
+    recipe: TaskRecipe
     settings: dict[str, Any]
     is_given: Callable[[str], bool]
     with_earlier: bool
@@ -42,7 +42,7 @@ class Rebuild:
                 self._make(past, name)
             self._copy(past, "audit.moments", "moments", "from moments")
             try:
-                return past.execute(self._lifted(past, query)).df()
+                return past.execute(self._with_stand_ins(past, query)).df()
             except CANNOT_RUN as error:
                 self.failure = one_line(error)
                 return None
@@ -77,13 +77,14 @@ class Rebuild:
         if name not in self.recipe.models:
             return False
         try:
-            query = self._lifted(past, self.recipe.models[name])
+            query = self._with_stand_ins(past, self.recipe.models[name])
             past.execute(f"{_create(name)} as {query}")
         except CANNOT_RUN:
             return False
         return True
 
-    def _lifted(self, past: duckdb.DuckDBPyConnection, query: str) -> str:
+    def _with_stand_ins(self, past: duckdb.DuckDBPyConnection, query: str) -> str:
+        """The query with a table of `past` in place of each file that it reads."""
         query, reads = without_files(query)
         for read in reads:
             self._copy_outside(past, read.stand_in, read.sql, label=read.path)
@@ -99,7 +100,8 @@ class Rebuild:
         """A table with the columns of `source`, which are null unless `query` has them."""
         shape = self.built.sql(f"from {source}")
         columns = zip(map(quoted, shape.columns), shape.types, strict=True)
-        past.execute(f"{_create(name)} ({', '.join(f'{each} {kind}' for each, kind in columns)})")
+        declared = ", ".join(f"{column} {kind}" for column, kind in columns)
+        past.execute(f"{_create(name)} ({declared})")
         past.register("copied", self.built.sql(query).to_arrow_reader(BATCH_ROWS))
         past.execute(f"insert into {quoted_relation(name)} by name from copied")
         past.unregister("copied")

@@ -14,7 +14,7 @@ COMMENTS = re.compile(r"""("[^"]*"|'[^']*')|--[^\n]*|/\*.*?\*/""", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TaskRecipe:
     cohort: str
     features: str
     records: FeatureRecords
@@ -38,8 +38,8 @@ class Recipe:
         def visit(name: str) -> None:
             if name not in seen:
                 seen.add(name)
-                for each in self.inputs[name] if name in self.models else []:
-                    visit(each)
+                for parent in self.inputs[name] if name in self.models else []:
+                    visit(parent)
                 ordered.append(name)
 
         for name in wanted:
@@ -47,7 +47,7 @@ class Recipe:
         return ordered
 
 
-def load_recipe(store: Store, task: str) -> Recipe:
+def load_recipe(store: Store, task: str) -> TaskRecipe:
     cohort, features = f"cohorts.{task}", f"features.{task}"
     records = read_features(store, task)
     built = store.sql("from meta.queries where query is not null")
@@ -74,7 +74,7 @@ def load_recipe(store: Store, task: str) -> Recipe:
         if name not in {cohort, *CUT_TABLES, *constants}
         and not (name in shipped and name.startswith("staging."))  # they read the raw files
     }
-    return Recipe(
+    return TaskRecipe(
         cohort=cohort,
         features=features,
         records=records,

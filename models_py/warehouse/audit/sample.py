@@ -32,11 +32,11 @@ def add_rare_values(built: duckdb.DuckDBPyConnection, table: str, columns: list[
     if not columns:
         return
     hashes = [f"hash({quoted(name)})" for name in columns]
-    ends = ", ".join(f"[min({each}), max({each})]" for each in hashes)
+    ends = ", ".join(f"[min({hashed}), max({hashed})]" for hashed in hashes)
     (ranges,) = built.sql(f"select {ends} from {table} where {SAMPLED}").fetchall()
     others = [
-        f"min({{stay_id: stay_id, minute: prediction_minute}}) filter ({each} != {low})"
-        for each, (low, high) in zip(hashes, ranges, strict=True)
+        f"min({{stay_id: stay_id, minute: prediction_minute}}) filter ({hashed} != {low})"
+        for hashed, (low, high) in zip(hashes, ranges, strict=True)
         if low is not None and low == high
     ]
     if others:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.quoting import quoted, quoted_relation
-from models_py.warehouse.audit.findings import ROWS, Trial, Verdict
+from models_py.warehouse.audit.findings import ROWS, AuditVerdict, ModelAudit
 from models_py.warehouse.audit.sample import KEYS, draw_sample
 
 WHEN = "predict_at"  # as a name to declare: the time of the prediction
@@ -38,24 +38,27 @@ class Step(NamedTuple):
         return f"{self.condition if has_subquery else f'try({self.condition})'} is true"
 
 
-def check_steps(trial: Trial, stays: int) -> None:
+def check_steps(audit: ModelAudit, stays: int) -> None:
     """At the site that the connection's variable names."""
-    built, recipe = trial.built, trial.recipe
+    built, recipe = audit.built, audit.recipe
     if not (parts := CANDIDATES.search(recipe.cohort_query)):
-        trial.finding(ROWS).worsen(Verdict.NOT_CHECKED, "cohort() did not make this cohort")
+        audit.finding(ROWS).worsen(AuditVerdict.NOT_CHECKED, "cohort() did not make this cohort")
         return
     candidates = f"(from ({parts['all']}) where site = getvariable('site'))"
-    if not (found := built.sql(f"select criteria from {candidates} limit 1").fetchall()):
+    if not (first_rows := built.sql(f"select criteria from {candidates} limit 1").fetchall()):
         return
-    steps = _steps(found[0][0][1:], STEP.findall(parts["steps"]))
-    checked = _steps_to_check(trial, steps)
-    _check_surrounding_sql(trial, candidates, len(steps))
+    ((criteria,),) = first_rows  # the first is "all stays", which has no condition
+    steps = _steps(criteria[1:], STEP.findall(parts["steps"]))
+    checked = _steps_to_check(audit, steps)
+    _check_surrounding_sql(audit, candidates, len(steps))
 
     present = " and ".join(step.passes for step in steps if step.name in (IN_UNIT, ALIVE))
     rows = candidates.replace(" as criteria,", f" as criteria, {present} as is_present,", 1)
     draw_sample(built, f"(from {rows} where is_present)", "steps_passed, label", stays)
     passes = ", ".join(f"{step.passes} as passes_{index}" for index, step in enumerate(checked))
-    results = ", ".join(f"passes_{i} as {quoted(step.name)}" for i, step in enumerate(checked))
+    results = ", ".join(
+        f"passes_{index} as {quoted(step.name)}" for index, step in enumerate(checked)
+    )
     keys = ", ".join(KEYS)
 
     def eligibility(moments: str) -> str:
@@ -67,9 +70,9 @@ def check_steps(trial: Trial, stays: int) -> None:
 
     inputs = [name for name in recipe.inputs[recipe.cohort] if name != recipe.cohort]
     # As in cohort()'s own steps, what ends in the prediction's minute is known to have ended.
-    for _ in trial.halves(grace_minutes=1):
+    for _ in audit.halves(grace_minutes=1):
         before = _where_reached(built.sql(eligibility("moments")).df().set_index(KEYS))
-        trial.judge(inputs, eligibility("audit.moments"), before, partial(_changes, before))
+        audit.judge(inputs, eligibility("audit.moments"), before, partial(_changes, before))
 
 
 def _steps(names: list[str], conditions: list[str]) -> list[Step]:
@@ -80,28 +83,28 @@ def _steps(names: list[str], conditions: list[str]) -> list[Step]:
     ]
 
 
-def _steps_to_check(trial: Trial, steps: list[Step]) -> list[Step]:
+def _steps_to_check(audit: ModelAudit, steps: list[Step]) -> list[Step]:
     """The user's own and the onset. The last step is whether the outcome is known."""
-    own = [step.name for step in steps].index(IN_UNIT)
-    later = steps[own + 2 : -1]
+    in_unit = [step.name for step in steps].index(IN_UNIT)
+    users_steps, later = steps[:in_unit], steps[in_unit + 2 : -1]  # ALIVE follows IN_UNIT
     for step in later:
         if step.name != NO_ONSET:
-            trial.finding(step.name).worsen(Verdict.DECLARED, "one of the outcome_steps")
-    return steps[:own] + [step for step in later if step.name == NO_ONSET]
+            audit.finding(step.name).worsen(AuditVerdict.DECLARED, "one of the outcome_steps")
+    return users_steps + [step for step in later if step.name == NO_ONSET]
 
 
-def _check_surrounding_sql(trial: Trial, candidates: str, steps: int) -> None:
+def _check_surrounding_sql(audit: ModelAudit, candidates: str, steps: int) -> None:
     digest = "select count(*), sum(hash(stay_id::bigint, prediction_minute::bigint)) from"
     made, kept = (
-        trial.built.sql(f"{digest} {rows}").fetchall()
+        audit.built.sql(f"{digest} {rows}").fetchall()
         for rows in (
             f"{candidates} where steps_passed = {steps}",
-            f"{quoted_relation(trial.recipe.cohort)} where site = getvariable('site')",
+            f"{quoted_relation(audit.recipe.cohort)} where site = getvariable('site')",
         )
     )
     if made != kept:
         why = "the cohort's rows are not those that its steps give. Make each filter a step"
-        trial.finding(ROWS).worsen(Verdict.NOT_CHECKED, why)
+        audit.finding(ROWS).worsen(AuditVerdict.NOT_CHECKED, why)
 
 
 def _where_reached(passes: pd.DataFrame) -> dict[str, pd.Series]:

@@ -8,7 +8,7 @@ import typer
 from models_py.base.errors import WardhouseError
 from models_py.base.terminal import print_table
 from models_py.warehouse.audit.declarations import HINDSIGHT, KNOWN
-from models_py.warehouse.audit.findings import ROWS, Finding, Verdict
+from models_py.warehouse.audit.findings import ROWS, AuditFinding, AuditVerdict
 from models_py.warehouse.audit.look_ahead import Audited
 from models_py.warehouse.audit.steps import NO_ONSET, WHEN
 
@@ -19,13 +19,15 @@ def report_look_ahead(cohort: Audited, features: Audited) -> None:
     _print_findings(features, "column")
     if problems := [*_problems(cohort), *_problems(features)]:
         raise WardhouseError("\n".join([*problems, *_advice(cohort, features)]))
-    declared = len(_with(cohort, Verdict.DECLARED) + _with(features, Verdict.DECLARED))
+    declared = len(
+        _judged(cohort, AuditVerdict.DECLARED) + _judged(features, AuditVerdict.DECLARED)
+    )
     apart = f", apart from the {declared} declared above, which are not proved" if declared else ""
     typer.echo(f"\nNo look-ahead found in {features.relation} or its cohort{apart}.")
 
 
-def _with(audited: Audited, verdict: Verdict) -> list[Finding]:
-    return [each for each in audited.findings if each.verdict == verdict]
+def _judged(audited: Audited, verdict: AuditVerdict) -> list[AuditFinding]:
+    return [finding for finding in audited.findings if finding.verdict == verdict]
 
 
 def _print_findings(audited: Audited, kind: str) -> None:
@@ -33,25 +35,29 @@ def _print_findings(audited: Audited, kind: str) -> None:
         f"\n{audited.relation}: {audited.predictions:,} predictions rebuilt without the future",
         bold=True,
     )
-    proved = [each for each in _with(audited, Verdict.PROVED) if each.name not in (ROWS, WHEN)]
-    for title, chosen in {
-        "Proved the same on each": [each for each in proved if len(each.values) > 1],
-        "The same, but with one value throughout, which proves little": [
-            each for each in proved if len(each.values) <= 1
-        ],
-    }.items():
+    proved = [
+        finding
+        for finding in _judged(audited, AuditVerdict.PROVED)
+        if finding.name not in (ROWS, WHEN)
+    ]
+    varying = [finding for finding in proved if len(finding.values) > 1]
+    constant = [finding for finding in proved if len(finding.values) <= 1]
+    for title, chosen in (
+        ("Proved the same on each", varying),
+        ("The same, but with one value throughout, which proves little", constant),
+    ):
         if chosen:
             count = f"{len(chosen):,} {kind}{'s' * (len(chosen) > 1)}"
-            names = _listed([each.name for each in chosen])
+            names = _listed([finding.name for finding in chosen])
             typer.echo(textwrap.fill(f"{title} ({count}): {names}.", 100))
     for verdict, title, detail in (
-        (Verdict.DECLARED, "Declared, not proved", "reason"),
-        (Verdict.NOT_CHECKED, "Not checked", "why"),
-        (Verdict.LOOKS_AHEAD, "Changed without the future and the other patients", "reads"),
+        (AuditVerdict.DECLARED, "Declared, not proved", "reason"),
+        (AuditVerdict.NOT_CHECKED, "Not checked", "why"),
+        (AuditVerdict.LOOKS_AHEAD, "Changed without the future and the other patients", "reads"),
     ):
         alike: dict[tuple[str, int], list[str]] = {}
-        for each in _with(audited, verdict):
-            alike.setdefault((each.why, each.changed), []).append(each.name)
+        for finding in _judged(audited, verdict):
+            alike.setdefault((finding.why, finding.changed), []).append(finding.name)
         rows = [
             {kind: name, detail: why or None, "predictions changed": changed or None}
             for (why, changed), names in alike.items()
@@ -64,11 +70,14 @@ def _print_findings(audited: Audited, kind: str) -> None:
 
 
 def _problems(audited: Audited) -> list[str]:
-    phrases = {Verdict.LOOKS_AHEAD: "looks ahead in", Verdict.NOT_CHECKED: "is not checked in"}
+    phrases = {
+        AuditVerdict.LOOKS_AHEAD: "looks ahead in",
+        AuditVerdict.NOT_CHECKED: "is not checked in",
+    }
     return [
-        f"{audited.relation} {phrase}: {_listed(sorted(each.name for each in found))}."
+        f"{audited.relation} {phrase}: {_listed(sorted(finding.name for finding in findings))}."
         for verdict, phrase in phrases.items()
-        if (found := _with(audited, verdict))
+        if (findings := _judged(audited, verdict))
     ]
 
 
@@ -77,20 +86,23 @@ def _listed(names: list[str]) -> str:
 
 
 def _advice(cohort: Audited, features: Audited) -> list[str]:
-    steps = [each.name for each in _with(cohort, Verdict.LOOKS_AHEAD)]
-    advice = {
-        f"'{ROWS}' means which rows the table has: see its filters and joins.": any(
-            each.name == ROWS and each.verdict > Verdict.DECLARED
-            for each in cohort.findings + features.findings
-        ),
-        "If an onset becomes known only after it began, give cohort() `onset_known`.": (
-            NO_ONSET in steps
-        ),
-        "A step that is part of the outcome's definition belongs in `outcome_steps`, or in the "
-        f'model\'s config: meta={{"{HINDSIGHT}": {{"the step": "the reason"}}}}.': steps,
-        "If what is not checked was known at the prediction time, say so in the model's config "
-        f'and run `dbt build`: meta={{"{KNOWN}": {{"its name": "the reason"}}}}.': (
-            _with(cohort, Verdict.NOT_CHECKED) + _with(features, Verdict.NOT_CHECKED)
-        ),
-    }
-    return [text for text, applies in advice.items() if applies]
+    steps = [finding.name for finding in _judged(cohort, AuditVerdict.LOOKS_AHEAD)]
+    advice = []
+    if any(
+        finding.name == ROWS and finding.verdict > AuditVerdict.DECLARED
+        for finding in cohort.findings + features.findings
+    ):
+        advice.append(f"'{ROWS}' means which rows the table has: see its filters and joins.")
+    if NO_ONSET in steps:
+        advice.append("If an onset becomes known only after it began, give cohort() `onset_known`.")
+    if steps:
+        advice.append(
+            "A step that is part of the outcome's definition belongs in `outcome_steps`, or in the "
+            f'model\'s config: meta={{"{HINDSIGHT}": {{"the step": "the reason"}}}}.'
+        )
+    if _judged(cohort, AuditVerdict.NOT_CHECKED) or _judged(features, AuditVerdict.NOT_CHECKED):
+        advice.append(
+            "If what is not checked was known at the prediction time, say so in the model's config "
+            f'and run `dbt build`: meta={{"{KNOWN}": {{"its name": "the reason"}}}}.'
+        )
+    return advice

@@ -12,12 +12,12 @@ def reachable(
     starts: Iterable[str], edges: Edges, is_end: Callable[[str], bool] = lambda name: False
 ) -> set[str]:
     """`starts`, and all that they lead to. What `is_end` is included but not followed."""
-    found, pending = set(), list(starts)
+    reached, pending = set(), list(starts)
     while pending:
-        if (name := pending.pop()) not in found:
-            found.add(name)
+        if (name := pending.pop()) not in reached:
+            reached.add(name)
             pending += [] if is_end(name) else edges.get(name, [])
-    return found
+    return reached
 
 
 def grouped(connection: duckdb.DuckDBPyConnection, query: str) -> dict[str, list[str]]:

@@ -23,6 +23,7 @@ _COMMENT = re.compile(
     r"\{#.*?#\}|/\*.*?\*/|^\s*--[^\n{]*$|\s--\s[^\n{]*$", re.DOTALL | re.MULTILINE
 )
 _MACRO = re.compile(r"\{%-?\s*macro\s+(\w+)(.*?)\{%-?\s*endmacro", re.DOTALL)
+# A call of a macro, with or without its package.
 _CALL = re.compile(rf"\b{PACKAGE}\.(\w+)|\b(\w+)\s*\(")
 # The name is empty where the model works it out, and so could read any variable.
 _VARIABLE = re.compile(r"""(?<![\w.])var\s*\(\s*(?:["'](\w+)["']\s*[,)])?""")
@@ -30,10 +31,11 @@ _ENVIRONMENT = re.compile(r"""\benv_var\s*\(\s*["'](\w+)""")
 _DATA_FILE = re.compile(
     r"""(?:^|['"])([^'"\n]+\.(?:[ctp]sv|parquet|json|txt|gz))(?=['"]|$)""", re.I
 )
+# A lookahead, so that database.schema.table gives schema.table as well.
 _QUALIFIED = re.compile(r'(?<![\w])(?="?(\w+)"?\s*\.\s*"?(\w+))')
 
 
-class Node(TypedDict):
+class DbtNode(TypedDict):
     """A model or seed, as the macro `project_nodes` describes it."""
 
     relation: str
@@ -45,7 +47,7 @@ class Node(TypedDict):
     is_selected: bool
 
 
-class Origin(NamedTuple):
+class TableOrigin(NamedTuple):
     relation: str
     kind: str  # file, environment, variable, or command for a variable that --vars gave
     package: str
@@ -81,46 +83,48 @@ class Project:
 
     def variables(self, package: str) -> dict[str, Any]:
         """As a model of `package` sees them. Those of the root project go first."""
-        found: dict[str, Any] = {}
+        variables: dict[str, Any] = {}
         for settings in (_settings(self.folder_of(package)), self.settings):
             stated = settings.get("vars") or {}
-            found |= {name: value for name, value in stated.items() if name != package}
-            found |= stated.get(package) or {}
-        return found | {**self.given}
+            variables |= {name: value for name, value in stated.items() if name != package}
+            variables |= stated.get(package) or {}
+        return variables | {**self.given}
 
-    def origins(self, node: Node) -> Iterator[Origin]:
+    def origins(self, node: DbtNode) -> Iterator[TableOrigin]:
         texts = [self._text(*file) for file in node["files"]]
         macros = self._macros_in(texts)
-        files = {*map(tuple, node["files"]), *((each.package, each.path) for each in macros)}
+        files = {*map(tuple, node["files"]), *((macro.package, macro.path) for macro in macros)}
         if node["package"] != PACKAGE or node["locations"]:
             read = {path for text in texts + node["locations"] for path in _DATA_FILE.findall(text)}
             files |= {(self.settings["name"], path) for path in read}
         for package, path in sorted(files):
-            yield Origin(node["relation"], "file", package, path, self.digest(package, path))
+            yield TableOrigin(node["relation"], "file", package, path, self.digest(package, path))
         stated = self.variables(node["package"])
-        texts += [each.text for each in macros]
+        texts += [macro.text for macro in macros]
         for name in sorted({name for text in texts for name in _ENVIRONMENT.findall(text)}):
             # It may be a secret.
             digest = hashlib.sha256(os.fsencode(os.environ.get(name, ""))).hexdigest()[:20]
-            yield Origin(node["relation"], "environment", node["package"], name, digest)
+            yield TableOrigin(node["relation"], "environment", node["package"], name, digest)
         names = {name for text in texts for name in _VARIABLE.findall(text)}
         for name in sorted(names - {""} | (stated.keys() if "" in names else set())):
             kind = "command" if name in self.given else "variable"
-            yield Origin(node["relation"], kind, node["package"], name, as_json(stated.get(name)))
+            yield TableOrigin(
+                node["relation"], kind, node["package"], name, as_json(stated.get(name))
+            )
 
-    def refuse_mistyped_variables(self, origins: list[Origin]) -> None:
+    def refuse_mistyped_variables(self, origins: list[TableOrigin]) -> None:
         """dbt would ignore one, and build with the default."""
-        read = {each.name for each in origins if each.kind in ("variable", "command")}
+        read = {origin.name for origin in origins if origin.kind in ("variable", "command")}
         for name in sorted(self.variables(PACKAGE).keys() - read):
             if close := difflib.get_close_matches(name, read, n=1, cutoff=0.85):
                 raise WardhouseError(
                     f"No model reads the variable {name}. Did you mean {close[0]}?"
                 )
 
-    def refuse_bare_names(self, node: Node, nodes: list[Node]) -> None:
+    def refuse_bare_names(self, node: DbtNode, nodes: list[DbtNode]) -> None:
         """Without ref(), dbt may build the model first, and nothing tells that it is stale."""
         texts = [self._text(*file) for file in node["files"]]
-        texts += [each.text for each in self._macros_in(texts) if each.package != PACKAGE]
+        texts += [macro.text for macro in self._macros_in(texts) if macro.package != PACKAGE]
         named = {".".join(name).lower() for text in texts for name in _QUALIFIED.findall(text)}
         for other in nodes:
             relation = other["relation"]
@@ -156,7 +160,7 @@ class Project:
     @cached_property
     def _calls_of(self) -> dict[str, list[str]]:
         return {
-            name: [call for each in macros for call in _calls(each.text)]
+            name: [call for macro in macros for call in _calls(macro.text)]
             for name, macros in self._macros.items()
         }
 
@@ -184,6 +188,7 @@ def _parsed(text: bytes) -> Any:
 
 @lru_cache(maxsize=4096)
 def _digest(file: Path, size: int, changed: int) -> str:
+    """The size and the time are arguments so that an edit misses the cache."""
     if size > MOST_BYTES_HASHED:
         return f"{size} bytes at {changed}"
     with file.open("rb") as opened:

@@ -48,4 +48,4 @@ def _edits(
             is_edited = is_users and project.digest(package, name) not in (None, value)
         if is_edited:
             what = name if kind == "file" else f"the variable {name}"
-            yield from ((each, f"{what} changed after {each} was built") for each in relations)
+            yield from ((table, f"{what} changed after {table} was built") for table in relations)

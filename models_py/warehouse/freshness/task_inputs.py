@@ -11,9 +11,11 @@ import duckdb
 from models_py.base.errors import WardhouseError
 from models_py.warehouse.freshness.graph import grouped, has_table, reachable
 from models_py.warehouse.freshness.project import PACKAGE
+from models_py.warehouse.ingredients import made_from
 
 # These hold every concept, of which a reader takes only those that it names.
 _BY_CONCEPT = ("core.", "quality.", "staging.", "derived.measurements", "derived.definitions")
+# A cohort or a user's own SQL can read any concept, so meta.features would not tell them all.
 _NAME = re.compile(r"'(\w+)'|\bscores\.(\w+)")
 
 
@@ -27,12 +29,12 @@ class TaskInputs:
     def variables(self) -> dict[str, Any]:
         """Those that were set. The rest have their defaults."""
         upstream = reachable([self.cohort, self.features], self._inputs)
-        found = self._rows(
+        origins = self._rows(
             "meta.origins", "relation, name, value", "kind in ('variable', 'command')"
         )
         return {
             name: json.loads(value)
-            for relation, name, value in sorted(found, key=str)
+            for relation, name, value in sorted(origins, key=str)
             if relation in upstream and value is not None and name != "studies"
         }
 
@@ -40,11 +42,11 @@ class TaskInputs:
         """Each site's choice for the definitions that are behind one of the two tables."""
         upstream = reachable([relation], self._inputs, self._is_by_concept)
         words = {name.partition(".")[2] for name in upstream} | self._concepts(upstream)
-        found: dict[str, dict[str, str]] = {}
+        choices: dict[str, dict[str, str]] = {}
         for site, name, choice in self._of_sites("derived.definitions", "definition, choice"):
             if name in words:
-                found.setdefault(name, {})[site] = choice
-        return found
+                choices.setdefault(name, {})[site] = choice
+        return choices
 
     def refuse_failing_codes(self) -> None:
         columns = "concept, code, source_table, cause"
@@ -62,11 +64,11 @@ class TaskInputs:
         return sorted(set(self._of_concepts("quality.unit_checks", "concept")))
 
     def _of_concepts(self, relation: str, columns: str) -> list[tuple]:
-        if not (found := self._of_sites(relation, columns)):
+        if not (rows := self._of_sites(relation, columns)):
             return []
         upstream = reachable([self.cohort, self.features], self._inputs, self._is_by_concept)
         read = self._concepts(upstream)
-        return [row for row in found if read.intersection(row[1].split(", "))]
+        return [row for row in rows if read.intersection(row[1].split(", "))]
 
     def _concepts(self, relations: set[str]) -> set[str]:
         """Those that the SQL of `relations` names, and those that they are computed from."""
@@ -75,8 +77,7 @@ class TaskInputs:
             text for name, text in queries if name in relations and not self._is_by_concept(name)
         ]
         named = {"".join(name) for text in texts for name in _NAME.findall(text or "")}
-        derived = self._rows("seeds.derived_concepts", "concept, computed_from")
-        return reachable(named, {name: sources.split() for name, sources in derived})
+        return {concept for name in named for concept in made_from(name)}
 
     def _is_by_concept(self, relation: str) -> bool:
         return relation.startswith(_BY_CONCEPT) and relation in self._shipped
@@ -94,8 +95,8 @@ class TaskInputs:
         return grouped(self.connection, "select relation, input from meta.inputs")
 
     def _of_sites(self, relation: str, columns: str) -> list[tuple]:
-        found = self._rows(relation, f"site, {columns}")
-        return sorted(row for row in found if self.sites is None or row[0] in self.sites)
+        rows = self._rows(relation, f"site, {columns}")
+        return sorted(row for row in rows if self.sites is None or row[0] in self.sites)
 
     def _rows(self, relation: str, columns: str, condition: str = "true") -> list[tuple]:
         if not has_table(self.connection, relation):

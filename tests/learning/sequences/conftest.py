@@ -18,7 +18,7 @@ SCHEMA = """
         ('urine', 'measurement', 'amount'), ('norepinephrine', 'treatment', 'rate')
     ) as given (concept, kind, scale);
     create table seeds.concept_sets (concept_set text, concept text);
-    create table seeds.derived_concepts (concept text, scale text, computed_from text);
+    create table seeds.derived_concepts (concept text, scale text);
     create table core.measurements (
         site text, stay_id bigint, concept text, minute int, known_minute int, revised_minute int,
         value double);
