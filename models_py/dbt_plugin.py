@@ -49,6 +49,8 @@ class Plugin(BasePlugin):
 
     def update_connection_config(self, creds: DuckDBCredentials, config: dict[str, Any]) -> None:
         try:
+            # Before any SQL runs: an older release's may call the functions below otherwise.
+            follow_upgrade(Path(get_flags().PROJECT_DIR))
             config.update(duckdb_settings(self.workspace))
             require_writable(Path(creds.path).expanduser(), config)
         except WardhouseError as error:  # dbt prints a traceback for any error but its own
@@ -67,7 +69,6 @@ class Plugin(BasePlugin):
 
     def _land_sites(self, again: bool) -> str:
         try:
-            follow_upgrade(Path(get_flags().PROJECT_DIR))
             log = AdapterLogger("Wardhouse").info
             manifest = land_sites(self.workspace, thread_count(), log, self.only_site, again)
             return json.dumps({**manifest, "format_version": FORMAT_VERSION})
