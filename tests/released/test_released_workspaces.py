@@ -1,0 +1,159 @@
+"""What an earlier release stored opens whole. Every expected value is that release's own."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+
+from models_py import Store
+from models_py.base.errors import WardhouseError
+from models_py.evaluation.run import evaluate
+from models_py.evaluation.settings import Settings
+from models_py.studies.findings import Findings
+from tests.support import build, dbt, rows, wardhouse
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+TASK = "death_6h"
+RESULT_KEY = ["model", "strategy", "train_sites", "test_site"]
+
+pytestmark = pytest.mark.usefixtures("without_curves")
+
+
+@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda path: path.name.partition(".")[0])
+def archive(request):
+    return request.param
+
+
+def unpack(archive, folder):
+    with tarfile.open(archive) as packed:
+        packed.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def as_left(archive, tmp_path_factory):
+    """The workspace after an upgrade, and before its next build."""
+    return unpack(archive, tmp_path_factory.mktemp("as_left"))
+
+
+@pytest.fixture(scope="module")
+def rebuilt(archive, tmp_path_factory):
+    home = unpack(archive, tmp_path_factory.mktemp("rebuilt"))
+    first = dbt(home, "build")
+    if first.returncode:  # the first attempt only replaces the project's copy of the SQL
+        assert "has been replaced" in first.stdout, first.stdout[-4000:]
+        build(home)
+    return home
+
+
+@pytest.fixture(params=["as_left", "rebuilt"])
+def home(request, archive):
+    return request.getfixturevalue(request.param)
+
+
+def stored(home, query):
+    with duckdb.connect(home / "warehouse.duckdb", read_only=True) as connection:
+        return connection.sql(query).df()
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {file.relative_to(folder): file.read_bytes() for file in files}
+
+
+def succeeds(*arguments, home):
+    result = wardhouse(*map(str, arguments), home=home)
+    assert result.exit_code == 0, result.output
+
+
+def same_run():
+    return Settings(
+        TASK, models=["logistic"], strategies=["local", "external"], folds=3, answer=False
+    )
+
+
+@pytest.mark.parametrize(
+    "table", ["core.stays", "core.measurements", f"cohorts.{TASK}", f"features.{TASK}"]
+)
+def test_a_table_has_the_rows_and_columns_that_it_had(as_left, home, table):
+    before = stored(as_left, f"from {table} order by all")
+    query = f"select {', '.join(before.columns)} from {table} order by all"
+    assert len(before) >= 320
+    pd.testing.assert_frame_equal(Store(home).sql(query), before)
+
+
+def test_a_table_of_the_users_own_is_kept(home):
+    assert rows(Store(home), "from main.reviewed") == [("north", 7)]
+
+
+def test_a_build_changes_none_of_the_users_files(archive, rebuilt):
+    with tarfile.open(archive) as packed:
+        users = [
+            member
+            for member in packed
+            if member.isfile() and not member.name.startswith(("warehouse.", "dbt_packages/"))
+        ]
+        assert {"profiles.yml", "ours.yml", "results/run/run.json"} <= {file.name for file in users}
+        for member in users:
+            assert (rebuilt / member.name).read_bytes() == packed.extractfile(member).read()
+
+
+def test_the_same_run_gives_the_same_figures(home, tmp_path):
+    evaluate(same_run(), home, tmp_path)
+    before, now = (
+        pd.read_csv(folder / "metrics.csv").set_index([*RESULT_KEY, "metric"]).sort_index()
+        for folder in (home / "results" / "run", tmp_path)
+    )
+    pd.testing.assert_frame_equal(now.loc[before.index, before.columns], before, atol=1e-4)
+
+
+def test_a_run_is_left_alone(rebuilt):
+    folder = rebuilt / "results" / "run"
+    before = contents(folder)
+    with pytest.raises(WardhouseError, match="holds an earlier run"):
+        evaluate(same_run(), rebuilt, folder)
+    assert contents(folder) == before
+
+
+def test_a_run_a_bundle_and_a_validation_merge(as_left, tmp_path):
+    results = as_left / "results"
+    sources = [results / name for name in ("run", "logistic.json", "check/validation.json")]
+    succeeds("model", "merge", *sources, "--out", tmp_path, home=as_left)
+    matrix = pd.read_csv(tmp_path / "matrix.csv").query("metric == 'auroc'")
+    run = pd.read_csv(results / "run" / "metrics.csv").query("metric == 'auroc'")
+    assert len(matrix) == len(run) + 2  # the bundle at home, and at the other site
+    assert set(run["value"].round(2)) <= set(matrix["value"])
+
+
+def test_a_studys_findings_load(as_left):
+    folder = as_left / "results" / "studies" / "study" / "transfer"
+    written = json.loads((folder / "findings.json").read_bytes())
+    assert len(Findings.load(folder).results) == len(written["results"]) > 0
+
+
+def test_a_study_file_runs(rebuilt, tmp_path):
+    succeeds("study", rebuilt / "study.yml", "--out", tmp_path, home=rebuilt)
+    before, now = (
+        pd.read_csv(folder / "transfer" / "metrics.csv").query("metric == 'auroc'")
+        for folder in (rebuilt / "results" / "studies" / "study", tmp_path)
+    )
+    assert now["value"].tolist() == pytest.approx(before["value"].tolist(), abs=1e-4)
+
+
+@pytest.mark.parametrize("model", ["logistic", "xgboost"])
+def test_a_bundle_gives_the_risks_that_it_gave(rebuilt, model, tmp_path):
+    bundle, risks = rebuilt / "results" / f"{model}.json", tmp_path / "risks.csv"
+    succeeds("model", "predict", bundle, "--sites", "south", "--out", risks, home=rebuilt)
+    before = pd.read_csv(bundle.with_suffix(".csv"))
+    assert before["prediction"].nunique() > 10
+    pd.testing.assert_frame_equal(pd.read_csv(risks)[before.columns], before, rtol=1e-9)
+
+
+def test_new_features_ask_for_a_build_first(as_left):
+    """They are computed by today's SQL, which reads tables that the release did not have."""
+    result = wardhouse("model", "predict", str(as_left / "results" / "logistic.json"), home=as_left)
+    assert result.exit_code == 1
+    assert "`dbt build`" in result.output
