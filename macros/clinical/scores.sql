@@ -10,6 +10,7 @@
 
 {#
     scores_at() from whatever was recorded. A part with no input is null and adds nothing.
+    A part has the most points of any of its bands: greatest((map < 70)::integer * 1, ...).
     Inputs are rounded, since 100.4 F stored in single precision converts to a hair over 38 C.
 #}
 {% macro points_at(rows, names, hindsight=false) -%}
@@ -22,28 +23,9 @@
         {%- set values = "(select charted.* from " ~ values ~ " as charted inner join " ~ starts
             ~ " using (site, stay_id) where minute >= score_minute)" -%}
     {%- endif -%}
-    {%- set listed = wardhouse.rows_of(
-        "select rowid, * replace (if(score = 'sofa', " ~ wardhouse.stored_option("sofa_hours")
-        ~ ", window_hours) as window_hours) from seeds.scores"
-    ) if execute else [] -%}
-    {%- set bands = wardhouse.rows_of("select rowid, * from seeds.score_bands") if execute else [] -%}
-    {%- if execute -%}
-        {%- do wardhouse.refuse_unless(names, listed | map(attribute="score") | list, "a score") -%}
-    {%- endif -%}
-    {%- set scores = listed | selectattr("score", "in", names) | list -%}
-
-    {#- Per window length, the aggregates wanted of each input. #}
-    {%- set windows = {} -%}
-    {%- for score in scores -%}
-        {%- for band in bands if band.score == score.score and band.input not in wardhouse.stay_inputs() -%}
-            {%- do windows.setdefault(score.window_hours, {}).setdefault(band.input, []).append(wardhouse.picked(score, band)) -%}
-        {%- endfor -%}
-    {%- endfor -%}
-    {%- for band in bands if band.score in names and band.input in wardhouse.history_inputs() -%}
-        {%- for concept in wardhouse.history_inputs()[band.input] -%}
-            {%- do windows.setdefault(wardhouse.history_hours(), {}).update({concept: ["max"]}) -%}
-        {%- endfor -%}
-    {%- endfor -%}
+    {%- set scores = wardhouse.scores_named(names) -%}
+    {%- set bands = wardhouse.bands_of(names) -%}
+    {%- set windows = wardhouse.score_windows(scores, bands) -%}
 
     with scored_rows as (select * from {{ rows }})
 
@@ -61,10 +43,9 @@
                 moments.stay_id,
                 prediction_minute,
                 {%- for score in scores %}
-                    {%- set own = bands | selectattr("score", "eq", score.score) | list %}
-                    {%- for part in own | map(attribute="part") | unique %}
+                    {%- for part in wardhouse.parts_of(score.score, bands) %}
                 greatest(
-                    {%- for band in own if band.part == part %}
+                    {%- for band in bands if band.score == score.score and band.part == part %}
                     (round({{ wardhouse.band_input(score, band) }}, 4) {{ band.comparison }} {{ band.threshold }})::integer * {{ band.points }}
                     {{- "," if not loop.last }}
                     {%- endfor %}
@@ -82,7 +63,7 @@
             *,
             {%- for score in scores %}
             list_{{ score.combine }}([
-                {%- for part in bands | selectattr("score", "eq", score.score) | map(attribute="part") | unique -%}
+                {%- for part in wardhouse.parts_of(score.score, bands) -%}
                     {{ score.score }}_{{ part }},
                 {%- endfor -%}
             ])::integer as {{ score.score }},
@@ -100,31 +81,26 @@
 #}
 {% macro where_reported(points, names) -%}
     {%- do ref("wardhouse", "score_bands") -%}
-    {%- set parts, measured = {}, {} -%}
-    {%- for band in (wardhouse.rows_of("select rowid, * from seeds.score_bands") if execute else []) if band.score in names -%}
-        {%- set column = band.score ~ "_" ~ band.part -%}
-        {%- do parts.setdefault(band.score, {}).update({column: band.part}) -%}
-        {%- if band.input not in wardhouse.stay_inputs() -%}
-            {%- do measured.setdefault(band.score, {}).update({column: band.part}) -%}
-        {%- endif -%}
-    {%- endfor -%}
+    {%- set bands = wardhouse.bands_of(names) -%}
+    {%- set measured = bands | rejectattr("input", "in", wardhouse.stay_inputs()) | list -%}
+    {%- set scores = bands | map(attribute="score") | unique | list -%}
     select
         * exclude (gaps) replace (
-            {%- for score in parts %}
+            {%- for score in scores %}
             case
                 when not coalesce(gaps.{{ score }}, false)
-                    and coalesce({{ measured.get(score, parts[score]) | join(", ") }}) is not null
+                    and coalesce({{ (wardhouse.part_columns([score], measured) or wardhouse.part_columns([score], bands)) | join(", ") }}) is not null
                     then {{ score }}
             end as {{ score }}{{ "," if not loop.last }}
             {%- endfor %}
         ),
-        {%- for score in parts %}
-        list_count([{{ parts[score] | join(", ") }}])::integer as {{ score }}_parts_known,
+        {%- for score in scores %}
+        list_count([{{ wardhouse.part_columns([score], bands) | join(", ") }}])::integer as {{ score }}_parts_known,
         {%- endfor %}
     from (
         select
             points.* replace (
-                {%- for column in parts.values() | map("list") | sum(start=[]) %}
+                {%- for column in wardhouse.part_columns(scores, bands) %}
                 if(list_contains(gaps.{{ column }}, points.{{ column }}), null, points.{{ column }}) as {{ column }}
                 {{- "," if not loop.last }}
                 {%- endfor %}
@@ -138,10 +114,10 @@
                 site,
                 hospital_id,
                 record_system,
-                {%- for score in parts %}
+                {%- for score in scores %}
                 bool_or(score = '{{ score }}') as {{ score }},
-                    {%- for column, part in parts[score].items() %}
-                flatten(list(doubtful_points) filter (where score = '{{ score }}' and part = '{{ part }}')) as {{ column }},
+                    {%- for part in wardhouse.parts_of(score, bands) %}
+                flatten(list(doubtful_points) filter (where score = '{{ score }}' and part = '{{ part }}')) as {{ score }}_{{ part }},
                     {%- endfor %}
                 {%- endfor %}
             from {{ wardhouse.current_rows(ref("wardhouse", "score_gaps"), has_stays=false) }}
@@ -152,6 +128,79 @@
             and stays.record_system is not distinct from gaps.record_system
     )
 {%- endmacro %}
+
+
+{# Their rows of seeds/scores.csv, in its order. None while dbt only parses the project. #}
+{% macro scores_named(names) %}
+    {% if not execute %}{{ return([]) }}{% endif %}
+    {% set query %}
+        select
+            rowid,  -- rows_of() sorts by the first column
+            * replace (if(score = 'sofa', {{ wardhouse.stored_option("sofa_hours") }}, window_hours) as window_hours)
+        from seeds.scores
+    {% endset %}
+    {% set scores = wardhouse.rows_of(query) %}
+    {% do wardhouse.refuse_unless(names, scores | map(attribute="score") | list, "a score") %}
+    {{ return(scores | selectattr("score", "in", names) | list) }}
+{% endmacro %}
+
+
+{# Their rows of seeds/score_bands.csv, such as: sofa, respiratory, pf_ratio < 400 gives 1 point. #}
+{% macro bands_of(names) %}
+    {% set bands = wardhouse.rows_of("select rowid, * from seeds.score_bands") if execute else [] %}
+    {{ return(bands | selectattr("score", "in", names) | list) }}
+{% endmacro %}
+
+
+{% macro parts_of(name, bands) %}
+    {{ return(bands | selectattr("score", "eq", name) | map(attribute="part") | unique | list) }}
+{% endmacro %}
+
+
+{# Such as ["sofa_respiratory", "sofa_coagulation", ...]. #}
+{% macro part_columns(names, bands) %}
+    {% set columns = [] %}
+    {% for name in names %}
+        {% for part in wardhouse.parts_of(name, bands) %}
+            {% do columns.append(name ~ "_" ~ part) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+
+{# By a window's hours, the aggregates that the bands read of each concept: {24: {"map": ["min"]}}. #}
+{% macro score_windows(scores, bands) %}
+    {% set reads = wardhouse.band_reads(scores, bands) %}
+    {% set windows = {} %}
+    {% for hours in reads | map(attribute="hours") | unique %}
+        {% set in_window = reads | selectattr("hours", "eq", hours) | list %}
+        {% set aggregates = {} %}
+        {% for concept in in_window | map(attribute="concept") | unique %}
+            {% set of_concept = in_window | selectattr("concept", "eq", concept) %}
+            {% do aggregates.update({concept: of_concept | map(attribute="aggregate") | unique | list}) %}
+        {% endfor %}
+        {% do windows.update({hours: aggregates}) %}
+    {% endfor %}
+    {{ return(windows) }}
+{% endmacro %}
+
+
+{# What each band reads: an `aggregate` of a `concept` over some `hours`. Facts of the stay need none. #}
+{% macro band_reads(scores, bands) %}
+    {% set reads = [] %}
+    {% for score in scores %}
+        {% for band in bands if band.score == score.score and band.input not in wardhouse.stay_inputs() %}
+            {% do reads.append({"hours": score.window_hours, "concept": band.input, "aggregate": wardhouse.picked(score, band)}) %}
+        {% endfor %}
+    {% endfor %}
+    {% for band in bands %}
+        {% for concept in wardhouse.history_inputs().get(band.input, []) %}
+            {% do reads.append({"hours": wardhouse.history_hours(), "concept": concept, "aggregate": "max"}) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(reads) }}
+{% endmacro %}
 
 
 {# Inputs of scores that are facts about the stay, not values in time. #}
@@ -177,16 +226,19 @@
 {% endmacro %}
 
 
+{# A window longer than any stay. #}
 {% macro history_hours() %}
     {{ return(10 * 365 * 24) }}
 {% endmacro %}
 
 
+{# The worst value is the lowest for a band such as `< 90`, and else the highest. #}
 {% macro picked(score, band) %}
     {{ return("last" if score.pick == "last" else "min" if band.comparison[0] == "<" else "max") }}
 {% endmacro %}
 
 
+{# SQL for the value that a band compares, such as inputs_24."map"."min". #}
 {% macro band_input(score, band) -%}
     {{ wardhouse.stay_inputs().get(band.input)
         or 'inputs_' ~ score.window_hours ~ '."' ~ band.input ~ '"."' ~ wardhouse.picked(score, band) ~ '"' }}
