@@ -27,6 +27,7 @@ def client_at(address: str) -> Iterator[Client]:
                 )
             client = Client(address, timeout=CONNECT_SECONDS, security=security)
         except (OSError, ImportError, OverflowError) as error:
+            # Dask puts its connector's repr, which ends in ">: ", before the cause.
             cause = " ".join(str(error.__cause__ or error).split()).rpartition(">: ")[2]
             raise ClusterError(f"No Dask scheduler could be used at {address}: {cause}") from None
         try:

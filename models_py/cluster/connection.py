@@ -30,6 +30,7 @@ class Cluster:
     def __init__(self, client: Client, address: str, trusted_network: bool) -> None:
         self.client, self.address, self.trusted_network = client, address, trusted_network
         self.needs = Needs(software())
+        # By id(), as tables are not hashable. Each is kept, so that its id is not used again.
         self._sent: dict[int, tuple[object, Future]] = {}
 
     def check(self) -> None:
@@ -38,10 +39,10 @@ class Cluster:
             problem = self._ask(self.client.run_on_scheduler, Needs(software()).unmet)
         if problem:
             raise ClusterError(f"The scheduler {self.address} {problem}")
-        found = self._ask(
+        problems = self._ask(
             self.client.run, unmet_on_worker, self.needs, workers=workers, on_error="return"
         )
-        for worker, problem in found.items():
+        for worker, problem in problems.items():
             with self._importing(f"The worker {worker}"):
                 if isinstance(problem, Exception) and not isinstance(problem, OSError):
                     raise problem
@@ -52,12 +53,13 @@ class Cluster:
         """Those that can work. One that is paused for want of memory may stay so for ever."""
         deadline = time.monotonic() + WORKER_SECONDS
         while time.monotonic() < deadline:
-            found = self._ask(lambda: self.client.scheduler.identity())
+            scheduler = self._ask(lambda: self.client.scheduler.identity())
             # An address on loopback can be a tunnel, or one of a scheduler's several.
-            refuse_unsafe(found["address"], self.trusted_network)
-            for address in found["workers"]:
+            refuse_unsafe(scheduler["address"], self.trusted_network)
+            workers = scheduler["workers"]
+            for address in workers:
                 refuse_unsafe(address, self.trusted_network, "a worker")
-            if able := [address for address, each in found["workers"].items() if _is_able(each)]:
+            if able := [address for address, worker in workers.items() if _is_able(worker)]:
                 return able
             time.sleep(0.2)
         raise ClusterError(
@@ -104,16 +106,18 @@ class Cluster:
                 future.release()
 
     def _submit(self, call: Call, shared: Sequence[object]) -> Future:
-        self._sent = {id(each): self._sent[id(each)] for each in shared if id(each) in self._sent}
+        still_shared = set(map(id, shared))
+        self._sent = {key: sent for key, sent in self._sent.items() if key in still_shared}
         packed, used = pack(call, shared)
-        for each in used:
-            if id(each) not in self._sent:
-                # As a task, which the scheduler keeps: scattered data dies with its worker.
-                self._sent[id(each)] = (
-                    each,
-                    self._task("rows", pickle.loads, cloudpickle.dumps(each)),
-                )
-        return self._task("job", do, self.needs, packed, *(self._sent[id(x)][1] for x in used))
+        return self._task("job", do, self.needs, packed, *map(self._sent_once, used))
+
+    def _sent_once(self, value: object) -> Future:
+        if id(value) not in self._sent:
+            # As a task, which the scheduler keeps: scattered data dies with its worker.
+            future = self._task("rows", pickle.loads, cloudpickle.dumps(value))
+            self._sent[id(value)] = value, future
+        _, future = self._sent[id(value)]
+        return future
 
     def _task(self, kind: str, work: Callable[..., Any], *arguments: object) -> Future:
         if self.client.status != "running":

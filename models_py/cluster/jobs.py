@@ -17,9 +17,10 @@ Call = tuple[Callable[..., Any], tuple]
 
 def pack(call: Call, shared: Sequence[object]) -> tuple[bytes, list[object]]:
     """The call without any of `shared`, and those of them that it needs."""
-    ids = {id(each) for each in shared}
+    ids = set(map(id, shared))
     used: list[object] = []
 
+    # pickle stores what persistent_id() returns in place of the object: here, its place in `used`.
     class Pickler(cloudpickle.Pickler):
         def persistent_id(self, value: object) -> int | None:
             if id(value) not in ids:
@@ -27,7 +28,8 @@ def pack(call: Call, shared: Sequence[object]) -> tuple[bytes, list[object]]:
             used.append(value)
             return len(used) - 1
 
-    Pickler(file := io.BytesIO()).dump(call)
+    file = io.BytesIO()
+    Pickler(file).dump(call)
     return file.getvalue(), used
 
 
@@ -58,6 +60,7 @@ def unpack(outcome: bytes) -> Any:
 
 
 def unmet_on_worker(needs: Needs, dask_worker: Worker) -> str | None:
+    """Dask passes the worker to a parameter of exactly this name."""
     return needs.unmet(dask_worker.state.nthreads)
 
 

@@ -30,11 +30,11 @@ class Needs:
 
     def unmet(self, threads: int = 1) -> str | None:
         """What is wrong with the process that calls this."""
-        found = software()
+        installed = software()
         if differences := [
-            f"{name} {found.get(name, 'missing')} ({wanted} here)"
+            f"{name} {installed.get(name, 'missing')} ({wanted} here)"
             for name, wanted in self.software.items()
-            if found.get(name) != wanted
+            if installed.get(name) != wanted
         ]:
             return f"has {', '.join(differences)}. Install the same versions, and restart it."
         if threads > 1:

@@ -47,19 +47,20 @@ def build_shard(workspace: Workspace, site: str, stamp: str, select: Sequence[st
     try:
         copy_site(workspace, shard, [name for name in plan.sites if name != site])
         _run_dbt(workspace, shard, site, select)
-        return Shard(site, shard.warehouse, *_outcome(shard.home / "target"))
+        relations, failure = _outcome(shard.home / "target")
+        return Shard(site, shard.warehouse, relations, failure)
     except BaseException as error:
         shutil.rmtree(shard.home, ignore_errors=True)
         if not isinstance(error, WardhouseError | OSError | yaml.YAMLError):
             raise
-        return Shard(site, shard.warehouse, [], str(error))
+        return Shard(site, shard.warehouse, relations=[], failure=str(error))
 
 
 def _run_dbt(workspace: Workspace, shard: Workspace, site: str, select: Sequence[str]) -> None:
     project = workspace.project
     _write_profiles(project, shard.home)
     # Other tables are rebuilt whole after the gathering, and the tests run there too.
-    wanted = [f"{each},+config.materialized:per_site" for each in select or ["fqn:*"]]
+    wanted = [f"{selector},+config.materialized:per_site" for selector in select or ["fqn:*"]]
     command = [*tether.DBT, "build", "--select", *wanted]
     command += ["--indirect-selection=empty", f"--project-dir={project}"]
     command += [f"--profiles-dir={shard.home}"]
@@ -71,6 +72,7 @@ def _run_dbt(workspace: Workspace, shard: Workspace, site: str, select: Sequence
         "DBT_TARGET_PATH": str(shard.home / "target"),
         "DBT_LOG_PATH": str(shard.home / "logs"),
     }
+    # dbt ends when its input is closed, so that it cannot outlive this worker.
     pipes: dict = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
     try:
         with subprocess.Popen(command, env=env, cwd=workspace.home, **pipes) as dbt:
@@ -102,9 +104,13 @@ def _outcome(target: Path) -> tuple[list[str], str | None]:
         results = json.loads((target / "run_results.json").read_bytes())["results"]
     except (OSError, ValueError):
         raise WardhouseError("dbt could not read the project, or was killed.") from None
-    done = (nodes.get(each["unique_id"]) for each in results if each["status"] == "success")
+    done = (nodes.get(result["unique_id"]) for result in results if result["status"] == "success")
     tables = [f"{node['schema']}.{node['alias']}" for node in done if node and _can_gather(node)]
-    failures = (" ".join(str(x["message"]).split()) for x in results if x["status"] == "error")
+    failures = (
+        " ".join(str(result["message"]).split())
+        for result in results
+        if result["status"] == "error"
+    )
     return tables, next(failures, None)
 
 

@@ -81,7 +81,7 @@ def gather(workspace: Workspace, shards: Sequence["Shard"], site_count: int) -> 
         for name, shard in named.items():
             db.execute(f"attach {literal(shard.warehouse)} as {name} (read_only)")
         db.begin()
-        for relation in dict.fromkeys(each for shard in shards for each in shard.relations):
+        for relation in dict.fromkeys(table for shard in shards for table in shard.relations):
             holders = [name for name, shard in named.items() if relation in shard.relations]
             shapes = [_shape(db, name, relation) for name in holders]
             # Rows make way for new columns only when every site has new rows.
@@ -108,13 +108,14 @@ def _create(db: Connection, shard: str, relation: str) -> None:
 
 
 def _replace_site(db: Connection, shard: str, relation: str, site: str) -> bool:
-    name, table, own = literal(relation), quoted_relation(relation), f"site = {literal(site)}"
-    record = f"meta.builds where relation = {name} and {own}"
+    name, table = literal(relation), quoted_relation(relation)
+    of_site = f"site = {literal(site)}"
+    record = f"meta.builds where relation = {name} and {of_site}"
     if not _column(db, f"from {shard}.{record} except from {record}"):
         return False
     db.execute(f"""
-        delete from {table} where {own};
-        insert into {table} from {shard}.{table} where {own};
+        delete from {table} where {of_site};
+        insert into {table} from {shard}.{table} where {of_site};
         delete from {record};
         insert into meta.builds from {shard}.{record};
         -- Stale until dbt has found that these are the rows it would have made here.
@@ -122,7 +123,7 @@ def _replace_site(db: Connection, shard: str, relation: str, site: str) -> bool:
     """)
     schema, _, task = relation.partition(".")
     if schema == "cohorts":
-        steps = f"cohorts.attrition where task = {literal(task)} and {own}"
+        steps = f"cohorts.attrition where task = {literal(task)} and {of_site}"
         db.execute(f"""
             create table if not exists cohorts.attrition as from {shard}.cohorts.attrition limit 0;
             delete from {steps};

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from models_py.base.errors import WardhouseError
+from models_py.base.errors import WardhouseError, argument
 from models_py.base.files import files_in, replacing_in, writing_to
 
 MANIFEST = "export.json"
@@ -14,8 +14,10 @@ MANIFEST = "export.json"
 
 def folder_name(name: str) -> str:
     """A site's or task's name as one part of a path. Different names stay different."""
+    # Points are escaped too, or a site named .. would lead out of the folder.
     return "".join(
-        each if each.isalnum() else quote(each, safe="").replace(".", "%2E") for each in name
+        character if character.isalnum() else quote(character, safe="").replace(".", "%2E")
+        for character in name
     )
 
 
@@ -28,7 +30,10 @@ def draft_of(out: Path, overwrite: bool, description: dict[str, object]) -> Iter
     """A folder to write in, whose files move to `out` once all are complete."""
     with writing_to(out):
         if out.exists() and any(out.iterdir()) and not overwrite:
-            raise WardhouseError(f"{out} is not empty. Choose another --out, or add --overwrite.")
+            raise WardhouseError(
+                f"{out} is not empty. Choose another {argument('out')}, "
+                f"or add {argument('overwrite', True)}."
+            )
         earlier = _earlier_export(out)
         with replacing_in(out, earlier) as draft:
             yield draft

@@ -34,13 +34,12 @@ def export_task(
 
 
 def _sites_with_rows(store: Store, task: str, wanted: Sequence[str] | None) -> list[str]:
-    known = store.arrow("core.sites")["site"].to_pylist()
-    filled = store.sql_arrow(f"select distinct site from cohorts.{quoted(task)}")[
-        "site"
-    ].to_pylist()
+    built = store.arrow("core.sites")["site"].to_pylist()
+    query = f"select distinct site from cohorts.{quoted(task)}"
+    filled = store.sql_arrow(query)["site"].to_pylist()
     for site in wanted or []:
-        if site not in known:
-            raise unknown_name("site", site, known)
+        if site not in built:
+            raise unknown_name("site", site, built)
         if site not in filled:
             raise WardhouseError(f"Task '{task}' has no rows at '{site}'. See cohorts.attrition.")
     if not filled:

@@ -13,7 +13,7 @@ STAYS_PER_BATCH = 500
 
 
 @dataclass(frozen=True)
-class Batch:
+class StayRange:
     site: str
     first_stay: int
     last_stay: int
@@ -36,7 +36,7 @@ class TaskSource:
     def query(self, sql: str, *parameters: object) -> pa.Table:
         return self.connection.sql(sql, params=parameters).to_arrow_table()
 
-    def batches(self, site: str, relation: str) -> Iterable[Batch]:
+    def batches(self, site: str, relation: str) -> Iterable[StayRange]:
         """Ranges that cover the site's stays in `relation`."""
         ranges = self.connection.execute(
             f"""
@@ -50,10 +50,10 @@ class TaskSource:
             """,
             [site, STAYS_PER_BATCH],
         )
-        batches = [Batch(site, first, last) for first, last in ranges.fetchall()]
+        batches = [StayRange(site, first, last) for first, last in ranges.fetchall()]
         return show_progress(batches, len(batches), f"Exporting {site}")
 
-    def read(self, sql: str, batch: Batch) -> pa.Table:
+    def read(self, sql: str, batch: StayRange) -> pa.Table:
         """Run a query that reads its tables through `in_batch`."""
         return self.connection.sql(sql, params=vars(batch)).to_arrow_table()
 

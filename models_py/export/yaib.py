@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from models_py.base.errors import WardhouseError
+from models_py.base.errors import WardhouseError, argument
 from models_py.base.parquet import write_parquet
 from models_py.export.files import folder_name
 from models_py.export.source import TaskSource, in_batch
@@ -52,7 +52,8 @@ def _is_hourly(source: TaskSource) -> bool:
     if shape["repeats"] and not shape["on_the_hour"]:
         raise WardhouseError(
             f"Task '{source.task}' predicts several times in a stay, and not always at a whole "
-            "hour, which YAIB's hourly grid cannot hold. Use --layout parquet or meds."
+            f"hour, which YAIB's hourly grid cannot hold. Use {argument('layout', 'parquet')} "
+            "or meds."
         )
     return shape["repeats"]
 
@@ -66,6 +67,7 @@ def _timed(table: pa.Table) -> pa.Table:
 
 
 def _grid(cohort: str) -> str:
+    """The first steps of a query, which each of those below goes on from."""
     return f"""
         with predictions as (
             select stay_id, prediction_minute, label,
@@ -130,7 +132,7 @@ _DYNAMIC = f"""
             and part.value <= whole.value
             and exists (from sources where source in {_SHARES_FROM_COUNTS})
     ),
-    known as (
+    known_in_time as (
         select stay_id, scale, value, name,
             floor(known_minute / 60)::bigint as hour,
             least(hour * 60 + 60, last_prediction) as closes
@@ -143,7 +145,7 @@ _DYNAMIC = f"""
     ),
     summaries as (
         select stay_id, hour, name, if(scale = 'amount', sum(value), median(value)) as value
-        from known
+        from known_in_time
         group by stay_id, hour, name, scale
     ),
     wide as (pivot summaries on name in {tuple(DYNAMIC)} using first(value) group by stay_id, hour)

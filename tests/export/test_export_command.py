@@ -32,7 +32,7 @@ def test_parquet_holds_the_features_and_attrition_of_the_chosen_sites(synthetic,
 def test_overwriting_is_asked_for_and_removes_only_the_earlier_export(synthetic, tmp_path):
     export_task(synthetic, TASK, Layout.MEDS, tmp_path, ["synthetic_eicu"])
     (tmp_path / "synthetic_eicu" / "notes.txt").write_text("mine")
-    with pytest.raises(WardhouseError, match="--overwrite"):
+    with pytest.raises(WardhouseError, match="`overwrite=True`"):
         export_task(synthetic, TASK, Layout.PARQUET, tmp_path)
     export_task(synthetic, TASK, Layout.PARQUET, tmp_path, overwrite=True)
     assert names_in(tmp_path) == [

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from models_py.base.errors import WardhouseError
+from models_py.base.errors import WardhouseError, argument
 from models_py.base.files import writing_to
 from models_py.base.settings_file import read_settings
 from models_py.base.workspace import Workspace
@@ -22,7 +22,9 @@ def site_name(folder: Path) -> str:
 
 def refuse_existing(path: Path) -> None:
     if os.path.lexists(path):
-        raise WardhouseError(f"{path} exists, and is left alone. Name another file with --out.")
+        raise WardhouseError(
+            f"{path} exists, and is left alone. Name another file with {argument('out')}."
+        )
 
 
 def save(draft: Draft, path: Path) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from models_py.base.errors import argument
 from models_py.base.terminal import Tell
 from models_py.base.workspace import Workspace
 from models_py.sources.generated_sites import refuse_own_sites, write_generated_sites
@@ -51,7 +52,7 @@ DEMOS = {
 
 def download_demos(workspace: Workspace, mirror: str, tell: Tell) -> None:
     """Download what is missing, and write a `sites.yml` that lists the demos."""
-    refuse_own_sites(workspace, "Name an empty folder with --home.")
+    refuse_own_sites(workspace, f"Name an empty folder with {argument('home')}.")
     tell(TERMS)
     sites = {}
     for name, demo in DEMOS.items():

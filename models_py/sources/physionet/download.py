@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.error import URLError
 from urllib.request import urlopen
 
-from models_py.base.errors import WardhouseError
+from models_py.base.errors import WardhouseError, argument
 from models_py.base.files import replacing, writing_to
 from models_py.base.terminal import show_progress
 
@@ -92,5 +92,5 @@ def _request(url: str) -> Iterator[HTTPResponse]:
         cause = error.reason if isinstance(error, URLError) else error
         raise WardhouseError(
             f"Cannot download {url}: {cause}. Check the connection "
-            "and HTTPS_PROXY, or name another server with --mirror."
+            f"and HTTPS_PROXY, or name another server with {argument('mirror')}."
         ) from None
