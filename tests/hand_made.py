@@ -18,6 +18,12 @@ COHORT_COLUMNS = [
     *("sampling_weight", "label_definition", "time_to_event_minutes", "is_censored"),
 ]
 STAY_COLUMNS = ["hospital_id", "region", "admission_year"]
+# As in a built warehouse, where pandas would choose others. test_hand_made.py compares the two.
+TYPES = {
+    **dict.fromkeys(["prediction_minute", "label", "onset_minute"], "integer"),
+    **dict.fromkeys(["time_to_event_minutes", "admission_year"], "integer"),
+    **dict.fromkeys(["hospital_id", "region"], "varchar"),
+}
 WINDOW_NAME = re.compile(r"(.+)_([a-z]+)_(\d+)h(?:_lag(\d+))?")
 UNITS = {"lactate": "mmol/L"}
 
@@ -61,7 +67,7 @@ def _site_rows(site, rows=200, events=None, noise_features=2, seed=0):
             "prediction_minute": 1440,
             "label": label.astype(int),
             "onset_minute": np.where(label, 2000, np.nan),
-            "time_to_event_minutes": np.where(label, 1000 * expit(-lactate), 2000),
+            "time_to_event_minutes": np.where(label, np.ceil(1000 * expit(-lactate)), 2000),
             "is_censored": ~label,
             "lactate": lactate,
             "sex": generator.choice(["female", "male", None], rows),
@@ -71,15 +77,20 @@ def _site_rows(site, rows=200, events=None, noise_features=2, seed=0):
     )
 
 
+def _register(connection, name, frame):
+    casts = [f"{column}::{kind} as {column}" for column, kind in TYPES.items() if column in frame]
+    connection.register(name, connection.from_df(frame).select(f"* replace ({', '.join(casts)})"))
+
+
 def _write_warehouse(home, frames, sites=None, task="mortality", excluded=(40, 0), stale=()):
     """`sites` overrides columns of core.sites by name; `excluded` is each criterion's loss."""
     rows = pd.concat(frames, ignore_index=True)
     names = sorted({*rows["site"], *(sites or {})})
     home.mkdir(exist_ok=True)
     with duckdb.connect(home / "warehouse.duckdb") as connection:
-        connection.register("task_rows", rows.drop(columns=STAY_COLUMNS, errors="ignore"))
+        _register(connection, "task_rows", rows.drop(columns=STAY_COLUMNS, errors="ignore"))
         stays = rows.drop_duplicates(["site", "stay_id"])
-        connection.register("stays", stays.reindex(columns=["site", "stay_id", *STAY_COLUMNS]))
+        _register(connection, "stays", stays.reindex(columns=["site", "stay_id", *STAY_COLUMNS]))
         cohort_columns = ", ".join(rows.filter(COHORT_COLUMNS))
         connection.execute(f"""
             create schema core; create schema cohorts; create schema features; create schema meta;
@@ -126,16 +137,20 @@ def site_rows():
     return _site_rows
 
 
+def lactate_as_scores(store, frame, concepts, *, scores):
+    """Stands in for Store.features_at. test_hand_made.py compares the two."""
+    assert not concepts, "only scores have a stand-in"
+    lactate = frame.merge(store.pandas("features.mortality"), how="left")["lactate"]
+    # As an array, since merge() numbers the rows anew and the frame keeps its own index.
+    return frame.assign(**dict.fromkeys(scores, (3 * lactate).round().to_numpy()))
+
+
 @pytest.fixture
 def scores_are_lactate(monkeypatch):
     """These warehouses hold no measurements to compute a clinical score from."""
     from models_py import Store
 
-    def features_at(store, frame, concepts, scores):
-        lactate = frame.merge(store.pandas("features.mortality"), how="left")["lactate"]
-        return frame.assign(**dict.fromkeys(scores, (3 * lactate).round()))
-
-    monkeypatch.setattr(Store, "features_at", features_at)
+    monkeypatch.setattr(Store, "features_at", lactate_as_scores)
 
 
 @pytest.fixture(scope="session")

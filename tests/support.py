@@ -24,6 +24,7 @@ from models_py.sources.landing.readers import open_bytes
 from models_py.sources.physionet.demos import DEMOS as OPEN_DEMOS
 from models_py.warehouse.dbt_command import run_dbt
 
+# Open data that is too large, or not ours, to commit: docs/contributing.md lists it.
 SHARED = Path(os.environ.get("WARDHOUSE_TEST_DATA") or Path(__file__).parents[2] / "shared")
 DATA = SHARED / "data"
 

@@ -3,24 +3,38 @@
 import re
 import shlex
 import tomllib
+from typing import Literal
 
 import click
+import duckdb
 import pytest
 import typer
 import yaml
+from pydantic import BaseModel
 
 from models_py import cli, evaluate
+from models_py.base.macros import load_macros
 from models_py.base.project import PROJECT_ROOT
 from models_py.base.settings_file import read_settings
 from models_py.evaluation.settings import Settings
-from models_py.sources.local.mapping import Mapping, Stays
+from models_py.sources.local.mapping import EventTable, Mapping, Stays
 from models_py.sources.sites import SitesFile
 from models_py.studies.protocol import Study
 from tests.docs.pages import PAGES, blocks, inline
 
 EVALUATE = ["python", "-m", "models_py.evaluate"]
 UNCHECKED = {"cd", "cp", "export", "git", "mkdir", "mypy", "pytest", "ruff", "source", "sqlfluff"}
-SCHEMAS = {"sites": SitesFile, "tables": Mapping, "runs": Study}  # by a key that only it has
+DEFINITIONS = load_macros(duckdb.connect()).definition_options()["definitions"]
+
+
+class Variables(BaseModel):
+    """Those of dbt_project.yml, with the values that the macros take."""
+
+    vars: dict[Literal["definitions"], Literal[*DEFINITIONS]]
+
+
+# By a key that only it has.
+SCHEMAS = {"sites": SitesFile, "tables": Mapping, "runs": Study, "vars": Variables}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -122,14 +136,29 @@ def test_a_wrong_command_is_noticed(line, monkeypatch):
         check_command(line.split(), monkeypatch)
 
 
-@each_page
-def test_settings_load_in_their_schema(page, tmp_path):
+def settings_file(settings):
+    """The schema of a block of settings, and the block with what a fragment leaves out."""
+    if [*settings] == ["stays"]:
+        return Stays, settings["stays"]
+    if settings.keys() <= EventTable.model_fields.keys():
+        return EventTable, {"file": "a.csv", "stay_id": "id", "time": "t", "code": "c"} | settings
+    schemas = [SCHEMAS[key] for key in SCHEMAS.keys() & settings.keys()]
+    assert len(schemas) == 1, "an unknown kind of settings: give its schema above"
+    return schemas[0], settings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param(block.text, id=f"{page.name}: {block.heading}")
+        for page in PAGES
+        for block in blocks(page)
+        if block.language in ("yaml", "yml")
+    ],
+)
+def test_settings_load_in_their_schema(text, tmp_path):
+    # As text, like the programs: PyYAML would turn a code such as NO or 010 into something else.
+    schema, settings = settings_file(yaml.load(text, yaml.BaseLoader))
     path = tmp_path / "settings.yml"
-    for block in (block for block in blocks(page) if block.language == "yaml"):
-        settings = yaml.safe_load(block.text)
-        if [*settings] == ["stays"]:
-            path.write_text(yaml.safe_dump(settings["stays"]), encoding="utf-8")
-            read_settings(path, Stays)
-        for key in SCHEMAS.keys() & settings.keys():
-            path.write_text(block.text, encoding="utf-8")
-            read_settings(path, SCHEMAS[key])
+    path.write_text(yaml.safe_dump(settings), encoding="utf-8")
+    assert read_settings(path, schema).model_fields_set >= settings.keys()

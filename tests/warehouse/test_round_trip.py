@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from models_py.synth.formats import FORMATS
+from models_py.synth.formats.eicu.care import HOSPITAL_WITHOUT_INFUSIONS
 
 SITES = [f"synthetic_{name}" for name, layout in FORMATS.items() if layout.setting == "icu"]
 NOT_HELD = {
@@ -78,9 +79,12 @@ def test_total_doses(synthetic, truth, site, drug):
     if drug in NOT_HELD.get(site, []):
         assert built.empty
         return
-    # One simulated eICU hospital reports no infusions.
-    assert len(built) >= 0.5 * len(expected) > 0
-    assert built.tolist() == pytest.approx(expected[built.index].tolist(), rel=0.02)
+    if site == "synthetic_eicu":
+        hospitals = truth[site].stays.set_index("stay_id").hospital_id
+        expected = expected[hospitals[expected.index] != HOSPITAL_WITHOUT_INFUSIONS]
+    assert len(expected) > 0
+    assert built.index.tolist() == expected.index.tolist()
+    assert built.tolist() == pytest.approx(expected.tolist(), rel=0.02)
 
 
 @pytest.mark.parametrize(
