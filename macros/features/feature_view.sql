@@ -21,8 +21,9 @@
     scores=[],
     bounds={}
 ) -%}
-    {#- Built with any task, so that a run can say which definitions differ between its sites. #}
+    {#- Built with any task, so that a run can say which definitions differ and which units look wrong. #}
     {%- do ref("wardhouse", "definitions") -%}
+    {%- do ref("wardhouse", "unit_checks") -%}
     {%- set concepts = wardhouse.concepts_in(concepts) -%}
     {%- set window_hours = wardhouse.whole_hours(window_hours, "window_hours", 1) -%}
     {%- set lag_hours = wardhouse.whole_hours(lag_hours, "lag_hours", 0) -%}

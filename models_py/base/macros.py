@@ -18,7 +18,7 @@ RELATIONS = {
     "core_concepts": "core.concepts",
     "coverage": "quality.coverage",
     "definitions": "derived.definitions",
-    "score_gaps": "quality.score_gaps",
+    **{name: f"quality.{name}" for name in ("score_gaps", "unit_checks")},
     **{name: f"derived.{name}" for name in ("definition_options", "record_starts")},
     "derived_measurements": "derived.measurements",
     **{name: f"core.{name}" for name in ("measurements", "stays", "treatments")},

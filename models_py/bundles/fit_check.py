@@ -79,6 +79,8 @@ def input_cautions(store: Store, definition: Definition, site: str) -> Iterator[
     checks = store.pandas("quality.unit_checks", [site], ["concept"])["concept"]
     if doubted := sorted(set(checks) & set(definition.names("concept"))):
         yield doubted_units_caution(doubted)
+    if not definition.names("score"):  # and then their tables may not be built
+        return
     parts = store.sql(
         f"select score, part from quality.score_inputs where site = {literal(site)} "
         "group by all having sum(stays_with_input) = 0 order by all"

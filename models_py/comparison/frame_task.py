@@ -172,7 +172,7 @@ def _features(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
 def _feature(name: str, column: pd.Series) -> pd.Series:
     """Float32 or categorical, as the warehouse's are."""
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
-    column = column if is_categorical else column.convert_dtypes(convert_integer=False)
+    column = column if is_categorical else column.convert_dtypes()
     if column.isna().all():
         return pd.Series(np.nan, column.index, dtype="float32")
     if pd.api.types.is_numeric_dtype(column):

@@ -60,7 +60,7 @@ def _frame_stays(columns: pd.DataFrame | None) -> pa.Table:
     """A data frame's own columns stand for core.stays, as they are at each stay's first row."""
     assert columns is not None
     first = columns.drop_duplicates(["site", "stay_id"]).rename(columns=str.lower)
-    mixed = first.select_dtypes("object").columns
+    mixed = first.columns[first.dtypes == "object"]
     return pa.Table.from_pandas(first.astype(dict.fromkeys(mixed, "str")), preserve_index=False)
 
 
