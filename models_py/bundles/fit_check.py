@@ -58,8 +58,9 @@ def lacking(store: Store, definition: Definition, site: str) -> set[str]:
         "concept": store.sql(CONCEPTS_HELD.format(site=name))["concept"],
         "static": counted.index[counted > 0],
         "attribute": attributes.loc[(attributes["site"] == site) & attributes["has_value"], "name"],
-        "score": store.sql(f"select score from ({SCORES_HELD}) where site = {name}")["score"],
     }
+    if definition.names("score"):  # else their tables may not be built
+        held["score"] = store.sql(f"select score from ({SCORES_HELD}) where site = {name}")["score"]
     return {each for kind, own in held.items() for each in set(definition.names(kind)) - set(own)}
 
 
