@@ -66,7 +66,7 @@ def shared(relative):
 
 
 def needs_modules(*modules):
-    """Skips without importing: Flower must first be imported with its telemetry off."""
+    """Skips without importing, and names the extra to install."""
     for module in modules:
         if not find_spec(module):
             reason = f"needs {module}: make test EXTRAS=dev,{EXTRA_OF[module]}"

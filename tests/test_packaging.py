@@ -35,8 +35,9 @@ def test_each_optional_module_comes_with_its_extra_alone():
 
     project = tomllib.loads((PROJECT_ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     for module, extra in EXTRA_OF.items():
-        assert module in names(project["optional-dependencies"][extra])
-        assert module not in names(project["dependencies"])
+        package = {"grpc": "grpcio"}.get(module, module)
+        assert package in names(project["optional-dependencies"][extra])
+        assert package not in names(project["dependencies"])
 
 
 def test_output_is_utf8_under_a_windows_code_page(synthetic):

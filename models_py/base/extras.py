@@ -5,8 +5,9 @@ from importlib.util import find_spec
 from models_py.base.errors import WardhouseError
 
 EXTRA_OF = {
+    "cryptography": "federated",
     "distributed": "cluster",
-    "flwr": "federated",
+    "grpc": "federated",
     "igann": "deep",
     "lightgbm": "deep",
     "torch": "deep",

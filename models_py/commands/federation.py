@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from models_py.base.errors import exit_on_error
+from models_py.base.extras import require_modules
 from models_py.base.workspace import Workspace
 from models_py.commands.flags import with_settings
 from models_py.evaluation.settings import Settings
@@ -16,7 +17,7 @@ from models_py.evaluation.settings import Settings
 if TYPE_CHECKING:
     from models_py.federation.flower.keys import Keys
 
-federation = typer.Typer(help="Train with other hospitals over Flower.", no_args_is_help=True)
+federation = typer.Typer(help="Train with other hospitals.", no_args_is_help=True)
 
 KeyFolder = Annotated[
     Path | None, Option("--keys", help="The folder of keys.", show_default="keys/ in the workspace")
@@ -63,14 +64,14 @@ def superlink(
 ) -> None:
     """At the coordinator: wait for the hospitals, then train. Repeat it to resume."""
     with exit_on_error():
-        found = _keys(keys)
+        key_files = _keys(keys)
         import pyarrow as pa
 
         from models_py.base.terminal import print_table
         from models_py.federation.flower.coordinator import coordinate
 
         folder, metrics = coordinate(
-            settings, listen, found, out and out.expanduser(), timeout, typer.echo
+            settings, listen, key_files, out and out.expanduser(), timeout, typer.echo
         )
     shown = metrics[metrics["metric"].isin(["auroc", "auroc_within_fold"])]
     columns = ["model", "strategy", "test_site", "metric", "value", "ci_low", "ci_high"]
@@ -90,23 +91,24 @@ def supernode(
     # Leave in good order, so that the coordinator learns of it at once.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with exit_on_error():
-        found = _keys(keys)
+        key_files = _keys(keys)
         from models_py.federation.flower.folder import run_folder
-        from models_py.federation.flower.hospital import Hospital, own_site
+        from models_py.federation.flower.hospital import Hospital, site_to_serve
         from models_py.federation.flower.node import serve
         from models_py.warehouse.store import Store
 
         store = Store()
-        site = own_site(store, site, task)
+        site = site_to_serve(store, site, task)
         folder = run_folder(out and out.expanduser(), f"{task}_sent")
         typer.echo(f"All that leaves is logged in {folder}")
-        serve(
-            address, found, site, Hospital(store, site, task, folder, typer.echo).answer, typer.echo
-        )
+        hospital = Hospital(store, site, task, folder, typer.echo)
+        serve(address, key_files, site, hospital.answer, typer.echo)
     typer.echo("The run is complete.")
 
 
 def _keys(folder: Path | None) -> "Keys":
+    """Each command calls this before its own imports, which need the extra."""
+    require_modules("Federation between hospitals", "cryptography", "grpc")
     from models_py.federation.flower.keys import Keys
 
     return Keys(folder.expanduser() if folder else Workspace.locate().home / "keys")

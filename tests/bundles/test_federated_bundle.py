@@ -1,4 +1,4 @@
-"""A coordinator's run on built warehouses. tests/evaluation/test_flower.py covers the network."""
+"""A coordinator's run on built warehouses. tests/federation/test_flower.py covers the network."""
 
 import shutil
 from contextlib import nullcontext
@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import needs_modules
 
-needs_modules("flwr")
+needs_modules("cryptography", "grpc")
 
 from models_py import Store
 from models_py.base.errors import WardhouseError

@@ -1,21 +1,26 @@
 """Real processes on loopback: a SuperLink, and SuperNodes that each have one warehouse."""
 
+import io
 import json
 import os
+import pickle
 import shutil
 import socket
 import subprocess
 import sys
 import time
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from tests.support import needs_modules
 
-needs_modules("flwr")
+needs_modules("cryptography", "grpc")
 
 from models_py import Store
 from models_py.base.errors import WardhouseError
@@ -25,12 +30,11 @@ from models_py.evaluation.settings import Settings
 from models_py.federation.averaging import rounds as averaging
 from models_py.federation.flower import wire
 from models_py.federation.flower.hospital import Hospital
-from models_py.federation.flower.keys import CERTIFICATE, Keys
+from models_py.federation.flower.keys import Keys
 from models_py.federation.flower.link import superlink
 from models_py.federation.flower.members import Remote, cautions, introduce
-from models_py.federation.flower.node import serve
 from models_py.federation.flower.outputs import load_model
-from models_py.federation.messages import digest, load
+from models_py.federation.messages import digest, load, save
 from models_py.federation.server import train
 from models_py.federation.strategy import Federation
 from models_py.learning.estimators import xgboost
@@ -38,15 +42,9 @@ from models_py.learning.estimators import xgboost
 pytestmark = pytest.mark.usefixtures("small_models")
 
 PATIENCE_SECONDS = 300
+RELEASED = Path(__file__).parent / "released"
 MODELS = ["logistic"]
 STRATEGIES = ["federated", "federated_leave_one_out"]
-
-
-@pytest.fixture
-def address():
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        return f"127.0.0.1:{free.getsockname()[1]}"
 
 
 @pytest.fixture
@@ -83,15 +81,29 @@ def sent(home):
     return [json.loads(line) for log in logs for line in log.read_text().splitlines()]
 
 
+def share_keys(coordinator, homes):
+    certificate = Keys(coordinator / "keys").make_certificate("127.0.0.1")
+    for site, home in homes.items():
+        shutil.copy(Keys(home / "keys").make_node_key(site), coordinator / "keys")
+        shutil.copy(certificate, home / "keys")
+
+
+def endpoints(process):
+    """The addresses at which it listens, and those that it has dialled or been dialled from."""
+    listening, peers = set(), set()
+    for connection in psutil.Process(process.pid).net_connections():
+        is_listening = not connection.raddr
+        host, port = connection.laddr if is_listening else connection.raddr
+        (listening if is_listening else peers).add(f"{host.removeprefix('::ffff:')}:{port}")
+    return listening, peers
+
+
 def test_a_run_that_loses_a_site_resumes_and_gives_the_in_process_result(
     site_rows, warehouse, computed, tmp_path, address, start
 ):
     frames = {"a": site_rows("a", 500), "b": site_rows("b", 300).eval("lactate = lactate + 1")}
     homes = {site: warehouse(frame) for site, frame in frames.items()}
-    certificate = Keys(tmp_path / "keys").make_certificate("127.0.0.1")
-    for site, home in homes.items():
-        shutil.copy(Keys(home / "keys").make_node_key(site), tmp_path / "keys")
-        shutil.copy(certificate, home / "keys")
+    share_keys(tmp_path, homes)
     command = ["superlink", "--listen", address, "--sites", "a,b", "--folds", "2", "--seed", "3"]
     command += ["--models", ",".join(MODELS), "--strategies", ",".join(STRATEGIES)]
     command += ["--out", tmp_path / "run"]
@@ -103,8 +115,13 @@ def test_a_run_that_loses_a_site_resumes_and_gives_the_in_process_result(
         assert link.poll() is None, ended(link)
         assert time.monotonic() < deadline
         time.sleep(0.01)
+    psutil.Process(nodes["a"].pid).suspend()  # or the run might end before b is stopped
+    assert endpoints(link)[0] == {address}
+    assert [endpoints(node) for node in nodes.values()] == [(set(), {address})] * 2
+    assert not any(psutil.Process(process.pid).children() for process in (link, *nodes.values()))
     nodes["b"].terminate()
     said, status = ended(link)
+    psutil.Process(nodes["a"].pid).resume()
     assert status and "Error: b dropped out." in said
     assert not (tmp_path / "run" / "metrics.csv").exists()
 
@@ -142,30 +159,89 @@ def test_a_run_that_loses_a_site_resumes_and_gives_the_in_process_result(
         assert "patient-" not in repr(message)
 
 
-def test_unknown_nodes_and_other_superlinks_are_refused(tmp_path, address):
-    known, stranger = Keys(tmp_path / "known"), Keys(tmp_path / "stranger")
-    known.make_certificate("127.0.0.1")
-    for keys in (known, stranger):
-        keys.make_node_key("a")
-    assert (known.folder / "a.key").stat().st_mode & 0o077 == 0
-    with superlink(address, known, ["a"], timeout=1) as link:
-        stranger.make_certificate("127.0.0.1")
-        with pytest.raises(WardhouseError, match="SuperLink is not the one"):
-            serve(address, stranger, "a", bytes, print)
-        shutil.copy(known.folder / CERTIFICATE, stranger.folder)
-        with pytest.raises(WardhouseError, match="does not know this key"):
-            serve(address, stranger, "a", bytes, print)
-        with pytest.raises(WardhouseError, match="a did not join"):
-            link.wait_for_nodes(print)
-    with pytest.raises(WardhouseError, match=r"a\.key exists"):
-        known.make_node_key("a")
+def test_a_killed_superlink_leaves_no_process_or_port(tmp_path, address, start):
+    share_keys(tmp_path, {site: tmp_path / site for site in "ab"})
+    link = start(tmp_path, "superlink", "--listen", address, "--sites", "a,b")
+    assert link.stdout.readline() == f"SuperLink listening on {address}\n"
+    assert not psutil.Process(link.pid).children()
+    link.kill()
+    link.wait()
+    host, port = address.split(":")
+    socket.create_server((host, int(port))).close()  # fails if anything still listens
 
 
-def test_telemetry_is_off_whatever_the_environment_says():
-    code = "import models_py.federation.flower.node, flwr.supercore.telemetry as t; "
-    environment = os.environ | {"FLWR_TELEMETRY_ENABLED": "1"}
-    command = [sys.executable, "-c", code + "print(t.FLWR_TELEMETRY_ENABLED)"]
-    assert subprocess.check_output(command, env=environment, text=True).strip() == "0"
+@pytest.fixture
+def marker(tmp_path, monkeypatch):
+    """A file that appears if the module `offered` is imported, here or in a new process."""
+    (folder := tmp_path / "importable").mkdir()
+    (folder / "offered.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    subprocess.run([sys.executable, "-c", "import offered"], check=True)
+    (tmp_path / "ran").unlink()  # fails unless the import made it
+    return tmp_path / "ran"
+
+
+class ImportsWhenUnpickled:
+    def __reduce__(self):
+        return __import__, ("offered",)
+
+
+def test_a_node_runs_nothing_that_a_coordinator_offers_or_names(
+    site_rows, warehouse, tmp_path, address, start, marker
+):
+    def request(step="size", model="logistic", message=(), **changed):
+        options = {"task": "mortality", "models": ["logistic"], "seed": 0, "folds": 2}
+        options |= {"holdout": False} | changed
+        return wire.StepRequest(options, model, 0, step, dict(message)).packed()
+
+    with zipfile.ZipFile(app := io.BytesIO(), "w") as archive:  # as Flower sends an app
+        archive.writestr("pyproject.toml", '[tool.flwr.app.components]\nclientapp = "app:app"')
+        archive.writestr("app.py", "import offered")
+    np.savez(objects := io.BytesIO(), weights=np.array([ImportsWhenUnpickled()]))
+    name, state = "offered:anything", load(RELEASED / "logistic.npz")
+    offers = [
+        app.getvalue(),
+        objects.getvalue(),
+        pickle.dumps(ImportsWhenUnpickled()),
+        request(models=[name]),
+        request(models={name: {}}),
+        request(model=name),
+        request(step=f"{name}.step"),
+        request("score", message={"algorithm": name} | wire.with_states({0: state})),
+    ]
+    home = warehouse(site_rows("a", 300))
+    share_keys(tmp_path, {"a": home})
+    node = start(home, "supernode", address)
+    with superlink(address, Keys(tmp_path / "keys"), ["a"], PATIENCE_SECONDS) as link:
+        link.wait_for_nodes(print)
+        for offer in offers:
+            assert list(wire.unpacked(link.exchange({"a": offer})["a"])) == ["error"]
+        with_others = request("describe", strategies=[name], metrics=[name], analyses=[name])
+        assert list(wire.unpacked(link.exchange({"a": with_others})["a"])) == ["facts"]
+        link.dismiss()
+    said, status = ended(node)
+    assert status == 0, said
+    assert not marker.exists()
+    assert [line["step"] for line in sent(home)] == ["error"] * len(offers) + ["describe"]
+
+
+@pytest.mark.parametrize("entry", ["(model)", "(algorithm)"])
+def test_a_stored_model_names_nothing_to_import(entry, tmp_path, marker):
+    save(load(RELEASED / "logistic.npz") | {entry: "offered:anything"}, tmp_path / "model.npz")
+    with pytest.raises(WardhouseError, match="offered:anything"):
+        load_model(tmp_path / "model.npz")
+    assert not marker.exists()
+
+
+@pytest.mark.parametrize("name", ["logistic", "xgboost", "ebm", "mlp"])
+def test_a_model_from_the_first_release_gives_the_risks_that_it_gave(name):
+    """That release trained these on `site_rows`, and wrote risks.csv. They fix a file format."""
+    rows = pd.read_csv(RELEASED / "risks.csv")
+    features = rows.filter(regex="^(?!risk_)")
+    features = features.astype(dict.fromkeys(features, "float32") | {"sex": "category"})
+    risk = load_model(RELEASED / f"{name}.npz").risk(features)
+    assert risk == pytest.approx(rows[f"risk_{name}"].to_numpy(), abs=1e-6)
 
 
 class Direct(dict):
@@ -224,8 +300,8 @@ def test_hospitals_train_the_in_process_model(name, remote, site_rows, warehouse
     model = build_models(settings)[name]
     rows = model.rows(task)[task.rows["fold"].to_numpy() != 1]
     expected = Federation().learn(model.recipe, rows, name).risk(task.features)
-    found = train(replace(remote(), settings=settings, model=name, fold=1), name, model.recipe)
-    assert expected.std() > 0 and found.risk(task.features) == pytest.approx(expected, abs=1e-6)
+    fitted = train(replace(remote(), settings=settings, model=name, fold=1), name, model.recipe)
+    assert expected.std() > 0 and fitted.risk(task.features) == pytest.approx(expected, abs=1e-6)
 
 
 def test_the_text_of_an_error_stays_at_the_hospital(remote, monkeypatch, tmp_path, capsys):

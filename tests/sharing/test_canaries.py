@@ -1,5 +1,4 @@
 import json
-from importlib.util import find_spec
 
 import numpy as np
 
@@ -56,8 +55,7 @@ def test_no_text_of_a_few_patients_is_in_any_file_that_may_be_shared(home, tmp_p
     ]:
         done = wardhouse(*map(str, command), f"--out={out / made}", home=home)
         assert done.exit_code == 0, done.output
-    if find_spec("flwr"):
-        (out / "sent.json").write_text(json.dumps(sent_over_flower(home, out / "node")))
+    (out / "sent.json").write_text(json.dumps(sent_to_a_coordinator(home, out / "node")))
 
     files = [p for p in out.rglob("*") if p.is_file() and not any(map(p.match, EXACT))]
     assert {".html", ".svg", ".json", ".jsonl", ".csv"} <= {path.suffix for path in files}
@@ -66,7 +64,7 @@ def test_no_text_of_a_few_patients_is_in_any_file_that_may_be_shared(home, tmp_p
     assert [path for path in files if b"canary" in path.read_bytes().lower()] == []
 
 
-def sent_over_flower(home, folder):
+def sent_to_a_coordinator(home, folder):
     """Every reply of site a while it trains a model alone."""
     from models_py.comparison.models import build_models
     from models_py.federation.flower import wire

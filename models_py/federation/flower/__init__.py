@@ -1,21 +1,10 @@
-"""The federation's protocol between real hospitals, carried by Flower's Fleet API.
+"""The federation between real hospitals: a coordinator's SuperLink, and a SuperNode at each.
 
-Flower's own launchers send the server's code to the nodes and start a process for each message.
-Here its SuperLink and its SuperNode connection run inside Wardhouse, and carry only data.
+The two roles are Flower's, but not the programs. Flower's node runs the code that its server
+sends, so these carry only data, over gRPC.
 """
 
-import logging
 import os
 
-from models_py.base.extras import require_modules
-
-# Flower reads the first of these as it is imported.
-SWITCHES = {
-    "FLWR_TELEMETRY_ENABLED": "0",
-    "FLWR_DISABLE_UPDATE_CHECK": "1",
-    "FLWR_DISABLE_RUNTIME_DEPENDENCY_INSTALLATION": "1",
-}
-os.environ.update(SWITCHES)
-logging.getLogger("flwr").disabled = True  # it logs every poll
-
-require_modules("Federation between hospitals", "flwr")
+# gRPC reads this as it is imported. Its own lines would alarm at each ordinary end of a connection.
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")

@@ -1,4 +1,4 @@
-"""A whole run over Flower: train by fold, have each site score itself, train the final models."""
+"""A whole run: train by fold, have each hospital score itself, then train the final models."""
 
 import hashlib
 import shutil
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.base.terminal import Tell
 from models_py.base.workspace import Workspace
 from models_py.bundles.content import Performance
@@ -20,11 +20,18 @@ from models_py.federation.flower.folder import run_folder
 from models_py.federation.flower.keys import Keys
 from models_py.federation.flower.link import Link, SiteLostError, superlink
 from models_py.federation.flower.members import Member, Remote, introduce
-from models_py.federation.flower.outputs import Score, metrics_of, write
+from models_py.federation.flower.outputs import SiteScore, metrics_of, write_run
 from models_py.federation.flower.wire import ALL_ROWS
 from models_py.federation.messages import Message, digest, load
 from models_py.federation.server import train
 from models_py.learning.models import MODELS
+
+# Only built-in strategies, as a hospital imports nothing that the coordinator names.
+FEDERATIONS = {
+    name: federation
+    for name in STRATEGIES.built_in_names()
+    if (federation := STRATEGIES[name].federation)
+}
 
 
 def coordinate(
@@ -40,19 +47,19 @@ def coordinate(
             link.wait_for_nodes(tell)
             members = introduce(Remote(link, settings, sites))
             # A saved round is taken up only with the same settings, code and data at every site.
-            key = hashlib.sha256(repr((settings.record(), members)).encode()).hexdigest()
-            run = _Run(link, settings, members, workspace.federations / key, tell)
+            fingerprint = hashlib.sha256(repr((settings.record(), members)).encode()).hexdigest()
+            run = _Run(link, settings, members, workspace.federations / fingerprint, tell)
             scores = run.scores()
-            finals = run.final_models(scores)
+            final_states = run.final_states(scores)
         except SiteLostError as error:
             raise WardhouseError(
                 f"{error} Training never goes on without a site. Repeat this command once it is "
                 "back: the run resumes from its last round."
             ) from None
         folder = folder or run_folder(None, settings.task)
-        notes = write(folder, settings, members, scores, finals, run.untrained)
+        notes = write_run(folder, settings, members, scores, final_states, run.untrained)
         link.dismiss()
-    shutil.rmtree(run.saved, ignore_errors=True)
+    shutil.rmtree(run.checkpoints, ignore_errors=True)
     for note in notes:
         tell(note)
     return folder, metrics_of(settings.task, scores)
@@ -63,12 +70,12 @@ class _Run:
     link: Link
     settings: Settings
     members: list[Member]
-    saved: Path
+    checkpoints: Path  # a folder, with each fit's last round
     tell: Tell
     untrained: set[str] = field(default_factory=set)  # algorithms that kept their first weights
 
-    def scores(self) -> list[Score]:
-        sites = [each.site for each in self.members]
+    def scores(self) -> list[SiteScore]:
+        sites = [member.site for member in self.members]
         return [
             self._score(model, strategy, trainers, site.name)
             for model in self.settings.models
@@ -77,33 +84,40 @@ class _Run:
             for trainers in STRATEGIES[strategy].training_sets(site, sites)
         ]
 
-    def final_models(self, scores: list[Score]) -> dict[tuple[str, str], Message]:
-        """On every row of every site, for each way of training that was tested so."""
-        everyone = [each.site.name for each in self.members]
-        tested = [each for each in scores if each.key["train_sites"] == joined(everyone)]
-        ways = dict.fromkeys((each.key["model"], each.algorithm) for each in tested)
-        return {way: self._trained(*way, everyone, ALL_ROWS) for way in ways}
-
-    def _score(self, model: str, strategy: str, trainers: list[Site], site: str) -> Score:
-        settings, algorithm = self.settings, FEDERATIONS[strategy].algorithm(model)
-        names = sorted(each.name for each in trainers)
-        # As in `evaluate`, folds are used only where they protect something.
-        folds = list(range(settings.folds)) if site in names else [ALL_ROWS]
-        states = {
-            fold: self._trained(model, algorithm, names, fold)
-            for fold in ([0] if settings.holdout else folds)
+    def final_states(self, scores: list[SiteScore]) -> dict[tuple[str, str], Message]:
+        """By model and algorithm: trained on all rows, if it was tested with every site in it."""
+        everyone = [member.site.name for member in self.members]
+        return {
+            (score.model, score.algorithm): self._trained(
+                score.model, score.algorithm, everyone, ALL_ROWS
+            )
+            for score in scores
+            if score.train_sites == joined(everyone)
         }
-        key = {"model": model, "strategy": strategy, "train_sites": joined(names)}
-        request = (
-            key | {"algorithm": algorithm, "has_trained": site in names} | wire.with_states(states)
-        )
+
+    def _score(self, model: str, strategy: str, trainers: list[Site], site: str) -> SiteScore:
+        settings, algorithm = self.settings, FEDERATIONS[strategy].algorithm(model)
+        train_sites = sorted(trainer.name for trainer in trainers)
+        has_trained = site in train_sites
+        if settings.holdout:
+            folds = [0]
+        else:  # as in `evaluate`, folds are used only where they protect something
+            folds = list(range(settings.folds)) if has_trained else [ALL_ROWS]
+        states = {fold: self._trained(model, algorithm, train_sites, fold) for fold in folds}
+        tested: Message = {
+            "strategy": strategy,
+            "algorithm": algorithm,
+            "train_sites": joined(train_sites),
+        }
+        request = tested | {"has_trained": has_trained} | wire.with_states(states)
         reply = Remote(self.link, settings, [site], model).ask("score", request)[site]
         performance = Performance.model_validate_json(reply.pop("performance"))
-        return Score(key, algorithm, performance, **reply)
+        return SiteScore(model=model, **tested, performance=performance, **reply)
 
     def _trained(self, model: str, algorithm: str, sites: list[str], fold: int) -> Message:
+        """The last state of a fit, which is run only if it has not been finished before."""
         # Twenty hospitals' names would be too long for a file's.
-        saved = self.saved / f"{algorithm}-{digest({'sites': sites})}-{fold}.npz"
+        saved = self.checkpoints / f"{algorithm}-{digest({'sites': sites})}-{fold}.npz"
         if not (saved.exists() and load(saved).get("is_done")):
             rows = "all rows" if fold == ALL_ROWS else f"without fold {fold}"
             verb = "Resuming" if saved.exists() else "Training"
@@ -115,16 +129,9 @@ class _Run:
         return state
 
 
-FEDERATIONS = {
-    name: federation
-    for name in STRATEGIES.built_in_names()
-    if (federation := STRATEGIES[name].federation)
-}
-
-
 def _check(settings: Settings) -> None:
     if len(settings.sites or ()) < 2:
-        raise WardhouseError("A federation needs two or more --sites.")
+        raise WardhouseError(f"A federation needs two or more {argument('sites')}.")
     MODELS.require_built_in(settings.models)
     for strategy in settings.strategies:
         if strategy not in FEDERATIONS:

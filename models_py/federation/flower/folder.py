@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from models_py.base.errors import WardhouseError
+from models_py.base.errors import WardhouseError, argument
 from models_py.base.files import writing_to
 from models_py.base.run_folder import holds_a_run, new_folder
 from models_py.base.workspace import Workspace
@@ -15,6 +15,6 @@ def run_folder(out: Path | None, name: str) -> Path:
         if out is None:
             return new_folder(results, name)
         if holds_a_run(out):
-            raise WardhouseError(f"{out} holds an earlier run. Choose another --out.")
+            raise WardhouseError(f"{out} holds an earlier run. Choose another {argument('out')}.")
         out.mkdir(parents=True, exist_ok=True)
         return out

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.base.files import replacing
 from models_py.base.privacy import FEWEST_PATIENTS
 from models_py.base.terminal import Tell
@@ -23,7 +23,7 @@ from models_py.comparison.task import Task, load_task
 from models_py.evaluation.settings import Settings
 from models_py.federation.flower import wire
 from models_py.federation.flower.portable import converts_exactly, meaning_of
-from models_py.federation.flower.wire import ALL_ROWS, Request
+from models_py.federation.flower.wire import ALL_ROWS, StepRequest
 from models_py.federation.gate import Aggregate, Gate, Reply
 from models_py.federation.messages import Message
 from models_py.federation.server import finished
@@ -34,7 +34,12 @@ from models_py.warehouse.features import read_features
 from models_py.warehouse.store import Store
 
 KEPT_COLUMNS = [
-    *("stay_id", "patient_id", "prediction_minute", "fold", "label", "prediction"),
+    "stay_id",
+    "patient_id",
+    "prediction_minute",
+    "fold",
+    "label",
+    "prediction",
     "sampling_weight",
 ]
 
@@ -50,20 +55,21 @@ class Hospital:
         self.store, self.site, self.task_name = store, site, task
         self.folder, self.tell = folder, tell
         self.gate = Gate(folder / "sent.jsonl", folder / "sent")
+        # Kept between requests, each with what it was made for.
         self._loaded: tuple[Settings, Task] | None = None
-        self._trainee: tuple[tuple, Site] | None = None
+        self._trainee: tuple[tuple[str, int], Site] | None = None  # for a model and fold
 
     def answer(self, payload: bytes) -> bytes:
         try:
             with threadpool_limits(1):  # sums depend on the number of threads
-                return wire.packed(self._answer(Request.unpacked(payload)))
+                return wire.packed(self._answer(StepRequest.unpacked(payload)))
         except Exception as error:
             self.tell(f"Not answered: {type(error).__name__}: {error}")
             # Any other error may quote a patient's value.
-            said = str(error) if isinstance(error, RefusedError) else "Its terminal says why."
-            return wire.packed(self.gate.release("error", {"error": _statement(said)}))
+            reason = str(error) if isinstance(error, RefusedError) else "Its terminal says why."
+            return wire.packed(self.gate.release("error", {"error": _statement(reason)}))
 
-    def _answer(self, request: Request) -> Message:
+    def _answer(self, request: StepRequest) -> Message:
         if request.step == "describe":
             self._loaded = None  # the warehouse may have been rebuilt since the last run
         settings, task = self._load(request.options)
@@ -71,19 +77,19 @@ class Hospital:
             return self.gate.release(request.step, self._describe(settings, task))
         if request.step == "score":
             return self.gate.release(request.step, self._score(settings, task, request))
-        key = (request.model, request.fold)
-        if self._trainee is None or self._trainee[0] != key:
+        fit = (request.model, request.fold)
+        if self._trainee is None or self._trainee[0] != fit:
             if request.fold not in range(ALL_ROWS, settings.folds):
                 raise RefusedError("It has no such fold.")
             rows = build_models(settings, task.sequences)[request.model].rows(task)
             rows = rows[task.rows["fold"].to_numpy() != request.fold]
-            self._trainee = key, Site(self.site, rows, self.gate, task.sequences)
+            self._trainee = fit, Site(self.site, rows, self.gate, task.sequences)
         return self._trainee[1].answer(request.step, request.message)
 
     def _load(self, options: dict) -> tuple[Settings, Task]:
         if options["task"] != self.task_name:
             raise RefusedError(f"It serves only the task {self.task_name}.")
-        MODELS.require_built_in(options["models"])
+        MODELS.require_built_in(options["models"])  # Settings would import any other
         settings = Settings(**{name: options[name] for name in wire.OPTIONS}, sites=[self.site])
         if self._loaded is None or self._loaded[0] != settings:
             self._loaded = self._trainee = None
@@ -100,57 +106,60 @@ class Hospital:
         facts = {
             "meaning": meaning and meaning.model_dump(mode="json"),
             "site": asdict(task.sites[0]),
-            "code": code_fingerprint(),
-            "data": data_fingerprint(task),
+            "code_fingerprint": code_fingerprint(),
+            "data_fingerprint": data_fingerprint(task),
             "criteria": task.attrition["criterion"].tolist(),
             "label_definition": task.label_definitions.get(self.site),
             "unmeasured": unmeasured_concepts(task.is_recorded.any(), task.records),
         }
         return {"facts": Aggregate(json.dumps(facts), task.rows["patient"].nunique())}
 
-    def _score(self, settings: Settings, task: Task, request: Request) -> Reply:
+    def _score(self, settings: Settings, task: Task, request: StepRequest) -> Reply:
         """The predictions stay here."""
         asked, model = request.message, build_models(settings, task.sequences)[request.model]
         features, risk = model.inputs(task), np.full(len(task.rows), np.nan)
         fold, is_tested = task.rows["fold"].to_numpy(), task.rows["is_tested"].to_numpy()
         for left_out, state in wire.states_in(asked).items():
-            own = is_tested if left_out == ALL_ROWS else fold == left_out
+            is_scored = is_tested if left_out == ALL_ROWS else fold == left_out
             fitted = finished(asked["algorithm"], model.recipe.estimator, state)
-            risk[own] = fitted.risk(features[own])
+            risk[is_scored] = fitted.risk(features[is_scored])
         if np.isnan(risk[is_tested]).any():
             raise RefusedError("It scores all of its test rows, or none.")
         rows = task.rows.assign(prediction=risk)[is_tested]
         key = (request.model, asked["strategy"], asked["train_sites"], self.site)
         self._keep(rows, task=settings.task, **dict(zip(RESULT_KEY, key, strict=True)))
         standing: Standing = "cross_fitted" if asked["has_trained"] else "external"
-        found = measure(rows, describe_site(self.store, self.site, task.rows), standing, settings)
-        auroc = found.metrics[found.headline][0]
+        site = describe_site(self.store, self.site, task.rows)
+        performance = measure(rows, site, standing, settings)
+        auroc = performance.metrics[performance.headline][0]
         self.tell(f"{request.model}, {asked['strategy']}: AUROC {auroc:.3f} here")
         patients = rarer_outcome_patients(rows)
         return {
-            "performance": Aggregate(found.model_dump_json(), patients),
+            "performance": Aggregate(performance.model_dump_json(), patients),
             "n": Aggregate(len(rows), patients),
             "n_positive": Aggregate(rows["label"].sum(), patients),
             "converts_exactly": Aggregate(converts_exactly(fitted, features), patients),
         }
 
-    def _keep(self, rows: pd.DataFrame, **names: str) -> None:
-        rows = rows.filter(KEPT_COLUMNS).astype({"patient_id": "str"}).assign(**names)
+    def _keep(self, rows: pd.DataFrame, **key: str) -> None:
+        """In place of any earlier rows with this key, as a resumed run scores again."""
+        rows = rows.filter(KEPT_COLUMNS).astype({"patient_id": "str"}).assign(**key)
         if (path := self.folder / "predictions.parquet").exists():
             earlier = pd.read_parquet(path)
-            rows = pd.concat(
-                [earlier[(earlier[list(names)] != pd.Series(names)).any(axis="columns")], rows]
-            )
+            is_replaced = (earlier[list(key)] == pd.Series(key)).all(axis="columns")
+            rows = pd.concat([earlier[~is_replaced], rows])
         with replacing(path) as unfinished:
             rows.to_parquet(unfinished, index=False)
 
 
-def own_site(store: Store, site: str | None, task: str) -> str:
+def site_to_serve(store: Store, site: str | None, task: str) -> str:
     store.require_task(task)
     read_features(store, task)  # refuses a stale table now, and not once all are waiting
     sites = sorted(store.pandas("core.sites")["site"])
     if site is None and len(sites) != 1:
-        raise WardhouseError(f"Choose the site to serve with --site: {', '.join(sites)}.")
+        raise WardhouseError(
+            f"Choose the site to serve with {argument('site')}: {', '.join(sites)}."
+        )
     if site is not None and site not in sites:
         raise unknown_name("site", site, sites)
     return site or sites[0]
@@ -159,12 +168,12 @@ def own_site(store: Store, site: str | None, task: str) -> str:
 def _check_folds(task: Task, settings: Settings) -> None:
     """Counts with and without a fold both leave, so their difference must be fit to leave too."""
     fold = task.rows["fold"].to_numpy()
-    for each in range(settings.folds if settings.cross_fits else 1):
-        parts = (task.rows[fold == each], task.rows[fold != each])
+    for left_out in range(settings.folds if settings.cross_fits else 1):
+        parts = (task.rows[fold == left_out], task.rows[fold != left_out])
         if min(map(rarer_outcome_patients, parts)) < FEWEST_PATIENTS:
             raise RefusedError(
                 f"A fold holds fewer than {FEWEST_PATIENTS} of its patients with the outcome, or "
-                "without it. Use fewer --folds, or leave the site out."
+                f"without it. Use fewer {argument('folds')}, or leave the site out."
             )
 
 

@@ -1,154 +1,185 @@
-"""A SuperLink with one port: the Fleet API, behind TLS and node authentication.
+"""The coordinator's one port: TLS, and open only to nodes that hold one of the sites' keys."""
 
-Flower's Control API, which would run code for anyone who reaches it, is not started.
-"""
-
+import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from threading import Condition
-from typing import TypeVar
 
-from flwr.app import Message
-from flwr.common.constant import NOOP_ACCOUNT_NAME, NOOP_FLWR_AID, SUPERLINK_NODE_ID
-from flwr.server.app import _run_fleet_api_grpc_rere
-from flwr.server.superlink.fleet.grpc_rere.node_auth_server_interceptor import (
-    NodeAuthServerInterceptor,
-)
-from flwr.server.superlink.linkstate import InMemoryLinkState, LinkStateFactory
-from flwr.supercore.constant import FLWR_IN_MEMORY_DB_NAME, NOOP_FEDERATION, NodeStatus, TaskType
-from flwr.supercore.object_store import ObjectStoreFactory
-from flwr.superlink.federation import NoOpFederationManager
+import grpc
 
 from models_py.base.errors import WardhouseError
 from models_py.base.terminal import Tell
-from models_py.federation.flower import envelope
-from models_py.federation.flower.keys import Keys
+from models_py.federation.flower import calls
+from models_py.federation.flower.keys import Keys, PublicKey, is_signed
 
-LONG_POLL_SECONDS = 2.0
-GLANCE_SECONDS = 0.002
-Found = TypeVar("Found")
+OUTAGE_SECONDS = 30.0  # a shorter break in the network does not end a run
+FAREWELL_SECONDS = 5.0  # for the nodes to hear that the run is complete
+GLANCE_SECONDS = 0.2  # between looks at the clock
 
 
 class SiteLostError(WardhouseError):
     """A site never joined, left or fell silent."""
 
 
-class _LongPollingState(InMemoryLinkState):
-    """Holds a node's poll until there is a message, so a round waits for no polling interval."""
+@dataclass
+class _Node:
+    """One process at a hospital. It outlives a broken call, and the next repeats its request."""
 
-    posted = Condition()
+    process: bytes
+    call: grpc.ServicerContext | None = None
+    cut_off_at: float = 0.0
+    request: bytes | None = None  # until it is answered
+    reply: bytes = b""
 
-    def get_message_ins(self, node_id: int, limit: int | None) -> list[Message]:
-        waiting = super().get_message_ins
-        with self.posted:
-            return self.posted.wait_for(lambda: waiting(node_id, limit), LONG_POLL_SECONDS)
+    @property
+    def is_out_of_reach(self) -> bool:
+        return self.call is None and time.monotonic() > self.cut_off_at + OUTAGE_SECONDS
 
 
 class Link:
-    def __init__(self, state: _LongPollingState, public_keys: Mapping[str, bytes], timeout: float):
-        self.state, self.store, self.timeout = state, state.object_store, timeout
-        self.nodes = {
-            site: state.create_node(NOOP_FLWR_AID, NOOP_ACCOUNT_NAME, key, 0)
-            for site, key in public_keys.items()
-        }
-        self.joined_at: dict[str, str | None] = {}
-        # A run with no app in it: there is no code for a node to fetch.
-        self.run = state.create_run(
-            None, None, None, {}, NOOP_FEDERATION, None, NOOP_FLWR_AID, TaskType.SERVER_APP
-        )
-        task = state.run_ids[self.run].run.primary_task_id or 0
-        state.claim_task(task)
-        state.activate_task(task)
-        state.task_token_store.clear()  # the run lives as long as this process, without heartbeats
+    """The coordinator's thread posts requests, and a thread of gRPC's relays them to each node."""
+
+    def __init__(self, certificate: bytes, public_keys: Mapping[str, PublicKey], timeout: float):
+        self._certificate, self._public_keys, self._timeout = certificate, public_keys, timeout
+        self._challenge = secrets.token_bytes(32)  # so a signature is of no use in another run
+        self._changed = Condition()  # guards the nodes
+        self._latest: dict[str, _Node] = {}  # by site
+        self._training: dict[str, _Node] = {}  # those with which the run began
 
     def wait_for_nodes(self, tell: Tell) -> None:
-        deadline, told = time.monotonic() + self.timeout, None
-        while absent := ", ".join(sorted(self.nodes.keys() - self._online())):
-            if time.monotonic() > deadline:
-                raise SiteLostError(f"{absent} did not join within {self.timeout:g} seconds.")
-            if absent != told:
-                tell(f"Waiting for {(told := absent)}")
-            time.sleep(0.1)
-        self.joined_at = self._online()
+        deadline, announced = time.monotonic() + self._timeout, None
+        with self._changed:
+            while absent := ", ".join(sorted(self._public_keys.keys() - self._connected())):
+                if time.monotonic() > deadline:
+                    raise SiteLostError(f"{absent} did not join within {self._timeout:g} seconds.")
+                if absent != announced:
+                    tell(f"Waiting for {absent}")
+                    announced = absent
+                self._changed.wait(GLANCE_SECONDS)
+            self._training = dict(self._latest)
 
     def exchange(self, requests: Mapping[str, bytes]) -> dict[str, bytes]:
         """Every site's reply, or an error. The sites work at the same time."""
-        deadline = time.monotonic() + self.timeout
-        sent = {site: self._post(site, payload) for site, payload in requests.items()}
-        return {site: self._reply(site, message, deadline) for site, message in sent.items()}
+        deadline = time.monotonic() + self._timeout
+        with self._changed:
+            self._post(requests)
+            while silent := [site for site in requests if self._training[site].request is not None]:
+                if lost := self._lost():
+                    raise SiteLostError(f"{', '.join(lost)} dropped out.")
+                if time.monotonic() > deadline:
+                    raise SiteLostError(
+                        f"{', '.join(silent)} did not answer within {self._timeout:g} seconds."
+                    )
+                self._changed.wait(GLANCE_SECONDS)
+            return {site: self._training[site].reply for site in requests}
 
     def dismiss(self) -> None:
-        for site in self.nodes:
-            self._post(site, envelope.FINISHED)
-        deadline = time.monotonic() + 2 * LONG_POLL_SECONDS
-        while self._online() and time.monotonic() < deadline:
-            time.sleep(GLANCE_SECONDS)
+        with self._changed:
+            self._post(dict.fromkeys(self._training, calls.FINISHED))
+            self._changed.wait_for(lambda: not self._latest, FAREWELL_SECONDS)
 
-    def _online(self) -> dict[str, str | None]:
-        found = self.state.get_node_info(statuses=[NodeStatus.ONLINE])
-        since = {each.node_id: each.last_activated_at for each in found}
-        return {site: since[node] for site, node in self.nodes.items() if node in since}
+    def handler(self) -> grpc.GenericRpcHandler:
+        methods = {
+            calls.CHALLENGE: grpc.stream_unary_rpc_method_handler(lambda *_: self._challenge),
+            calls.RELAY: grpc.stream_stream_rpc_method_handler(self._relay),
+            calls.LEAVE: grpc.stream_unary_rpc_method_handler(self._leave),
+        }
+        return grpc.method_handlers_generic_handler(calls.SERVICE, methods)
 
-    def _post(self, site: str, payload: bytes) -> str:
-        # It outlives the timeout, so that a silent site is reported here, by name.
-        message = Message(
-            envelope.wrapped(payload), self.nodes[site], "query", ttl=self.timeout + 3600
+    def _connected(self) -> set[str]:
+        return {site for site, node in self._latest.items() if node.call}
+
+    def _lost(self) -> list[str]:
+        """A node that was restarted counts, as its data may have changed since the run began."""
+        return sorted(
+            site
+            for site, node in self._training.items()
+            if self._latest.get(site) is not node or node.is_out_of_reach
         )
-        message.metadata.__dict__.update(_run_id=self.run, _src_node_id=SUPERLINK_NODE_ID)
-        tree, objects = envelope.taken_apart(message)
-        for key in self.store.preregister(self.run, tree):
-            self.store.put(key, objects[key])
-        with self.state.posted:
-            self.state.store_message_ins(message)
-            self.state.posted.notify_all()
-        return tree.object_id
 
-    def _reply(self, site: str, request: str, deadline: float) -> bytes:
-        def wait_for(find: Callable[[], Found | None]) -> Found:
-            started = time.monotonic()
-            while not (found := find()):
-                # One that came back has lost what it knew of this run.
-                if lost := sorted(dict(self.joined_at.items() - self._online().items())):
-                    raise SiteLostError(f"{', '.join(lost)} dropped out.")
-                if (now := time.monotonic()) > deadline:
-                    raise SiteLostError(f"{site} did not answer within {self.timeout:g} seconds.")
-                time.sleep(min(GLANCE_SECONDS + (now - started) / 50, 0.5))
-            return found
+    def _post(self, requests: Mapping[str, bytes]) -> None:
+        for site, request in requests.items():
+            self._training[site].request = request
+        self._changed.notify_all()
 
-        reply = wait_for(lambda: self.state.message_ins_id_to_message_res_id.get(request))
-        tree = self.store.get_object_tree(reply)
-        payload = envelope.unwrapped(tree, lambda key: wait_for(lambda: self.store.get(key)))
-        self.state.delete_messages({request})
-        self.store.delete(reply)
-        return payload
+    def _relay(self, replies: Iterator[bytes], call: grpc.ServicerContext) -> Iterator[bytes]:
+        node = self._admit(call)
+        yield calls.JOINED
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: node.request is not None or node.call is not call)
+                if node.call is not call or (request := node.request) is None:
+                    return
+            yield request
+            reply = next(replies, None)
+            with self._changed:
+                if node.call is not call or reply is None:
+                    return
+                node.request, node.reply = None, reply
+                self._changed.notify_all()
+
+    def _admit(self, call: grpc.ServicerContext) -> _Node:
+        site, process = self._authenticate(call)
+        with self._changed:
+            node = self._latest.get(site)
+            if node is None or node.process != process:
+                if site in self._connected():
+                    call.abort(grpc.StatusCode.ALREADY_EXISTS, "The site has a node.")
+                node = self._latest[site] = _Node(process)
+            node.call = call
+            self._changed.notify_all()
+        if not call.add_callback(partial(self._cut_off, node, call)):  # it has ended already
+            self._cut_off(node, call)
+        return node
+
+    def _cut_off(self, node: _Node, call: grpc.ServicerContext) -> None:
+        with self._changed:
+            if node.call is call:
+                node.call, node.cut_off_at = None, time.monotonic()
+                self._changed.notify_all()
+
+    def _leave(self, _messages: Iterator[bytes], call: grpc.ServicerContext) -> bytes:
+        site, process = self._authenticate(call)
+        with self._changed:
+            if site in self._latest and self._latest[site].process == process:
+                del self._latest[site]
+                self._changed.notify_all()
+        return b""
+
+    def _authenticate(self, call: grpc.ServicerContext) -> tuple[str, bytes]:
+        """The caller's site and process. Anyone else's call ends here, with nothing read."""
+        credentials = calls.Credentials.from_metadata(dict(call.invocation_metadata()))
+        if credentials.challenge != self._challenge:
+            call.abort(grpc.StatusCode.ABORTED, "Ask for this run's challenge.")
+        for site, key in self._public_keys.items():
+            if is_signed(key, credentials.signature, self._certificate, self._challenge):
+                return site, credentials.process
+        return call.abort(grpc.StatusCode.UNAUTHENTICATED, "Unknown key.")
 
 
 @contextmanager
 def superlink(address: str, keys: Keys, sites: Sequence[str], timeout: float) -> Iterator[Link]:
-    envelope.check_address(address)
+    calls.check_address(address)
     certificate = keys.certificate()
-    public_keys = {site: keys.public_key(site) for site in sites}
-    if len(set(public_keys.values())) < len(sites):
-        raise WardhouseError(f"Two sites have the same key in {keys.folder}. Each makes its own.")
-    stores, manager = ObjectStoreFactory(), NoOpFederationManager()
-    states = LinkStateFactory(FLWR_IN_MEMORY_DB_NAME, manager, stores)
-    states.state_instance = state = _LongPollingState(manager, stores.store())
-    link = Link(state, public_keys, timeout)
+    tls = grpc.ssl_server_credentials([(keys.certificate_key(), certificate)])
+    link = Link(certificate, keys.public_keys(sites), timeout)
+    server = grpc.server(
+        ThreadPoolExecutor(2 * len(sites) + 2),  # a relay holds one, and short calls need others
+        handlers=[link.handler()],
+        # gRPC would otherwise share a port that is in use, and get only some of the nodes.
+        options=[*calls.CHANNEL_OPTIONS, ("grpc.so_reuseport", 0)],
+    )
     try:
-        server = _run_fleet_api_grpc_rere(
-            address,
-            states,
-            stores,
-            enable_supernode_auth=True,
-            certificates=(certificate, certificate, keys.certificate_key()),
-            interceptors=[NodeAuthServerInterceptor(states)],
-        )
-    except (SystemExit, RuntimeError):
+        server.add_secure_port(address, tls)
+    except RuntimeError:
         raise WardhouseError(
-            f"Cannot listen on {address}: the port is in use, the address is not this machine's, "
-            "or the certificate and its key do not match."
+            f"Cannot listen on {address}: the port is in use, or the address is not this machine's."
         ) from None
+    server.start()
     try:
         yield link
     finally:

@@ -4,23 +4,26 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TYPE_CHECKING
 
-from models_py.base.errors import WardhouseError
+from models_py.base.errors import WardhouseError, argument
 from models_py.comparison.gaps import empty_table_cautions, lacking_caution
 from models_py.comparison.provenance import code_fingerprint
 from models_py.comparison.sites import Site
 from models_py.evaluation.settings import Settings
 from models_py.federation.flower import wire
-from models_py.federation.flower.link import Link
 from models_py.federation.flower.portable import Meaning
 from models_py.federation.messages import Message
+
+if TYPE_CHECKING:  # so that load_model works without the federated extra
+    from models_py.federation.flower.link import Link
 
 
 @dataclass(frozen=True)
 class Remote:
     """The protocol's transport, to some sites' rows outside one fold."""
 
-    link: Link
+    link: "Link"
     settings: Settings
     sites: Sequence[str]
     model: str = ""
@@ -28,9 +31,11 @@ class Remote:
 
     def ask(self, step: str, request: Message) -> dict[str, Message]:
         options = {name: getattr(self.settings, name) for name in wire.OPTIONS}
-        payload = wire.Request(options, self.model, self.fold, step, request).packed()
-        answered = self.link.exchange(dict.fromkeys(self.sites, payload))
-        replies = {site: wire.unpacked(each) for site, each in answered.items()}
+        payload = wire.StepRequest(
+            options=options, model=self.model, fold=self.fold, step=step, message=request
+        ).packed()
+        packed_replies = self.link.exchange(dict.fromkeys(self.sites, payload))
+        replies = {site: wire.unpacked(reply) for site, reply in packed_replies.items()}
         for site, reply in replies.items():
             if "error" in reply:
                 raise WardhouseError(f"{site} could not answer step {step}. {reply['error']}")
@@ -39,20 +44,23 @@ class Remote:
 
 @dataclass(frozen=True)
 class Member:
+    """What a hospital says of itself before the training."""
+
     site: Site
-    code: str
-    data: str
-    criteria: list[str]
+    code_fingerprint: str
+    data_fingerprint: str
+    criteria: list[str]  # the steps of its cohort
     label_definition: str | None
     meaning: Meaning | None
     unmeasured: list[str]  # concepts
 
 
 def introduce(everyone: Remote) -> list[Member]:
+    """Refuses hospitals that must not train together."""
     members = []
     for name, reply in everyone.ask("describe", {}).items():
         facts = json.loads(reply["facts"])
-        if facts["code"] != code_fingerprint():
+        if facts["code_fingerprint"] != code_fingerprint():
             raise WardhouseError(
                 f"{name} runs another release of Wardhouse than the coordinator. Install the same."
             )
@@ -66,8 +74,8 @@ def introduce(everyone: Remote) -> list[Member]:
         if first.site.overlaps(second.site):
             raise WardhouseError(
                 f"{both} may share patients, so they never train together. Leave one out of "
-                "--sites. If they share none, give each its own `population` in its sites.yml, "
-                "and run `dbt build` there."
+                f"{argument('sites')}. If they share none, give each its own `population` in its "
+                "sites.yml, and run `dbt build` there."
             )
         if first.criteria != second.criteria:
             raise WardhouseError(f"{both} differ in their cohort's steps. Build the same task.")
@@ -85,16 +93,17 @@ def _check_meanings(both: str, first: Meaning, second: Meaning) -> None:
 
 
 def cautions(members: Sequence[Member]) -> list[str]:
-    notes = empty_table_cautions([each.site for each in members])
-    unused = set.intersection(*(set(each.unmeasured) for each in members))
-    for each in members:
-        if lacking := [concept for concept in each.unmeasured if concept not in unused]:
-            notes.append(lacking_caution(each.site.name, lacking))
-    if len({each.label_definition for each in members}) > 1:
-        listed = "; ".join(f"{each.site.name}: {each.label_definition}" for each in members)
+    sites = [member.site for member in members]
+    notes = empty_table_cautions(sites)
+    measured_nowhere = set.intersection(*(set(member.unmeasured) for member in members))
+    for member in members:
+        if lacking := [name for name in member.unmeasured if name not in measured_nowhere]:
+            notes.append(lacking_caution(member.site.name, lacking))
+    if len({member.label_definition for member in members}) > 1:
+        listed = "; ".join(f"{member.site.name}: {member.label_definition}" for member in members)
         notes.append(f"The outcome is defined differently between sites ({listed}).")
-    if len({each.meaning.cohort.sql_digest for each in members if each.meaning}) > 1:
+    if len({member.meaning.cohort.sql_digest for member in members if member.meaning}) > 1:
         notes.append("The cohort's SQL differs between sites. Check that its outcome does not.")
-    if synthetic := [each.site.name for each in members if each.site.is_synthetic]:
+    if synthetic := [site.name for site in sites if site.is_synthetic]:
         notes.append(f"Synthetic data: {', '.join(synthetic)}.")
     return notes

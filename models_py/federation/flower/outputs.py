@@ -26,70 +26,91 @@ from models_py.learning.sequences.estimator import LEARNT_NOTHING
 
 
 @dataclass(frozen=True)
-class Score:
+class SiteScore:
     """One site's test of one way of training."""
 
-    key: dict[str, str]  # model, strategy and train_sites
+    model: str
+    strategy: str
     algorithm: str
+    train_sites: str
     performance: Performance
     n: int
     n_positive: int
-    converts_exactly: bool
+    converts_exactly: bool  # to a bundle, on this site's rows
 
 
 def load_model(path: str | Path) -> Fitted:
     """A run's `<algorithm>.npz`. Its `risk` takes a frame of the task's features."""
     state = load(Path(path))
-    MODELS.require_built_in([state["(model)"]])
+    MODELS.require_built_in([state["(model)"]])  # Settings would import any other
     (model,) = build_models(Settings(state["(task)"], [state["(model)"]])).values()
     return finished(state["(algorithm)"], model.recipe.estimator, state)
 
 
-def metrics_of(task: str, scores: Sequence[Score]) -> pd.DataFrame:
+def metrics_of(task: str, scores: Sequence[SiteScore]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"task": task, **each.key, "test_site": each.performance.site.name, "metric": metric}
-        | dict(zip(("value", "ci_low", "ci_high"), values, strict=True))
-        | {"n": each.n, "n_positive": each.n_positive}
-        for each in scores
-        for metric, values in each.performance.metrics.items()
+        {
+            "task": task,
+            "model": score.model,
+            "strategy": score.strategy,
+            "train_sites": score.train_sites,
+            "test_site": score.performance.site.name,
+            "metric": metric,
+            "value": value,
+            "ci_low": low,
+            "ci_high": high,
+            "n": score.n,
+            "n_positive": score.n_positive,
+        }
+        for score in scores
+        for metric, (value, low, high) in score.performance.metrics.items()
     )
 
 
-def write(
+def write_run(
     folder: Path,
     settings: Settings,
     members: Sequence[Member],
-    scores: Sequence[Score],
-    finals: dict[tuple[str, str], Message],
+    scores: Sequence[SiteScore],
+    final_states: dict[tuple[str, str], Message],
     untrained: Iterable[str],
 ) -> list[str]:
-    """`finals` are by model and algorithm. Returns notes for the user."""
-    metrics, notes, left_out = metrics_of(settings.task, scores), cautions(members), []
+    """`final_states` are by model and algorithm. Returns notes for the user."""
+    metrics, notes = metrics_of(settings.task, scores), cautions(members)
     notes += [f"In one or more fits of {name}: {LEARNT_NOTHING}" for name in sorted(untrained)]
     if notes:
         metrics["caution"] = " ".join(notes)
     write_text(folder / "metrics.csv", to_safe_csv(metrics))
-    chosen = {name: getattr(settings, name) for name in (*OPTIONS, "strategies")}
-    meanings = [each.meaning for each in members if each.meaning and each.meaning.is_rebuildable]
-    for (name, algorithm), state in finals.items():
-        names = {"(task)": settings.task, "(model)": name, "(algorithm)": algorithm}
-        save(state | names, path := folder / f"{algorithm}.npz")
-        own = [each for each in scores if each.algorithm == algorithm]
-        if len(meanings) < len(members) or not all(each.converts_exactly for each in own):
+    recorded = {name: getattr(settings, name) for name in (*OPTIONS, "strategies")}
+    meanings = [member.meaning for member in members if member.meaning]
+    is_rebuildable = all(member.meaning and member.meaning.is_rebuildable for member in members)
+    left_out = []
+    for (name, algorithm), state in final_states.items():
+        path = folder / f"{algorithm}.npz"
+        # The brackets keep these apart from the state's own names.
+        save(state | {"(task)": settings.task, "(model)": name, "(algorithm)": algorithm}, path)
+        its_scores = [score for score in scores if score.algorithm == algorithm]
+        if not is_rebuildable or not all(score.converts_exactly for score in its_scores):
             left_out.append(
                 f"{algorithm} has no bundle, only {path.name}: a bundle takes a model of a table "
                 "whose features all come from feature_view()."
             )
             continue
-        cross_fitted = [e.performance for e in own if e.performance.standing == "cross_fitted"]
-        options = {key: str(chosen[key]) for key in ("seed", "folds", "holdout")}
+        cross_fitted = [
+            score.performance
+            for score in its_scores
+            if score.performance.standing == "cross_fitted"
+        ]
+        options = {key: str(recorded[key]) for key in ("seed", "folds", "holdout")}
         options["federated_algorithm"] = algorithm
         model = build_models(settings)[name]
         bundle = bundled(name, model, load_model(path), meanings, cross_fitted, options, notes)
         file.save(bundle, folder / f"{algorithm}.json")
     record = {
-        "settings": chosen,
-        "sites": [asdict(each.site) | {"data_sha256": each.data} for each in members],
+        "settings": recorded,
+        "sites": [
+            asdict(member.site) | {"data_sha256": member.data_fingerprint} for member in members
+        ],
         "cautions": notes,
         "left_out": left_out,
         "versions": versions(),

@@ -25,21 +25,20 @@ class Meaning(Plain):
 
     definition: Definition
     cohort: Cohort
-    is_rebuildable: bool
+    is_rebuildable: bool  # whether the definition alone gives the same features
 
     @property
     def units(self) -> dict[str, str]:
-        return {each.name: each.unit for each in self.definition.concepts}
+        return {concept.name: concept.unit for concept in self.definition.concepts}
 
 
 def meaning_of(store: Store, name: str, task: Task) -> Meaning | None:
     """None for a warehouse that has no table of concepts."""
     if "core.concepts" not in store.relations():
         return None
-    definition, is_rebuildable = (
-        defining.define(store, name, task.features, {site.whole for site in task.sites}),
-        False,
-    )
+    whole_sites = {site.whole for site in task.sites}
+    definition = defining.define(store, name, task.features, whole_sites)
+    is_rebuildable = False
     with suppress(WardhouseError):
         defining.require_rebuildable(store, name, definition, task.rows, task.features)
         is_rebuildable = True
@@ -67,17 +66,18 @@ def bundled(
 ) -> Bundle:
     """Nothing is blurred: the model is made only of what has already passed the sites' gates."""
     predictor = convert(fitted)
-    labels = sorted({label for each in meanings for label in each.cohort.label_definitions})
+    labels = sorted({label for meaning in meanings for label in meaning.cohort.label_definitions})
     card = Card(
         model=name,
         label=model.label,
         description=f"{model.description} Trained by a federation, from the sites' aggregates.",
         created=date.today().isoformat(),
         cohort=meanings[0].cohort.model_copy(update={"label_definitions": labels}),
-        trained_at=[each.site for each in performance],
+        trained_at=[at_site.site for at_site in performance],
         options=options,
         notes=notes,
         versions=versions(),
     )
-    used = defining.narrowed(meanings[0].definition, {each.feature for each in predictor.inputs})
-    return Bundle(card=card, definition=used, predictor=predictor, performance=performance)
+    features = {model_input.feature for model_input in predictor.inputs}
+    definition = defining.narrowed(meanings[0].definition, features)
+    return Bundle(card=card, definition=definition, predictor=predictor, performance=performance)

@@ -11,11 +11,13 @@ from models_py.federation.messages import Message, load
 # The fields of Settings that a coordinator chooses for the sites.
 OPTIONS = ("task", "models", "seed", "folds", "holdout")
 ALL_ROWS = -1  # in place of the fold that training leaves out
+# Names in a message that no step uses for an array of its own.
 HEADER, STATE = "(header)", "state/"
 
 
 def packed(message: Message) -> bytes:
-    np.savez_compressed(file := io.BytesIO(), allow_pickle=False, **message)
+    file = io.BytesIO()
+    np.savez_compressed(file, allow_pickle=False, **message)
     return file.getvalue()
 
 
@@ -23,21 +25,22 @@ def unpacked(payload: bytes) -> Message:
     return load(io.BytesIO(payload))
 
 
-class Request(NamedTuple):
-    options: dict
+class StepRequest(NamedTuple):
+    options: dict  # the values of OPTIONS
     model: str
-    fold: int
+    fold: int  # the one that training leaves out
     step: str
     message: Message
 
     def packed(self) -> bytes:
-        return packed(self.message | {HEADER: json.dumps(self[:-1])})
+        header = self._asdict()
+        message = header.pop("message")
+        return packed(message | {HEADER: json.dumps(header)})
 
     @classmethod
     def unpacked(cls, payload: bytes) -> Self:
         message = unpacked(payload)
-        options, model, fold, step = json.loads(message.pop(HEADER))
-        return cls(options, model, fold, step, message)
+        return cls(**json.loads(message.pop(HEADER)), message=message)
 
 
 def with_states(states: dict[int, Message]) -> Message:
@@ -50,6 +53,7 @@ def with_states(states: dict[int, Message]) -> Message:
 
 
 def states_in(message: Message) -> dict[int, Message]:
+    """Undoes `with_states`."""
     states: dict[int, Message] = {}
     for key, value in message.items():
         if key.startswith(STATE):

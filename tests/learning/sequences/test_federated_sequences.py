@@ -12,7 +12,6 @@ from models_py.federation.averaging import rounds
 from models_py.federation.messages import load
 from models_py.federation.strategy import Federation
 from models_py.learning.sequences.scaling import Scaling
-from tests.support import needs_modules
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +58,6 @@ def test_fedprox_keeps_a_network_nearer_its_start(store, monkeypatch, tmp_path):
 
 
 def test_a_hospital_scores_a_network_from_its_plain_state(store, monkeypatch, tmp_path):
-    needs_modules("flwr")
     from models_py.federation.flower import hospital, members, wire
 
     monkeypatch.setattr(rounds, "MOST_ROUNDS", 2)
