@@ -11,7 +11,7 @@ from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import canvas, line_styles
-from models_py.base.privacy import SMALLEST_SHOWN, is_small
+from models_py.base.privacy import FEW_PATIENTS, SMALLEST_SHOWN, may_count, may_describe
 from models_py.comparison.fits import Fit
 from models_py.comparison.predictions import Key
 from models_py.learning.recipe import Recipe
@@ -31,20 +31,22 @@ def run(bench: Bench) -> Section:
     views.require_one_row_a_stay(result)
     views.require_whole_cohort(result)
     chosen = views.views(result)
-    levels = _thresholds(bench, [key for view in chosen for key in view.keys])
+    cuts = _thresholds(bench, [key for view in chosen for key in view.keys])
     tests, curves, coarse = [], [], {}
     for view in chosen:
         patients = _first_stays(bench, view.site)
         for key in view.keys:
-            if (is_high := _is_high(bench, key, levels)) is None or patients.empty:
+            if (is_high := _is_high(bench, key, cuts)) is None or patients.empty:
                 continue
-            own = patients.assign(is_high=is_high)
-            groups = dict(zip(GROUPS, (own[~own["is_high"]], own[own["is_high"]]), strict=True))
-            tests.append(key._asdict() | _log_rank(own))
+            graded = patients.assign(is_high=is_high)
+            groups = dict(
+                zip(GROUPS, (graded[~graded["is_high"]], graded[graded["is_high"]]), strict=True)
+            )
+            tests.append(key._asdict() | _log_rank(graded))
             for name, group in groups.items():
                 curve = _curve(group)
                 curves.append(pd.DataFrame([key] * len(curve)).assign(group=name).join(curve))
-            steps = coarsened(list(groups.values()), _grid(own["hours"]))
+            steps = coarsened(list(groups.values()), _grid(graded["hours"]))
             if not steps.empty:
                 coarse[key] = (steps, tests[-1]["p_value"])
     if not tests:
@@ -54,7 +56,7 @@ def run(bench: Bench) -> Section:
         "specificity on validation rows of the training sites. Each patient counts once, at their "
         "first stay. Follow-up that ends for another reason, such as leaving hospital or death, is "
         "censored, so the curves can exceed the share who had the outcome. Steps "
-        "are merged until none holds 1 to 9 patients, and a result too small for that is not "
+        f"are merged until none holds {FEW_PATIENTS}, and a result too small for that is not "
         "drawn: a lower --survival-specificity makes the high-risk group larger.",
         _draw(bench, chosen, coarse) if coarse else "No result is large enough to draw.",
     ]
@@ -81,13 +83,13 @@ def _threshold(recipe: Recipe, rows: Rows, train: np.ndarray, rule: str) -> floa
         return np.nan
 
 
-def _is_high(bench: Bench, key: Key, levels: dict[Fit, float]) -> pd.Series | None:
+def _is_high(bench: Bench, key: Key, cuts: dict[Fit, float]) -> pd.Series | None:
     parts = []
     for fit, tested in bench.fits_behind(key):
-        if np.isnan(levels[fit]):
+        if np.isnan(cuts[fit]):
             return None
         risk = bench.rows(key.model).apply(bench.fitted([fit])[fit].risk, tested)
-        parts.append(pd.Series(risk >= levels[fit], index=tested))
+        parts.append(pd.Series(risk >= cuts[fit], index=tested))
     return pd.concat(parts)
 
 
@@ -105,16 +107,16 @@ def _first_stays(bench: Bench, site: str) -> pd.DataFrame:
 def _log_rank(patients: pd.DataFrame) -> dict[str, float]:
     is_high, is_event = patients["is_high"], patients["is_event"]
     try:
-        found = survdiff(patients["hours"], is_event.astype(int), is_high)
+        test = survdiff(patients["hours"], is_event.astype(int), is_high)
     except ValueError:  # one group, or no event while both are followed
-        found = (np.nan, np.nan)
+        test = (np.nan, np.nan)
     return {
         "patients": len(patients),
         "events": is_event.sum(),
         "high_risk": is_high.sum(),
         "high_risk_events": (is_high & is_event).sum(),
         "specificity": 1 - is_high[~is_event].mean(),
-        **dict(zip(("chi_squared", "p_value"), found, strict=True)),
+        **dict(zip(("chi_squared", "p_value"), test, strict=True)),
     }
 
 
@@ -128,9 +130,10 @@ def _curve(group: pd.DataFrame) -> pd.DataFrame:
 
 def _grid(hours: pd.Series) -> np.ndarray:
     """Round times, so that none is a patient's own."""
+    # The last time at which enough patients are still followed.
     end = hours.nlargest(SMALLEST_SHOWN).min()
-    step = next((each for each in STEP_HOURS if end <= each * MOST_STEPS), STEP_HOURS[-1])
-    return np.arange(step, end + step / 1000, step)
+    step = next((size for size in STEP_HOURS if end <= size * MOST_STEPS), STEP_HOURS[-1])
+    return np.arange(step, end + step / 1000, step)  # the margin includes the end
 
 
 def coarsened(groups: list[pd.DataFrame], grid: np.ndarray) -> pd.DataFrame:
@@ -141,11 +144,11 @@ def coarsened(groups: list[pd.DataFrame], grid: np.ndarray) -> pd.DataFrame:
     events = [np.sort(group.loc[group["is_event"], "hours"]) for group in groups]
     total, times, shown = sum(map(len, events)), [], np.zeros(len(groups), dtype=int)
     for time in grid:
-        reached = np.array([np.searchsorted(each, time, side="right") for each in events])
+        reached = np.array([np.searchsorted(hours, time, side="right") for hours in events])
         spared = [len(group) for group in groups] - reached
-        is_followed = all((group["hours"] >= time).sum() >= SMALLEST_SHOWN for group in groups)
+        is_followed = all(may_describe((group["hours"] >= time).sum()) for group in groups)
         counts = (*(reached - shown), *spared, total - reached.sum())
-        if is_followed and not any(map(is_small, counts)):
+        if is_followed and may_count(*counts):
             times.append(time)
             shown = reached
     times = times if shown.any() else []
@@ -161,8 +164,8 @@ def _draw(bench: Bench, chosen: list[views.View], coarse: dict) -> Picture:
     with canvas(len(drawn), columns=4, row_inches=2.4, sharex=True, sharey=True) as page:
         for axes, (view, key) in zip(page.panels, drawn, strict=True):
             steps, p_value = coarse[key]
-            for (_, each), style in zip(steps.items(), styles.values(), strict=True):
-                axes.plot([0, *each.index], [0, *(100 * each)], marker=".", **style)
+            for (_, incidence), style in zip(steps.items(), styles.values(), strict=True):
+                axes.plot([0, *incidence.index], [0, *(100 * incidence)], marker=".", **style)
             test = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
             title = f"{view.title}\n{bench.result.models[key.model].label}"
             axes.set(title=title, xlabel="Hours after the prediction")

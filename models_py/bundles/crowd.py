@@ -7,7 +7,7 @@ from math import ceil, floor, log10
 import numpy as np
 import pandas as pd
 
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import SMALLEST_SHOWN, count_patients, may_describe
 
 BEYOND_ALL = 1e38  # a cut that parts known values from missing ones only
 MOST_CUTS = 2000
@@ -16,7 +16,7 @@ MOST_CUTS = 2000
 def is_crowd(patient: np.ndarray) -> bool:
     """Whether these rows are of enough patients. The first few usually show it."""
     first = set(patient[: 5 * SMALLEST_SHOWN].tolist())
-    return len(first) >= SMALLEST_SHOWN or len(pd.unique(patient)) >= SMALLEST_SHOWN
+    return may_describe(len(first)) or may_describe(count_patients(patient))
 
 
 def roundest(low: float, high: float, near: float) -> float:
@@ -36,8 +36,9 @@ class Crowd:
     """One known value a patient, so that counting values counts patients."""
 
     def __init__(self, values: np.ndarray, patient: np.ndarray) -> None:
-        known = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(values)))
-        once = known[~pd.Series(patient[known]).duplicated().to_numpy()]
+        # Shuffled, so that a patient's value is a random one of theirs and not their first.
+        recorded = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(values)))
+        once = recorded[~pd.Series(patient[recorded]).duplicated().to_numpy()]
         self.values: list[float] = np.sort(values[once]).tolist()
 
     def typical(self, value: float) -> float:
@@ -51,7 +52,7 @@ class Crowd:
         """The nearest of a set of cuts that have 10 patients or more between and beyond them."""
         rank = bisect_left(self.values, value)
         after = bisect_left(self._ranks, rank)
-        rank = min(self._ranks[max(after - 1, 0) : after + 1], key=lambda each: abs(each - rank))
+        rank = min(self._ranks[max(after - 1, 0) : after + 1], key=lambda other: abs(other - rank))
         if rank in (0, len(self.values)):
             return BEYOND_ALL if rank else -BEYOND_ALL
         low, high = self.values[rank - 1 : rank + 1]
@@ -59,8 +60,10 @@ class Crowd:
 
     @cached_property
     def _ranks(self) -> list[int]:
+        """How many patients lie below each cut. Equal values stay on one side."""
         total = len(self.values)
         step, ranks = max(SMALLEST_SHOWN, total // MOST_CUTS), [0]
         while ranks[-1] + step <= total:
             ranks.append(bisect_right(self.values, self.values[ranks[-1] + step - 1]))
+        # The last cut is dropped, since too few patients lie above it.
         return [*(ranks[:-1] or [0]), total]

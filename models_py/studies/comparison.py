@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from models_py.analyses.report.blocks import Table
 from models_py.analyses.report.tables import Estimate
 from models_py.base.privacy import WITHHELD
 from models_py.base.quoting import literal
-from models_py.studies.findings import Finding, Findings
+from models_py.studies.findings import Findings, StudyFigure
 from models_py.studies.published import (
     NEEDS_NO_TRAINING,
     NOT_PUBLISHED,
@@ -32,22 +33,27 @@ FEWEST_STAYS = {
 
 
 @dataclass(frozen=True)
-class Standing:
-    site: str
+class SiteStanding:
+    name: str
     database: str
     objection: str | None  # why the site does not stand for its database
 
+    def verdict(self) -> str:
+        return f"not comparable, {self.objection}" if self.objection else "comparable"
 
-def standings(store: Store, sites: Sequence[str] | None) -> list[Standing]:
+
+def standings(store: Store, sites: Sequence[str] | None) -> list[SiteStanding]:
     chosen = f"where site in ({', '.join(map(literal, sites))})" if sites else ""
-    found = store.sql(f"""
+    sizes = store.sql(f"""
         select site, database, is_synthetic, count(*) filter (where setting = 'icu') as stays
         from core.sites left join core.stays using (site) {chosen}
         group by all order by stays desc, site
     """)
     return [
-        Standing(site, database, _objection(database, is_synthetic, stays))
-        for site, database, is_synthetic, stays in found.itertuples(index=False)
+        SiteStanding(
+            name=site, database=database, objection=_objection(database, is_synthetic, stays)
+        )
+        for site, database, is_synthetic, stays in sizes.itertuples(index=False)
     ]
 
 
@@ -58,25 +64,22 @@ def _objection(database: str, is_synthetic: bool, stays: int) -> str | None:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PaperComparison:
     databases: Mapping[str, str]  # the paper's, with its names for them
-    sites: Sequence[Standing]
+    sites: Sequence[SiteStanding]
     runs: Iterable[Findings]
 
     def genuine(self) -> dict[str, str]:
         """The database of each site that stands for one."""
-        return {each.site: each.database for each in self.sites if each.objection is None}
+        return {site.name: site.database for site in self.sites if site.objection is None}
 
     def site_table(self) -> Table:
         lines = []
         for database, label in self.databases.items():
-            found = [
-                f"{each.site}: " + (f"not comparable, {why}" if why else "comparable")
-                for each in self.sites
-                for why in [each.objection]
-                if each.database == database
+            here = [
+                f"{site.name}: {site.verdict()}" for site in self.sites if site.database == database
             ]
-            lines.append((label, "; ".join(found) or f"no site has the database {database}"))
+            lines.append((label, "; ".join(here) or f"no site has the database {database}"))
         return Table(
             "The paper's databases", pd.DataFrame(lines, columns=["Database", "Site here"])
         )
@@ -103,7 +106,7 @@ class Comparison:
         # A site's own model is local there, in a row that is external elsewhere.
         is_at_home = row.strategy == "external" and trained_on == {tested}
         strategy = "local" if is_at_home else row.strategy
-        for finding in (each for run in self.runs if run.task == row.task for each in run.results):
+        for finding in chain(*(run.results for run in self.runs if run.task == row.task)):
             is_alike = (finding.model, finding.metric) == (row.model, row.metric)
             is_trained_alike = not trained_on or (
                 strategy in finding.strategies
@@ -114,7 +117,7 @@ class Comparison:
         return "not run"
 
 
-def shown(finding: Finding, percent: bool = False) -> str:
+def shown(finding: StudyFigure, percent: bool = False) -> str:
     estimate = finding.estimate
     if estimate is None:
         return WITHHELD
@@ -122,7 +125,7 @@ def shown(finding: Finding, percent: bool = False) -> str:
         return f"about {estimate.value:,.0f}"
     if percent:
         estimate = Estimate(100 * estimate.value, 100 * estimate.low, 100 * estimate.high)
-    digits = 1 if percent else 3
+    digits = finding.digits - 2 if percent else finding.digits
     if finding.metric == OUTCOME_RATE:
         return f"{estimate.value:.{digits}f}"
     return estimate.text(digits) + ("†" if finding.is_within_folds else "")

@@ -9,7 +9,7 @@ from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.page import template
 from models_py.base.run_folder import REPORT
 from models_py.learning.models import MODELS
-from models_py.studies.comparison import Comparison, Standing, shown
+from models_py.studies.comparison import PaperComparison, SiteStanding, shown
 from models_py.studies.findings import Findings
 from models_py.studies.protocol import Study
 
@@ -20,11 +20,11 @@ LONGEST_TABLE = 60
 def render_page(
     study: Study,
     runs: Mapping[str, Findings],
-    sites: Sequence[Standing],
+    sites: Sequence[SiteStanding],
     quick: bool,
     other_task: str | None,
 ) -> str:
-    comparison = Comparison(study.databases, sites, list(runs.values()))
+    comparison = PaperComparison(study.databases, sites, list(runs.values()))
     scored = {name: run for name, run in runs.items() if run.results}
     return template("studies", "study").render(
         study=study,
@@ -34,13 +34,15 @@ def render_page(
         quick=quick,
         other_task=other_task,
         synthetic=sorted({site for run in runs.values() for site in run.synthetic}),
-        has_fold_effect=any(each.is_within_folds for run in runs.values() for each in run.results),
+        has_fold_effect=any(
+            figure.is_within_folds for run in runs.values() for figure in run.results
+        ),
         published=_published(study, comparison, "ours (quick)" if quick else "ours"),
         ours=Section("Our results", [_ours(study, name, run) for name, run in scored.items()]),
     )
 
 
-def _published(study: Study, comparison: Comparison, ours: str) -> Section:
+def _published(study: Study, comparison: PaperComparison, ours: str) -> Section:
     blocks: list[str | Table] = []
     if study.published:
         blocks += [
@@ -52,29 +54,31 @@ def _published(study: Study, comparison: Comparison, ours: str) -> Section:
     for figures in study.published:
         tasks = {row.task for row in figures.full_rows()}
         blocks.append(comparison.table(figures, ours))
-        blocks += [each.text for each in study.cautions if tasks.intersection(each.tasks or ())]
+        blocks += [
+            caution.text for caution in study.cautions if tasks.intersection(caution.tasks or ())
+        ]
     for quoted in study.quoted:
         cells = pd.DataFrame(quoted.rows[1:], columns=quoted.rows[0])
         blocks.append(Table(f"{quoted.source}: {quoted.caption}", cells))
-        blocks += [each.text for each in study.cautions if quoted.source in each.quoted]
+        blocks += [caution.text for caution in study.cautions if quoted.source in caution.quoted]
     return Section("The published figures", blocks)
 
 
 def _ours(study: Study, name: str, run: Findings) -> Section:
     lines: dict[tuple, dict[str, str]] = {}
-    for each in run.results:
-        if each.model is None:
+    for figure in run.results:
+        if figure.model is None:
             continue
-        spec = MODELS[each.model]
-        if each.metric == ("points_auroc" if spec.score else "auroc"):
+        spec = MODELS[figure.model]
+        if figure.metric == ("points_auroc" if spec.score else "auroc"):
             marks = {"synthetic": run.synthetic, "imprecise": run.imprecise}
-            tags = [tag for tag, sites in marks.items() if each.test_site in sites]
+            tags = [tag for tag, sites in marks.items() if figure.test_site in sites]
             described = {
-                "Tested at": each.test_site + (f" ({', '.join(tags)})" if tags else ""),
-                "Strategy": ", ".join(each.strategies),
-                "Trained at": " + ".join(each.train_sites),
+                "Tested at": figure.test_site + (f" ({', '.join(tags)})" if tags else ""),
+                "Strategy": ", ".join(figure.strategies),
+                "Trained at": " + ".join(figure.train_sites),
             }
-            lines.setdefault(tuple(described.values()), described)[spec.label] = shown(each)
+            lines.setdefault(tuple(described.values()), described)[spec.label] = shown(figure)
     cells = pd.DataFrame(lines.values()).fillna("no result")
     caption = f"AUROC for {run.task}, with its 95% interval"
     blocks: list[str | Table] = [Table(caption, cells.head(LONGEST_TABLE))]

@@ -1,16 +1,13 @@
 import html
 import json
 import re
-from itertools import combinations
 from xml.etree import ElementTree
 
 import duckdb
-import numpy as np
 import pandas as pd
 import pytest
 
 from models_py.analyses.report.tables import Estimate, ResultRow
-from models_py.base.privacy import show_nested
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 
@@ -32,16 +29,6 @@ def table_rows(page, heading):
         ]
         for row in re.findall("<tr>(.*?)</tr>", table, re.DOTALL)
     ]
-
-
-def test_no_small_count_is_shown_or_left_by_subtraction():
-    generator = np.random.default_rng(0)
-    for counts in generator.integers(60, size=(300, 6)):
-        texts = show_nested(counts)
-        shown = [count for count, text in zip(counts, texts, strict=True) if text == str(count)]
-        assert all(a == b or abs(a - b) >= 10 for a, b in combinations([0, *shown], 2))
-        assert sum(text.isdigit() for text in texts) == len(shown)
-    assert show_nested([100, 1400, 110, 100, 0]) == ["100", "1,400", "110", "100", "0"]
 
 
 def test_matrix_puts_each_auroc_at_its_training_row_and_test_column(warehouse, site_rows):
@@ -68,10 +55,10 @@ def test_small_counts_are_withheld_with_all_that_would_give_them_away(warehouse,
     )
     page = report_of(home, strategies=["local"], folds=10)
     assert [row[2:5] for row in table_rows(page, "<h2>Who was studied")[1:]] == [
-        ["100", "200", "<10"],
+        ["100", "200", "withheld"],
         ["100", "200", "withheld"],
         ["100", "200", "30 (15.0%)"],
-        ["<20", "<20", "<10"],
+        ["<20", "<20", "withheld"],
     ]
     attrition = [row[1] for row in table_rows(page, "Attrition:")[1:]]
     assert attrition == ["265", "225", "withheld", "withheld", "200"]

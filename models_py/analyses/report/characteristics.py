@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD, is_small
+from models_py.base.privacy import WITHHELD, count_patients, may_count, may_describe
 from models_py.comparison.task import Task
 from models_py.learning.rows import sampling_weights
 
@@ -36,15 +36,15 @@ class Sample:
 
     @cached_property
     def patients(self) -> int:
-        return len(pd.unique(self.patient))
+        return count_patients(self.patient)
 
     @cached_property
     def levels(self) -> dict[str, "Sample"]:
         """The rows by category; for a number, by whether it was recorded."""
         if self.is_numeric:
             return {RECORDED: self.known, MISSING: self[np.isnan(self.values)]}
-        found = pd.Series(self.values).groupby(self.values).indices
-        return {str(name): self[np.asarray(rows)] for name, rows in found.items()}
+        positions = pd.Series(self.values).groupby(self.values).indices
+        return {str(name): self[np.asarray(rows)] for name, rows in positions.items()}
 
     def patients_at(self, level: str) -> int:
         return self.levels[level].patients if level in self.levels else 0
@@ -61,8 +61,8 @@ class Sample:
         return np.quantile(known.values, shares, weights=known.weight, method="inverted_cdf")
 
     def allows(self, share: float) -> bool:
-        """Whether 10 patients lie beyond that quantile, so that it is no one's extreme."""
-        return self.known.patients * share >= SMALLEST_SHOWN
+        """Whether enough patients lie beyond that quantile, so that it is no one's extreme."""
+        return may_describe(self.known.patients * share)
 
     def middle(self) -> str:
         if not self.allows(0.5):
@@ -87,13 +87,13 @@ def hidden_levels(
     remainder of 100% is not small either."""
     levels = {level for group in groups for level in group.levels}
     hidden = set(already) | {
-        level for level in levels if any(is_small(group.patients_at(level)) for group in groups)
+        level for level in levels if not may_count(*(group.patients_at(level) for group in groups))
     }
     for group in [*groups, *groups]:  # a level hidden for one group can be small in another
-        spare = [each for each in levels - hidden if group.patients_at(each)]
-        if spare and is_small(max(map(group.patients_at, hidden), default=0)):
-            hidden.add(min(spare, key=lambda each: (group.patients_at(each), each)))
-    if any(is_small(group.patients) for group in groups):
+        spare = [level for level in levels - hidden if group.patients_at(level)]
+        if spare and not may_count(max(map(group.patients_at, hidden), default=0)):
+            hidden.add(min(spare, key=lambda level: (group.patients_at(level), level)))
+    if not may_count(*(group.patients for group in groups)):
         return frozenset(levels | hidden | {MISSING})
     return frozenset(hidden)
 
@@ -101,8 +101,8 @@ def hidden_levels(
 def _is_flag(values: pd.Series) -> bool:
     """Judged on all rows: at everyone's first prediction, the hours in the unit may be 1."""
     numbers = values.to_numpy()
-    zeros, ones, known = map(np.count_nonzero, (numbers == 0, numbers == 1, ~np.isnan(numbers)))
-    return bool(zeros + ones == known and (zeros or not known))
+    zeros, ones, recorded = map(np.count_nonzero, (numbers == 0, numbers == 1, ~np.isnan(numbers)))
+    return bool(zeros + ones == recorded and (zeros or not recorded))
 
 
 class Population:
@@ -117,9 +117,11 @@ class Population:
             rows = rows.assign(label=ever).drop_duplicates(["site", "patient"])
         self.rows, self.unit = rows, "Patients" if self.is_hourly else "Stays"
         self.label = rows["label"].to_numpy(dtype=bool)
-        found = rows.groupby("site").indices
+        positions = rows.groupby("site").indices
         self.sites = {
-            site.name: np.asarray(found[site.name]) for site in task.sites if site.name in found
+            site.name: np.asarray(positions[site.name])
+            for site in task.sites
+            if site.name in positions
         }
 
     def sample(self, feature: str) -> Sample:

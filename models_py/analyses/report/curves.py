@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from textwrap import fill
 from typing import Any
 
@@ -10,7 +11,7 @@ from matplotlib.axes import Axes
 
 from models_py.analyses.report.blocks import Picture
 from models_py.analyses.report.drawing import COLOURS, SOFT, canvas, site_labels
-from models_py.analyses.report.steps import Steps, steps
+from models_py.analyses.report.steps import RiskBands, steps
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.comparison.headline import fold_effects
 from models_py.comparison.predictions import Key
@@ -34,8 +35,8 @@ BANDS = (
 @dataclass(frozen=True)
 class Curve:
     key: Key
-    risks: Steps
-    ranking: Steps  # as `risks`, but by rank within the fold where the headline AUROC is
+    risks: RiskBands
+    ranking: RiskBands  # as `risks`, but by rank within the fold where the headline AUROC is
 
 
 Draw = Callable[[Axes, list[tuple[Curve, dict[str, Any]]]], None]
@@ -56,12 +57,13 @@ def drawn_keys(result: Result) -> list[Key]:
     order = dict.fromkeys([*TRAINING, *result.settings.strategies])
     strategies = [name for name in order if name in ran][:2]
     size = {site.name: site.cohort_rows for site in result.task.sites}
-    by_size = sorted(result.scored, key=lambda k: sum(size[s] for s in _sources(result, k)))
-    largest = {(key.test_site, key.strategy, key.model): key for key in by_size}
-    wanted = (
-        (site, each, model) for site in size for each in strategies for model in result.models
+    by_size = sorted(
+        result.scored, key=lambda key: sum(size[name] for name in _sources(result, key))
     )
-    return [largest[each] for each in wanted if each in largest]
+    # A later key replaces an earlier one, so the largest source remains.
+    largest = {(key.test_site, key.strategy, key.model): key for key in by_size}
+    wanted = product(size, strategies, result.models)
+    return [largest[choice] for choice in wanted if choice in largest]
 
 
 def _sources(result: Result, key: Key) -> list[str]:
@@ -69,19 +71,25 @@ def _sources(result: Result, key: Key) -> list[str]:
 
 
 def curves_of(result: Result) -> list[Curve]:
-    distorted, found = fold_effects(result.scored, result.plan), []
+    distorted, curves = fold_effects(result.scored, result.plan), []
     for key, rows in first_repeat(result, drawn_keys(result)):
         risks = ranking = steps(rows)
         if risks and key in distorted:
             ranks = rows.groupby("fold")["prediction"].rank(pct=True)
             ranking = steps(rows.assign(prediction=ranks))
         if risks and ranking:
-            found.append(Curve(key, risks, ranking))
-    return found
+            curves.append(Curve(key=key, risks=risks, ranking=ranking))
+    return curves
 
 
 def pictures(
-    result: Result, curves: list[Curve], draw: Draw, name: str, caption: str, x: str, y: str
+    result: Result,
+    curves: list[Curve],
+    draw: Draw,
+    name: str,
+    caption: str,
+    x_label: str,
+    y_label: str,
 ) -> list[Picture]:
     """As many figures as it takes to keep the colours apart and each on one page."""
     models = list(dict.fromkeys(curve.key.model for curve in curves))
@@ -97,40 +105,55 @@ def pictures(
         for site in range(0, len(sites), SITES_A_FIGURE)
     ]
     return [
-        _picture(result, page, draw, f"{name}_{number}" if number > 1 else name, caption, x, y)
+        _picture(
+            result,
+            page,
+            draw,
+            f"{name}_{number}" if number > 1 else name,
+            caption,
+            x_label,
+            y_label,
+        )
         for number, page in enumerate(filter(None, pages), 1)
     ]
 
 
 def _picture(
-    result: Result, curves: list[Curve], draw: Draw, name: str, caption: str, x: str, y: str
+    result: Result,
+    curves: list[Curve],
+    draw: Draw,
+    name: str,
+    caption: str,
+    x_label: str,
+    y_label: str,
 ) -> Picture:
     sites = list(dict.fromkeys(curve.key.test_site for curve in curves))
     ran = {curve.key.strategy for curve in curves}
-    strategies = [each for each in dict.fromkeys([*TRAINING, *sorted(ran)]) if each in ran]
+    strategies = [kind for kind in dict.fromkeys([*TRAINING, *sorted(ran)]) if kind in ran]
     dashes = dict(zip(strategies, ("-", "--"), strict=False))
-    colours = {each: COLOURS[at % len(COLOURS)] for at, each in enumerate(result.models)}
+    colours = {model: COLOURS[at % len(COLOURS)] for at, model in enumerate(result.models)}
     columns = len(sites) if len(sites) <= 4 else 3 if len(sites) in (5, 6, 9) else 4
     with canvas(len(sites), columns, 3.4 if columns <= 2 else 2.7) as page:
         for panel, site in zip(page.panels, sites, strict=True):
-            own = [curve for curve in curves if curve.key.test_site == site]
+            at_site = [curve for curve in curves if curve.key.test_site == site]
             styles = [
                 {"color": colours[key.model], "linestyle": dashes[key.strategy], "linewidth": 1.3}
-                for key in (curve.key for curve in own)
+                for key in (curve.key for curve in at_site)
             ]
-            draw(panel, list(zip(own, styles, strict=True)))
-            panel.set(xlabel=x, box_aspect=0.9 if len(sites) == 1 else None)
-            panel.set_title(_title(result, own, 92 // columns))
+            draw(panel, list(zip(at_site, styles, strict=True)))
+            panel.set(xlabel=x_label, box_aspect=0.9 if len(sites) == 1 else None)
+            panel.set_title(_title(result, at_site, 92 // columns))
         for panel in page.panels[::columns]:
-            panel.set_ylabel(y)
-        trained_on = {each for curve in curves for each in _sources(result, curve.key)}
+            panel.set_ylabel(y_label)
+        trained_on = {source for curve in curves for source in _sources(result, curve.key)}
         if any(site.is_synthetic and site.name in trained_on for site in result.task.sites):
             page.figure.suptitle("Training includes synthetic sites", color=SOFT, size=9)
         models = dict.fromkeys(curve.key.model for curve in curves)
-        key = {result.models[each].label: {"color": colours[each]} for each in models}
-        for each, dash in dashes.items():
-            key[TRAINING.get(each, STRATEGIES[each].label)] = {"color": "k", "linestyle": dash}
-        page.legend(key, 5 if len(key) <= 5 and max(map(len, key)) < 30 else 3)
+        legend = {result.models[model].label: {"color": colours[model]} for model in models}
+        for strategy, dash in dashes.items():
+            label = TRAINING.get(strategy, STRATEGIES[strategy].label)
+            legend[label] = {"color": "k", "linestyle": dash}
+        page.legend(legend, 5 if len(legend) <= 5 and max(map(len, legend)) < 30 else 3)
         return page.picture(name, caption)
 
 
@@ -147,13 +170,13 @@ def _title(result: Result, curves: list[Curve], width: int) -> str:
 def notes(result: Result, curves: list[Curve]) -> list[str]:
     """What a reader should know of the curves that are, and are not, drawn."""
     absent = set(drawn_keys(result)) - {curve.key for curve in curves}
-    found = []
+    remarks = []
     if absent:
         sites = ", ".join(sorted({key.test_site for key in absent}))
-        found.append(
+        remarks.append(
             f"Curves are left out at {sites} where too few patients, or too few different risks, "
             "would make a step show a small group."
         )
     if curves and len(result.task.splits) > 1:
-        found.append("The curves are of the first repeat.")
-    return found
+        remarks.append("The curves are of the first repeat.")
+    return remarks

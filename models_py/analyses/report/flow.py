@@ -15,7 +15,7 @@ CAPTION = "What remains after each criterion, with the number left out beside th
 
 
 def flow_charts(sites: Mapping[str, SiteSummary], criteria: Mapping[int, str]) -> list[Picture]:
-    counted = [each for each in sites.values() if each.remaining]
+    counted = [summary for summary in sites.values() if summary.remaining]
     charts = ceil(len(counted) / SITES_A_CHART)
     size = ceil(len(counted) / max(charts, 1))
     return [
@@ -25,7 +25,7 @@ def flow_charts(sites: Mapping[str, SiteSummary], criteria: Mapping[int, str]) -
 
 
 def _chart(sites: Sequence[SiteSummary], criteria: Mapping[int, str], name: str) -> Picture:
-    names = [site_label(each.site, 80 // max(len(sites), 3)) for each in sites]
+    names = [site_label(summary.site, 80 // max(len(sites), 3)) for summary in sites]
     texts = [fill(text, 36, max_lines=3) for text in criteria.values()]
     heading = 0.3 * max(text.count("\n") + 1 for text in names)
     with canvas(row_inches=0.5 * (len(criteria) + heading) - 0.3) as page:

@@ -8,7 +8,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Te
 from models_py.analyses.report import panels, tables
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.site_summary import criteria, summarise_sites
-from models_py.base import privacy as disclosure
+from models_py.base.privacy import WITHHELD
 from models_py.comparison import rules
 from models_py.comparison.cautions import unsampled_models
 from models_py.comparison.headline import NOTABLE_FOLD_EFFECT
@@ -21,7 +21,7 @@ def template(package: str, name: str) -> Template:
     """A page of that package, which may use the report's parts."""
     environment = Environment(
         loader=ChoiceLoader(
-            [PackageLoader(f"models_py.{each}") for each in (package, "analyses.report")]
+            [PackageLoader(f"models_py.{owner}") for owner in (package, "analyses.report")]
         ),
         autoescape=True,
         undefined=StrictUndefined,
@@ -54,5 +54,5 @@ def render_report(
         steps=criteria(result),
         fewest_for_precision=rules.FEWEST_FOR_PRECISION,
         notable_fold_effect=NOTABLE_FOLD_EFFECT,
-        withheld=disclosure.WITHHELD,
+        withheld=WITHHELD,
     )

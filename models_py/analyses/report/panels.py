@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from models_py.analyses.report.tables import Estimate, ResultRow
 from models_py.comparison.across_sites import ANY_SOURCE
 from models_py.comparison.contrasts import COMPARATIVE_LOSS, MODEL_LOSS, SOURCE_LOSS
+from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.headline import HEADLINE, fold_effects
 from models_py.comparison.result import Result
 from models_py.comparison.sites import separated
@@ -15,9 +16,9 @@ class Panel:
     heading: str
     explanation: str
     columns: dict[str, str]  # metric and title
-    # With the site's totals, these give the number of events, or of true and false alerts.
-    shows_event_rate: bool = True
-    shows_alerts: bool = False
+
+    def is_withheld(self, disclosure: Disclosure) -> bool:
+        return not any(map(disclosure.shows, self.columns))
 
 
 PANELS = [
@@ -25,7 +26,6 @@ PANELS = [
         "Clinical scores",
         "The AUROC of the points themselves (points_auroc), over the rows where they are known.",
         {"points_auroc": "AUROC of the points"},
-        shows_event_rate=False,
     ),
     Panel(
         "Loss in transfer",
@@ -38,7 +38,6 @@ PANELS = [
             COMPARATIVE_LOSS: "Against the best model",
             SOURCE_LOSS: "Against itself at home",
         },
-        shows_event_rate=False,
     ),
     Panel(
         "Calibration",
@@ -55,7 +54,6 @@ PANELS = [
         "Alerts",
         "Predictions at or above the threshold, which was set without the test rows.",
         {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"},
-        shows_alerts=True,
     ),
     Panel(
         "By stay",
@@ -68,7 +66,6 @@ PANELS = [
             "warning_hours": "Warning, hours",
             "alerts_per_patient_day": "Alerts a patient-day",
         },
-        shows_alerts=True,
     ),
 ]
 
@@ -99,24 +96,33 @@ def shown(rows: list[ResultRow]) -> list[Panel]:
 def summary_lines(result: Result) -> list[SummaryLine]:
     summary = result.summary
     summary = summary[(summary["metric"] == HEADLINE) & (summary["train_sites"] == ANY_SOURCE)]
-    found = {
+    averages = {
         (row["strategy"], row["model"], row["average"]): row for row in summary.to_dict("records")
     }
 
     def interval(row: dict | None, kind: str) -> Estimate | None:
         return Estimate(row["value"], row[f"{kind}_low"], row[f"{kind}_high"]) if row else None
 
+    site_names = [site.name for site in result.task.sites]
     distorted = fold_effects(result.scored, result.plan)
     lines = []
     for strategy in result.settings.strategies:
         for model in result.models:
-            if macro := found.get((strategy, model, "macro")):
-                mean = Estimate(macro["value"], macro["ci_low"], macro["ci_high"])
-                pooled = found.get((strategy, model, "random_effects"))
-                estimates = mean, interval(pooled, "ci"), interval(pooled, "next")
-                sites = separated(macro["test_sites"], (each.name for each in result.task.sites))
-                is_marked = any(
-                    key[:2] == (model, strategy) and key.test_site in sites for key in distorted
-                )
-                lines.append(SummaryLine(model, strategy, sites, *estimates, is_marked))
+            if not (macro := averages.get((strategy, model, "macro"))):
+                continue
+            pooled = averages.get((strategy, model, "random_effects"))
+            sites = separated(macro["test_sites"], site_names)
+            line = SummaryLine(
+                model=model,
+                strategy=strategy,
+                test_sites=sites,
+                macro=Estimate(macro["value"], macro["ci_low"], macro["ci_high"]),
+                pooled=interval(pooled, "ci"),
+                next_site=interval(pooled, "next"),
+                has_fold_effect=any(
+                    (key.model, key.strategy) == (model, strategy) and key.test_site in sites
+                    for key in distorted
+                ),
+            )
+            lines.append(line)
     return lines

@@ -4,7 +4,7 @@ import pandas as pd
 
 from models_py.analyses.report.blocks import Section, Table
 from models_py.base.errors import WardhouseError
-from models_py.base.privacy import WITHHELD, is_small
+from models_py.base.privacy import WITHHELD, may_count
 from models_py.comparison.gaps import first_names
 from models_py.comparison.result import Result
 from models_py.warehouse.audit.data_quality import COVERAGE
@@ -29,8 +29,10 @@ def quality_section(result: Result, store: Store) -> Section:
     }
 
     def table(caption: str, cells: pd.DataFrame) -> Table:
-        own = cells[cells["site"].isin(names)]
-        return Table(caption, own.assign(site=own["site"].map(names)).rename(columns=_title))
+        at_sites = cells[cells["site"].isin(names)]
+        return Table(
+            caption, at_sites.assign(site=at_sites["site"].map(names)).rename(columns=_title)
+        )
 
     try:
         ledger, coverage, units = (store.sql(query) for query in (LEDGER, COVERAGE.query, UNITS))
@@ -71,9 +73,11 @@ def _ledger(outcomes: pd.DataFrame) -> tuple[str, str, str]:
     total, kept = int(rows.sum()), int(rows.get("kept", 0))
     if not total:
         return "0", "", ""
-    if is_small(kept) or is_small(total - kept) or is_small(total):
+    if not may_count(kept, total - kept):
         return WITHHELD, WITHHELD, ""
-    reasons = [each.replace("_", " ") for each in rows.index if each != "kept" and rows[each]]
+    reasons = [
+        reason.replace("_", " ") for reason in rows.index if reason != "kept" and rows[reason]
+    ]
     return f"about {float(f'{total:.2g}'):,.0f}", f"{kept / total:.0%}", ", ".join(reasons[:3])
 
 

@@ -24,7 +24,7 @@ def rank_sections(result: Result) -> dict[str, Section]:
     if ranked.empty:
         return {}
     across = "sites" if (ranked["across"] == "sites").any() else "splits"
-    groups = [each for _, each in ranked[ranked["across"] == across].groupby(SCOPE, dropna=False)]
+    groups = [group for _, group in ranked[ranked["across"] == across].groupby(SCOPE, dropna=False)]
     notes = [
         f"Models and strategies are ranked within each of the {across}, and the ranks averaged."
     ]
@@ -51,13 +51,13 @@ def _diagram(panel: Axes, result: Result, group: pd.DataFrame) -> None:
     from scikit_posthocs import critical_difference_diagram
 
     scope, tests = group.iloc[0], dict(list(group.groupby("test")))
-    models = {name: shorten(each.label, 60) for name, each in result.models.items()}
+    models = {name: shorten(model.label, 60) for name, model in result.models.items()}
     strategies = {name: STRATEGIES[name].label for name in result.settings.strategies}
     of_models = scope["compares"] == "model"
     ranks = tests["mean_rank"].set_index("first")["statistic"]
     p_values = pd.DataFrame(1.0, ranks.index, ranks.index)
-    for first, second, p in tests["nemenyi"][["first", "second", "p_value"]].to_numpy():
-        p_values.loc[first, second] = p_values.loc[second, first] = p
+    for first, second, p_value in tests["nemenyi"][["first", "second", "p_value"]].to_numpy():
+        p_values.loc[first, second] = p_values.loc[second, first] = p_value
     drawn = critical_difference_diagram(
         ranks,
         p_values,
@@ -84,5 +84,7 @@ def _diagram(panel: Axes, result: Result, group: pd.DataFrame) -> None:
     labels = site_labels(result.task.sites, 200)
     for word, column in (("from", "train_sites"), ("at", "test_site")):
         title += f", {word} {labels[scope[column]]}" if scope[column] in labels else ""
-    p = tests["friedman"]["p_value"].iloc[0]
-    panel.set_title(f"{title} (Friedman p {'< 0.001' if p < 0.001 else f'= {p:.2g}'})", y=1)
+    p_value = tests["friedman"]["p_value"].iloc[0]
+    panel.set_title(
+        f"{title} (Friedman p {'< 0.001' if p_value < 0.001 else f'= {p_value:.2g}'})", y=1
+    )

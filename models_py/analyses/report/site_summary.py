@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD, is_small, show_nested
+from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.result import Result
 from models_py.comparison.rules import FEWEST_FOR_PRECISION
 from models_py.comparison.sites import Site
@@ -19,8 +19,7 @@ class SiteSummary:
     absent_features: int
     is_scored: bool
     is_imprecise: bool
-    # AUPRC and Brier score stay close to the event rate, which would give a small count away.
-    hides_event_rate: bool
+    disclosure: Disclosure
 
 
 def summarise_sites(result: Result) -> dict[str, SiteSummary]:
@@ -32,10 +31,7 @@ def summarise_sites(result: Result) -> dict[str, SiteSummary]:
 def _summarise(result: Result, site: Site, absent_features: int) -> SiteSummary:
     task = result.task
     rows = task.tested_rows(site.name)
-    rarer = rarer_outcome_patients(rows)
-    patients = rows["patient"].nunique()
-    event_patients = rows.loc[rows["label"] == 1, "patient"].nunique()
-    hides_event_rate = any(map(is_small, (rarer, event_patients, patients)))
+    disclosure = Disclosure.of(rows)
 
     # None for a part of a site: the whole's counts, less the other parts', could give one away.
     attrition = task.attrition[task.attrition["site"] == site.name]
@@ -43,30 +39,19 @@ def _summarise(result: Result, site: Site, absent_features: int) -> SiteSummary:
     # Where the cohort ends and starts matters more than the steps between.
     steps = list(remaining)
     steps = list(dict.fromkeys(steps[-1:] + steps))
-    # A total of 10 beside "at least 5 of each" and "under 10" would leave only one answer.
-    smallest = 2 * SMALLEST_SHOWN if hides_event_rate else SMALLEST_SHOWN
-    counts = [len(rows), *(remaining[step] for step in steps), patients]
-    rows_text, *step_texts, patients_text = show_nested(counts, smallest)
-
-    events = int(rows["label"].sum())
-    if not events:
-        events_text = "0"
-    elif hides_event_rate:
-        events_text = f"<{SMALLEST_SHOWN}" if is_small(events) else WITHHELD
-    else:
-        events_text = f"{events:,} ({events / len(rows):.1%})"
+    counts = disclosure.counts(wider=[remaining[step] for step in steps])
 
     is_scored = bool((result.metrics["test_site"] == site.name).any())
     return SiteSummary(
         site=site,
-        rows=rows_text,
-        patients=patients_text,
-        events=events_text,
-        remaining=dict(zip(steps, step_texts, strict=True)),
+        rows=counts.rows,
+        patients=counts.patients,
+        events=counts.events,
+        remaining=dict(zip(steps, counts.wider, strict=True)),
         absent_features=absent_features,
         is_scored=is_scored,
-        is_imprecise=is_scored and rarer < FEWEST_FOR_PRECISION,
-        hides_event_rate=hides_event_rate,
+        is_imprecise=is_scored and rarer_outcome_patients(rows) < FEWEST_FOR_PRECISION,
+        disclosure=disclosure,
     )
 
 

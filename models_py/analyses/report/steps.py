@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from models_py.base.privacy import SMALLEST_SHOWN, is_small
+from models_py.base.privacy import SMALLEST_SHOWN, count_patients, may_count, may_describe
 from models_py.learning.rows import sampling_weights
 
 FEWEST_STEPS = 3
@@ -14,7 +14,7 @@ QUANTILES = np.linspace(0, 1, 26)[1:-1]
 
 
 @dataclass(frozen=True)
-class Steps:
+class RiskBands:
     """Bands from the highest risk down. Totals are weighted."""
 
     floor: np.ndarray  # a band holds the risks from its floor up to the floor before
@@ -23,7 +23,7 @@ class Steps:
     expected: np.ndarray  # the sum of the predicted risks
 
     def roc(self) -> tuple[np.ndarray, np.ndarray]:
-        false, true = (np.r_[0, np.cumsum(each)] for each in (self.non_events, self.events))
+        false, true = (np.r_[0, np.cumsum(totals)] for totals in (self.non_events, self.events))
         return false / false[-1], true / true[-1]
 
     def precision_recall(self) -> tuple[np.ndarray, np.ndarray]:
@@ -34,13 +34,13 @@ class Steps:
         """Mean risk and outcome rate. Whole bands are merged, so two curves subtract to no less."""
         starts = np.unique(np.arange(groups) * len(self.floor) // groups)
         expected, events, rows = (
-            np.add.reduceat(each, starts)
-            for each in (self.expected, self.events, self.events + self.non_events)
+            np.add.reduceat(totals, starts)
+            for totals in (self.expected, self.events, self.events + self.non_events)
         )
         return expected / rows, events / rows
 
 
-def steps(rows: pd.DataFrame) -> Steps | None:
+def steps(rows: pd.DataFrame) -> RiskBands | None:
     """Each band holds at least 10 patients with the outcome and 10 without. None if too few do.
 
     Nor does a band end a few patients from the rows' `alert`, whose figures are printed too.
@@ -48,19 +48,22 @@ def steps(rows: pd.DataFrame) -> Steps | None:
     risk, label = rows["prediction"].to_numpy(dtype=float), rows["label"].to_numpy(dtype=bool)
     quantiles = np.r_[0, np.quantile(risk, QUANTILES), np.quantile(risk[label], QUANTILES)]
     # Rounded, because a quantile is some patient's own risk.
-    floors = np.unique([float(f"{each:.2g}") for each in quantiles])[::-1]
-    slot = np.searchsorted(-floors, -risk)
+    floors = np.unique([float(f"{quantile:.2g}") for quantile in quantiles])[::-1]
+    slot = np.searchsorted(-floors, -risk)  # each row's finest band, before any are merged
     alert = rows["alert"].to_numpy(dtype=bool) if "alert" in rows else False
     patient = pd.factorize(rows["patient_id"])[0]
     cells = pd.DataFrame({"slot": slot, "label": label, "alert": alert, "patient": patient})
+    # More patients than the limit change no decision, so a cell keeps only that many.
     enough = cells.drop_duplicates().groupby(["slot", "label", "alert"]).head(SMALLEST_SHOWN)
     ends = list(_band_ends(enough.sort_values("slot"), _near_alerts(enough)))
     if len(ends) < FEWEST_STEPS:
         return None
     ends[-1] = len(floors) - 1  # the last band takes what is left over
     band, weight = np.searchsorted(ends, slot), sampling_weights(rows)
-    totals = (np.bincount(band, weight * each) for each in (label, ~label, risk))
-    return Steps(floors[ends], *totals)
+    events, non_events, expected = (
+        np.bincount(band, weight * values) for values in (label, ~label, risk)
+    )
+    return RiskBands(floor=floors[ends], events=events, non_events=non_events, expected=expected)
 
 
 def _near_alerts(cells: pd.DataFrame) -> set[int]:
@@ -70,17 +73,18 @@ def _near_alerts(cells: pd.DataFrame) -> set[int]:
         at
         for at in np.unique(slot).tolist()
         for outcome in (0, 1)
-        if is_small(len(np.unique(patient[((slot <= at) != alert) & (label == outcome)])))
-        and alert.any()
+        if alert.any()
+        and not may_count(count_patients(patient[((slot <= at) != alert) & (label == outcome)]))
     }
 
 
 def _band_ends(cells: pd.DataFrame, barred: set[int]) -> Iterator[int]:
+    """Each band's last slot: the first at which it has enough patients of both outcomes."""
     seen: list[set[int]] = [set(), set()]
     last_end = -1
     for at, has_outcome, _, who in cells.to_numpy(dtype=int).tolist():
         if at > last_end:
             seen[has_outcome].add(who)
-            if min(map(len, seen)) >= SMALLEST_SHOWN and at not in barred:
+            if may_describe(min(map(len, seen))) and at not in barred:
                 yield (last_end := at)
                 seen = [set(), set()]

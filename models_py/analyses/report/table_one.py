@@ -40,6 +40,12 @@ def total(population: Population, site: SiteSummary) -> str:
     return site.patients if population.is_hourly else site.rows
 
 
+def _outcome_rate(population: Population, summary: SiteSummary) -> str:
+    outcome = population.outcome()[population.sites[summary.site.name]]
+    is_hidden = summary.disclosure.hides_event_rate or hidden_levels([outcome])
+    return WITHHELD if is_hidden else _percent(outcome.share("yes"))
+
+
 def lines(title: str, columns: Sequence[Column]) -> Iterator[list[str]]:
     """A characteristic's rows of the table."""
     samples = [sample for sample, _ in columns]
@@ -61,7 +67,7 @@ def lines(title: str, columns: Sequence[Column]) -> Iterator[list[str]]:
         # A rare category's name could itself point to a patient.
         shown: Counter[str] = Counter()
         for sample, hidden in columns:
-            shown.update({each: sample.patients_at(each) for each in sample.levels.keys() - hidden})
+            shown.update({name: sample.patients_at(name) for name in sample.levels.keys() - hidden})
         del shown[MISSING]
         commonest = sorted(shown, key=lambda level: (-shown[level], level))[:MOST_LEVELS]
         for level in sorted(commonest):
@@ -79,27 +85,22 @@ def by_site(
     """`extra` holds further columns, by title and then feature. They follow the last site."""
     samples = {feature: population.sample(feature) for feature in names}
     labels, sites = site_labels(population.task.sites, 200), list(population.sites)
+    # As few tables as hold all columns, with the sites spread evenly over them.
     size = ceil(len(sites) / ceil((len(sites) + len(extra)) / SITES_A_TABLE))
-    tables, summaries, outcome = [], summarise_sites(result), population.outcome()
+    tables, summaries = [], summarise_sites(result)
     for start in range(0, len(sites), size):
-        own = sites[start : start + size]
-        added = extra if own[-1] == sites[-1] else {}
-        cells = [[population.unit, *(total(population, summaries[site]) for site in own)]]
-        rates = [outcome[population.sites[site]] for site in own]
-        is_hidden = [
-            summaries[s].hides_event_rate or hidden_levels([r])
-            for s, r in zip(own, rates, strict=True)
+        part = sites[start : start + size]
+        added = extra if part[-1] == sites[-1] else {}
+        cells = [
+            [population.unit, *(total(population, summaries[site]) for site in part)],
+            ["With the outcome", *(_outcome_rate(population, summaries[site]) for site in part)],
         ]
-        shares = [
-            WITHHELD if hide else _percent(r.share("yes"))
-            for r, hide in zip(rates, is_hidden, strict=True)
-        ]
-        cells.append(["With the outcome", *shares])
         for feature, sample in samples.items():
-            groups = [sample[population.sites[site]] for site in own]
-            first, *rest = lines(names[feature], [(g, hidden_levels([g])) for g in groups])
+            groups = [sample[population.sites[site]] for site in part]
+            columns = [(group, hidden_levels([group])) for group in groups]
+            first, *rest = lines(names[feature], columns)
             cells += [first + [column[feature] for column in added.values()], *rest]
-        header = ["Characteristic", *(labels[site] for site in own), *added]
+        header = ["Characteristic", *(labels[site] for site in part), *added]
         caption = "By site, continued." if start else "By site: median (quartiles), or share."
         tables.append(Table(caption, padded(header, cells)))
     return tables

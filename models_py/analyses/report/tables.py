@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import isnan
 from typing import NamedTuple
 
-from models_py.base.privacy import is_small
+from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.headline import is_notable
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
@@ -44,8 +44,7 @@ class ResultRow:
     strategies: list[str] = field(default_factory=list)
     estimates: dict[tuple[str, str], Estimate] = field(default_factory=dict)
     is_plain: bool = True
-    # Models whose sensitivity and the like would give away a small count of patients.
-    hides_alerts: set[str] = field(default_factory=set)
+    disclosures: dict[str, Disclosure] = field(default_factory=dict)  # by model
 
     @property
     def is_one_sites_model(self) -> bool:
@@ -69,22 +68,32 @@ class ResultRow:
 
 def result_rows(result: Result) -> list[ResultRow]:
     rows: dict[tuple[str, str, str], ResultRow] = {}
-    for each in sorted(result.plan.comparisons, key=lambda comparison: comparison.test_site):
-        train_sites = joined(each.train_sites)
+    disclosures = {
+        site.name: Disclosure.of(result.task.tested_rows(site.name)) for site in result.task.sites
+    }
+    for comparison in sorted(result.plan.comparisons, key=lambda planned: planned.test_site):
+        test_site, strategy = comparison.test_site, comparison.strategy
+        train_sites = joined(comparison.train_sites)
         row = rows.setdefault(
-            (each.test_site, train_sites, "" if each.is_plain else each.strategy),
-            ResultRow(each.test_site, each.train_sites, each.by_fold, is_plain=each.is_plain),
+            (test_site, train_sites, "" if comparison.is_plain else strategy),
+            ResultRow(
+                test_site=test_site,
+                train_sites=comparison.train_sites,
+                by_fold=comparison.by_fold,
+                is_plain=comparison.is_plain,
+            ),
         )
-        row.strategies.append(each.strategy)
+        row.strategies.append(strategy)
         for model in result.models:
-            if scored := result.scored.get(Key(model, each.strategy, train_sites, each.test_site)):
+            if scored := result.scored.get(Key(model, strategy, train_sites, test_site)):
                 row.estimates |= {
                     (model, metric): Estimate(*numbers)
                     for metric, numbers in scored.estimates.items()
                     if not isnan(numbers[0])
                 }
-                if any(map(is_small, scored.alert_counts)):
-                    row.hides_alerts.add(model)
+                # What one of the row's strategies hides stays hidden.
+                so_far = row.disclosures.get(model, disclosures[test_site])
+                row.disclosures[model] = so_far.with_alerts(scored.alert_counts)
     return list(rows.values())
 
 

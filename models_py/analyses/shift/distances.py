@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import gen_batches
 
-from models_py.base.privacy import SMALLEST_SHOWN, is_small
+from models_py.base.privacy import count_patients, may_count, may_describe, may_split
 from models_py.learning.rows import Rows
 
 BINS = 10
@@ -21,6 +22,15 @@ MOST_LEVELS = 20
 ON_THE_EDGE = 1e-9
 ROWS_AT_ONCE = 5000
 PAIR_COLUMNS = ["feature", "site", "reference", "smd", "kl", "is_small"]
+
+
+class Distribution(NamedTuple):
+    """One feature at one site."""
+
+    mean: float
+    variance: float
+    bins: np.ndarray
+    is_small: bool
 
 
 def as_numbers(features: pd.DataFrame) -> pd.DataFrame:
@@ -34,9 +44,7 @@ def as_numbers(features: pd.DataFrame) -> pd.DataFrame:
 
 
 def splits_off_few(rows: Rows, chosen: np.ndarray) -> bool:
-    """Whether 1 to 9 patients have the chosen rows, or the others."""
-    patient = rows.facts["patient"].to_numpy()
-    return any(is_small(len(pd.unique(patient[side]))) for side in (chosen, ~chosen))
+    return not may_split(rows.facts["patient"].to_numpy(), chosen)
 
 
 def missingness(sites: Mapping[str, Rows]) -> pd.DataFrame:
@@ -60,14 +68,18 @@ def differences(sites: Mapping[str, Rows]) -> pd.DataFrame:
         if len(measured) < 2:
             continue
         edges = _edges(np.concatenate([rows.features[name] for rows in measured.values()]))
-        found = {site: _describe(rows, edges) for site, rows in measured.items()}
-        for site, reference in permutations(found, 2):
-            (mean, variance, bins, few), other = found[site], found[reference]
-            gap, spread = mean - other[0], np.sqrt((variance + other[1]) / 2)
-            with np.errstate(divide="ignore"):
-                smd = 0.0 if np.isclose(mean, other[0], atol=0, rtol=1e-9) else gap / spread
-            records.append((name, site, reference, smd, entropy(bins, other[2]), few or other[3]))
+        distributions = {site: _describe(rows, edges) for site, rows in measured.items()}
+        for (site, here), (reference, there) in permutations(distributions.items(), 2):
+            smd, kl = _standardised_difference(here, there), entropy(here.bins, there.bins)
+            records.append((name, site, reference, smd, kl, here.is_small or there.is_small))
     return pd.DataFrame(records, columns=PAIR_COLUMNS).astype({"is_small": bool})
+
+
+def _standardised_difference(here: Distribution, there: Distribution) -> float:
+    if np.isclose(here.mean, there.mean, atol=0, rtol=1e-9):  # two constants would give 0/0
+        return 0.0
+    with np.errstate(divide="ignore"):
+        return (here.mean - there.mean) / np.sqrt((here.variance + there.variance) / 2)
 
 
 def _edges(values: np.ndarray) -> np.ndarray:
@@ -80,15 +92,16 @@ def _edges(values: np.ndarray) -> np.ndarray:
     return np.unique(np.minimum(tops, distinct[-2]))
 
 
-def _describe(rows: Rows, edges: np.ndarray) -> tuple[float, float, np.ndarray, bool]:
+def _describe(rows: Rows, edges: np.ndarray) -> Distribution:
     values, weight = rows.features.iloc[:, 0].to_numpy(float), rows.weight / rows.weight.mean()
     mean = np.average(values, weights=weight)
     variance = (weight * (values - mean) ** 2).sum() / max(len(values) - 1, 1)
     bins = np.bincount(np.searchsorted(edges, values), weight, len(edges) + 1) + EMPTY_BIN_ROWS
     # The mean of a flag, or of a drug that few get, would count them.
     patient = rows.facts["patient"].to_numpy()
-    unusual = len(pd.unique(patient[values != np.quantile(values, 0.5, method="lower")]))
-    return mean, variance, bins, len(pd.unique(patient)) < SMALLEST_SHOWN or is_small(unusual)
+    unusual = count_patients(patient[values != np.quantile(values, 0.5, method="lower")])
+    may_show = may_describe(count_patients(patient)) and may_count(unusual)
+    return Distribution(mean=mean, variance=variance, bins=bins, is_small=not may_show)
 
 
 def coverage(sites: Mapping[str, Rows], chosen: Sequence[str]) -> pd.DataFrame:
@@ -100,15 +113,16 @@ def coverage(sites: Mapping[str, Rows], chosen: Sequence[str]) -> pd.DataFrame:
         }
     sites = {site: rows for site, rows in sites.items() if len(rows.features) > BINS}
     records = []
-    for reference, own in sites.items():
-        columns = list(chosen or own.features.columns[own.features.max() > own.features.min()])
+    for reference, reference_rows in sites.items():
+        features = reference_rows.features
+        columns = list(chosen or features.columns[features.max() > features.min()])
         if len(columns) < 2:
             continue
         steps = [] if chosen else [PCA(2, svd_solver="covariance_eigh")]
         project = make_pipeline(StandardScaler(copy=False), *steps)
-        medians = pd.Series({name: own.features[name].astype(float).median() for name in columns})
+        medians = pd.Series({name: features[name].astype(float).median() for name in columns})
         try:
-            faces = ConvexHull(project.fit_transform(_filled(own.features, medians))).equations
+            faces = ConvexHull(project.fit_transform(_filled(features, medians))).equations
         except QhullError:  # the points lie on a line
             continue
         for site, rows in sites.items():
@@ -116,6 +130,7 @@ def coverage(sites: Mapping[str, Rows], chosen: Sequence[str]) -> pd.DataFrame:
                 inside = np.empty(len(rows.features), dtype=bool)
                 for batch in gen_batches(len(inside), ROWS_AT_ONCE):
                     points = project.transform(_filled(rows.features.iloc[batch], medians))
+                    # A face is a normal and an offset, which give the distance outside it.
                     beyond = points @ faces[:, :-1].T + faces[:, -1]
                     inside[batch] = (beyond <= ON_THE_EDGE).all(axis=1)
                 share = np.average(inside, weights=rows.weight)

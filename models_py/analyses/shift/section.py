@@ -13,7 +13,7 @@ from models_py.analyses.report.grid import draw_grid
 from models_py.analyses.shift import distances
 from models_py.analyses.views import MOST_VIEWS
 from models_py.base.errors import argument, unknown_name
-from models_py.base.privacy import SMALLEST_SHOWN, WITHHELD
+from models_py.base.privacy import FEW_PATIENTS, SMALLEST_SHOWN, WITHHELD, may_describe
 from models_py.comparison.sites import largest_first
 from models_py.comparison.task import Task
 from models_py.learning.rows import Rows
@@ -22,9 +22,8 @@ from models_py.warehouse.store import Store
 
 LABEL = "How the sites differ"
 MOST_ROWS = 50_000  # of each site
-FEWEST_PATIENTS = 2 * SMALLEST_SHOWN
 FEATURES_DRAWN = 15
-DASH = "A dash: not measured there, or it would single out 1 to 9 patients."
+DASH = f"A dash: not measured there, or it would single out {FEW_PATIENTS}."
 
 
 def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
@@ -67,16 +66,16 @@ def run(bench: Bench) -> Section:
 
 
 def _largest_sites(task: Task, seed: int) -> dict[str, Rows]:
-    found = {}
+    sampled = {}
     for site in largest_first(task.sites)[:MOST_VIEWS]:
         facts = task.rows.iloc[task.positions(site.name)]
-        if facts["patient"].nunique() >= FEWEST_PATIENTS:
+        if may_describe(facts["patient"].nunique() / 2):  # on each side of a median
             facts = facts.sample(min(len(facts), MOST_ROWS), random_state=seed).sort_index()
             kept = facts.filter(["patient", "sampling_weight"])
-            found[site.name] = Rows(task.features.loc[facts.index], kept)
-    if len(found) < 2:
-        raise NotApplicable(f"it needs two sites of {FEWEST_PATIENTS} patients or more.")
-    return found
+            sampled[site.name] = Rows(task.features.loc[facts.index], kept)
+    if len(sampled) < 2:
+        raise NotApplicable(f"it needs two sites of {2 * SMALLEST_SHOWN} patients or more.")
+    return sampled
 
 
 def _leading(size: pd.Series, records: FeatureRecords) -> pd.Index:
@@ -91,7 +90,7 @@ def _draw_differences(
 ) -> list[Picture]:
     if pairs.empty:
         return []
-    smd, kl = (pairs.pivot(index="feature", columns="site", values=each) for each in ("smd", "kl"))
+    smd, kl = (pairs.pivot(index="feature", columns="site", values=name) for name in ("smd", "kl"))
     by_smd = _leading(smd.abs().max(axis="columns"), records)
     by_kl = _leading(kl.max(axis="columns"), records)
     return [
@@ -142,7 +141,7 @@ def _matrix(caption: str, texts: pd.Series) -> list[Table]:
     if texts.empty:
         return []
     if (texts == WITHHELD).any():
-        caption += " Withheld: only 1 to 9 patients lie outside, or inside."
+        caption += f" Withheld: only {FEW_PATIENTS} lie outside, or inside."
     cells = texts.unstack(fill_value="").rename_axis(index="")
     return [Table(caption, cells.reset_index())]
 

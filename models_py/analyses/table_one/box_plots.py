@@ -8,14 +8,15 @@ from matplotlib.axes import Axes
 from models_py.analyses.report.blocks import Picture
 from models_py.analyses.report.characteristics import Population, Sample, rounded
 from models_py.analyses.report.drawing import COLOURS, canvas, site_labels
+from models_py.base.privacy import SMALLEST_SHOWN
 
 GROUPS = {"With the outcome": COLOURS[1], "Without it": COLOURS[0]}
 SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
 MOST_PLOTS = 12
 PAGE_INCHES = 11
 CAPTION = (
-    "Boxes show the median and quartiles, and need 40 patients. Whiskers reach the 10th and 90th "
-    "percentiles, and need 100."
+    f"Boxes show the median and quartiles, and need {4 * SMALLEST_SHOWN} patients. Whiskers reach "
+    f"the 10th and 90th percentiles, and need {10 * SMALLEST_SHOWN}."
 )
 
 
@@ -28,13 +29,13 @@ def box_plots(population: Population, names: Mapping[str, str]) -> list[Picture]
                 boxes[title] = groups
     labels = site_labels(population.task.sites, 30)
     sites = [labels[site] for site in population.sites]
-    inches = 0.7 + len(sites) * max(0.3, 0.15 * max(each.count("\n") + 1 for each in sites))
+    inches = 0.7 + len(sites) * max(0.3, 0.15 * max(label.count("\n") + 1 for label in sites))
     size, titles = 3 * max(int(PAGE_INCHES // inches), 1), list(boxes)
     pictures: list[Picture] = []
     for start in range(0, len(titles), size):
-        own = titles[start : start + size]
-        with canvas(len(own), 3, inches) as page:
-            for at, (panel, title) in enumerate(zip(page.panels, own, strict=True)):
+        page_titles = titles[start : start + size]
+        with canvas(len(page_titles), 3, inches) as page:
+            for at, (panel, title) in enumerate(zip(page.panels, page_titles, strict=True)):
                 for row, pair in enumerate(boxes[title]):
                     for shift, group, colour in zip(
                         (-0.19, 0.19), pair, GROUPS.values(), strict=True
@@ -45,7 +46,7 @@ def box_plots(population: Population, names: Mapping[str, str]) -> list[Picture]
                 named = [] if at % 3 else sites
                 panel.set_yticks(range(len(named)), named)
                 panel.locator_params("x", nbins=4)
-            page.legend({name: {"color": c, "linewidth": 6} for name, c in GROUPS.items()})
+            page.legend({name: {"color": ink, "linewidth": 6} for name, ink in GROUPS.items()})
             pictures.append(page.picture(f"box_plots_{len(pictures) + 1}", CAPTION))
     return pictures
 

@@ -29,13 +29,13 @@ def exact_tables(population: Population, progress: Progress) -> dict[str, pd.Dat
     for feature in progress(features, len(features), "Describing features"):
         name, sample = str(feature), population.sample(str(feature))
         for site, rows in firsts.items():
-            for group, own in zip(GROUPS, population.groups(sample, site), strict=True):
-                described += [(name, site, group, *each) for each in _describe(own)]
+            for group, members in zip(GROUPS, population.groups(sample, site), strict=True):
+                described += [(name, site, group, *figure) for figure in _describe(members)]
             had = population.label[rows]
-            test, p = _by_outcome(sample[rows[had]].known, sample[rows[~had]].known)
-            tested.append((name, "outcome", test, site, None, p))
-        known = {site: sample[firsts[site]].known for site in sites}
-        tested += [(name, "site", *each) for each in _by_site(known, sample.is_numeric)]
+            test, p_value = _by_outcome(sample[rows[had]].known, sample[rows[~had]].known)
+            tested.append((name, "outcome", test, site, None, p_value))
+        recorded = {site: sample[firsts[site]].known for site in sites}
+        tested += [(name, "site", *finding) for finding in _by_site(recorded, sample.is_numeric)]
     return {
         "values": pd.DataFrame(
             described, columns=["feature", "site", "group", "statistic", "level", "value"]
@@ -52,9 +52,9 @@ def _describe(sample: Sample) -> Iterator[tuple[str, str | None, float]]:
         return
     for level in [MISSING] if sample.is_numeric else sample.levels:
         yield "share", level, sample.share(level)
-    if sample.is_numeric and (count := len((known := sample.known).values)):
-        mean = np.average(known.values, weights=known.weight)
-        spread = np.average((known.values - mean) ** 2, weights=known.weight)
+    if sample.is_numeric and (count := len((recorded := sample.known).values)):
+        mean = np.average(recorded.values, weights=recorded.weight)
+        spread = np.average((recorded.values - mean) ** 2, weights=recorded.weight)
         deviation = np.sqrt(spread * count / (count - 1)) if count > 1 else np.nan
         values = (mean, deviation, *sample.quantiles([0.25, 0.5, 0.75]))
         yield from ((name, None, value) for name, value in zip(STATISTICS, values, strict=True))
@@ -77,4 +77,4 @@ def _by_site(samples: dict[str, Sample], is_numeric: bool) -> Iterator[tuple]:
     for test in (tests.anova, tests.kruskal_wallis) if is_numeric else (tests.chi_squared,):
         yield test.__name__, None, None, test(*values.values())
     if is_numeric:
-        yield from (("dunn", *pair, p) for pair, p in tests.dunn(values).items())
+        yield from (("dunn", *pair, p_value) for pair, p_value in tests.dunn(values).items())

@@ -13,7 +13,7 @@ from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
 from models_py.analyses.report.table_one import by_site, lines, padded, titles, total, who
 from models_py.analyses.table_one.box_plots import box_plots
 from models_py.analyses.table_one.group_tests import comparable_sites, exact_tables
-from models_py.base.privacy import WITHHELD, is_small
+from models_py.base.privacy import WITHHELD, may_count
 
 LABEL = "Table 1 in full"
 MOST_FEATURES = 30
@@ -39,20 +39,20 @@ def run(bench: Bench) -> Section:
     by_outcome: list[str | Table] = []
     for site in population.sites:
         if (
-            summaries[site].hides_event_rate
+            summaries[site].disclosure.hides_event_rate
             or len(set(population.label[population.sites[site]])) < 2
         ):
             by_outcome.append(f"At {labels[site]}, too few patients had the outcome, or did not.")
             continue
-        own = tests[(tests["by"] == "outcome") & (tests["site"] == site)]
-        p_values = dict(zip(own["feature"], own["p_value"], strict=True))
+        site_tests = tests[(tests["by"] == "outcome") & (tests["site"] == site)]
+        p_values = dict(zip(site_tests["feature"], site_tests["p_value"], strict=True))
         cells = [[population.unit, *_sizes(population, summaries[site])]]
         for feature, sample in samples.items():
             everyone, *groups = population.groups(sample, site)
             hidden = hidden_levels(groups, hidden_levels([everyone]))
             first, *rest = lines(names[feature], [(group, hidden) for group in groups])
             is_safe = all(_is_testable(group, hidden) for group in groups)
-            cells += [[*first, _p(p_values[feature]) if is_safe else WITHHELD], *rest]
+            cells += [[*first, _p_text(p_values[feature]) if is_safe else WITHHELD], *rest]
         header = ["Characteristic", "With the outcome", "Without it", "p"]
         by_outcome.append(Table(f"At {labels[site]}, by outcome.", padded(header, cells)))
     blocks = [
@@ -67,19 +67,24 @@ def run(bench: Bench) -> Section:
 
 def _sizes(population: Population, summary: SiteSummary) -> list[str]:
     _, *groups = population.groups(population.outcome(), summary.site.name)
-    events = int(population.task.tested_rows(summary.site.name)["label"].sum())
-    counts = [events - len(groups[0].values), *(group.patients for group in groups)]
-    if any(map(is_small, counts)) or not total(population, summary)[0].isdigit():
+    # The report also counts predictions with the outcome, and the two could be subtracted.
+    counts = [
+        summary.disclosure.events - len(groups[0].values),
+        *(group.patients for group in groups),
+    ]
+    if not may_count(*counts) or not total(population, summary)[0].isdigit():
         return [WITHHELD] * 2
     return [f"{len(group.values):,}" for group in groups]
 
 
 def _is_testable(sample: Sample, hidden: frozenset[str]) -> bool:
     """With the totals, a p-value would give a withheld cell away."""
-    return sample.allows(0.5) or not sample.known.patients if sample.is_numeric else not hidden
+    if sample.is_numeric:
+        return sample.allows(0.5) or not sample.known.patients
+    return not hidden
 
 
-def _p(value: float) -> str:
+def _p_text(value: float) -> str:
     return "" if pd.isna(value) else "<0.001" if value < 0.001 else f"{value:.2g}"
 
 
@@ -89,16 +94,17 @@ def _site_tests(
     if len(sites := comparable_sites(population)) < 2:
         return {}
     titles = ["p, Kruskal-Wallis or chi-squared", "p, ANOVA", "Pairs that differ (Dunn)"]
+    # Two sites are one pair, and need no column of pairs.
     columns: dict[str, dict[str, str]] = {title: {} for title in titles[: len(sites)]}
     for feature, sample in samples.items():
-        own = tests[(tests["by"] == "site") & (tests["feature"] == feature)]
-        p = dict(zip(own["test"], own["p_value"], strict=True))
-        pairs = own[own["test"] == "dunn"]
+        feature_tests = tests[(tests["by"] == "site") & (tests["feature"] == feature)]
+        p_values = dict(zip(feature_tests["test"], feature_tests["p_value"], strict=True))
+        pairs = feature_tests[feature_tests["test"] == "dunn"]
         apart = pairs[pairs["p_value"] < 0.05]
         named = "; ".join(apart["site"] + " and " + apart["versus_site"]) if len(apart) else ""
         cells = [
-            _p(p["kruskal_wallis" if sample.is_numeric else "chi_squared"]),
-            _p(p.get("anova", float("nan"))),
+            _p_text(p_values["kruskal_wallis" if sample.is_numeric else "chi_squared"]),
+            _p_text(p_values.get("anova", float("nan"))),
             named if 0 < len(named) < 50 else f"{len(apart)} of {len(pairs)}" if len(pairs) else "",
         ]
         groups = [sample[population.sites[site]] for site in sites]
