@@ -10,7 +10,7 @@ from models_py.base.errors import unknown_name
 from models_py.base.settings_file import Block, OneOrMore
 from models_py.sources.landing.databases import database_name
 from models_py.sources.local.fields import Fact, Id, Time
-from models_py.sources.local.rules import AddedConcept, Name, Rule
+from models_py.sources.local.rules import AddedConcept, CodeRule, Name
 
 STAYS = "stays"  # the stays' name in the ledger
 Facts = OneOrMore[Fact]  # the first that has a value counts
@@ -72,7 +72,7 @@ class Joined(Keyed):
     hospital_id: Id | None = None
 
 
-class Code(Rule):
+class Code(CodeRule):
     missing: OneOrMore[str] = []
     recode: dict[str, float] = {}
     multiply: float = 1

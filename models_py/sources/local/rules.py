@@ -12,7 +12,7 @@ IGNORE = "ignore"  # in place of a concept: the code is left out on purpose
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 
 
-class Rule(Block):
+class CodeRule(Block):
     concept: str
     unit: str | None = None  # of rows that name none
     force_unit: bool = False  # of every row
@@ -25,7 +25,7 @@ class Rule(Block):
         return {"concept": given} if isinstance(given, str) else given
 
 
-class Override(Rule):
+class Override(CodeRule):
     only_if: Literal["arterial"] | None = None
     multiply: float = Field(default=1, gt=0, allow_inf_nan=False)
 

@@ -8,7 +8,7 @@ from models_py.base.errors import WardhouseError, unknown_name
 from models_py.base.seeds import seed
 from models_py.sources.local.cells import special_codes
 from models_py.sources.local.mapping import Mapping
-from models_py.sources.local.rules import IGNORE, AddedConcept, Rule
+from models_py.sources.local.rules import IGNORE, AddedConcept, CodeRule
 from models_py.sources.units import conversions, spelling
 
 Row = dict[str, Any]
@@ -46,7 +46,7 @@ class Vocabulary:
                 yield self.row(name, code, rule, bool(table.unit), has_values) | {"multiply": 1}
 
     def row(
-        self, table: str, code: str, rule: Rule, has_units: bool = True, has_values: bool = True
+        self, table: str, code: str, rule: CodeRule, has_units: bool = True, has_values: bool = True
     ) -> Row:
         row = {"source_table": table, "code": code.strip(), **rule.model_dump()}
         try:
@@ -58,7 +58,7 @@ class Vocabulary:
         except (WardhouseError, re.error) as error:
             raise WardhouseError(f"the rule for '{code}' in table {table}: {error}") from None
 
-    def _checked(self, rule: Rule, has_units: bool, has_values: bool) -> Row:
+    def _checked(self, rule: CodeRule, has_units: bool, has_values: bool) -> Row:
         concepts = self.shipped | self.added
         if rule.concept not in concepts:
             raise unknown_name("concept", rule.concept, concepts)
