@@ -48,7 +48,7 @@ def require_same_meaning(store: Store, definition: Definition) -> None:
 def lacking(store: Store, definition: Definition, site: str) -> set[str]:
     """The concepts, statics, attributes and scores of which the site has no value at all."""
     name, statics = literal(site), here.statics_here(store)
-    counts = ", ".join(f"count({sql}) as {each}" for each, sql in statics.items())
+    counts = ", ".join(f"count({sql}) as {static}" for static, sql in statics.items())
     counted = store.sql(
         f"select {counts} from core.stays as stays, (select 0 as prediction_minute) "
         f"where site = {name}"
@@ -61,7 +61,11 @@ def lacking(store: Store, definition: Definition, site: str) -> set[str]:
     }
     if definition.names("score"):  # else their tables may not be built
         held["score"] = store.sql(f"select score from ({SCORES_HELD}) where site = {name}")["score"]
-    return {each for kind, own in held.items() for each in set(definition.names(kind)) - set(own)}
+    return {
+        wanted
+        for kind, names in held.items()
+        for wanted in set(definition.names(kind)) - set(names)
+    }
 
 
 def input_cautions(store: Store, definition: Definition, site: str) -> Iterator[str]:
@@ -74,7 +78,9 @@ def input_cautions(store: Store, definition: Definition, site: str) -> Iterator[
             yield f"{name} is defined as {' or '.join(theirs)} in the model, and as {ours} here."
     concepts = here.concepts_here(store)
     if other := [
-        c.name for c in definition.concepts if concepts.get(c.name, c).plausible != c.plausible
+        concept.name
+        for concept in definition.concepts
+        if concepts.get(concept.name, concept).plausible != concept.plausible
     ]:
         yield f"The plausible bounds of {listed(other)} are not those that the model was built on."
     checks = store.pandas("quality.unit_checks", [site], ["concept"])["concept"]
@@ -86,8 +92,8 @@ def input_cautions(store: Store, definition: Definition, site: str) -> Iterator[
         f"select score, part from quality.score_inputs where site = {literal(site)} "
         "group by all having sum(stays_with_input) = 0 order by all"
     )
-    for score, own in parts[parts["score"].isin(definition.names("score"))].groupby("score"):
-        yield f"The site has no input for these parts of {score}: {listed(list(own['part']))}."
+    for score, absent in parts[parts["score"].isin(definition.names("score"))].groupby("score"):
+        yield f"The site has no input for these parts of {score}: {listed(list(absent['part']))}."
 
 
 def release_cautions(card: Card) -> Iterator[str]:
@@ -104,14 +110,14 @@ def cohort_cautions(theirs: Cohort, ours: Cohort) -> Iterator[str]:
         yield f"The model is of the task {theirs.task}, and the cohort here is {ours.task}."
     if ours.label_definitions != theirs.label_definitions:
         their_label, our_label = (
-            " and ".join(each.label_definitions) or "not named" for each in (theirs, ours)
+            " and ".join(cohort.label_definitions) or "not named" for cohort in (theirs, ours)
         )
         yield (
             f"The outcome's definition is {their_label} in the model and {our_label} here. "
             "A result mixes a change of hospital with a change of outcome."
         )
-    for place, own, other in (("in the model", theirs, ours), ("here", ours, theirs)):
-        if only := [each for each in own.criteria if each not in other.criteria]:
+    for place, cohort, other in (("in the model", theirs, ours), ("here", ours, theirs)):
+        if only := [step for step in cohort.criteria if step not in other.criteria]:
             yield f"Criteria of the cohort that apply only {place}: {'; '.join(only)}."
     if ours.sql_digest != theirs.sql_digest or not ours.sql_digest:
         yield (

@@ -48,15 +48,15 @@ def merge(paths: Sequence[Path]) -> list[Cell]:
     bundles, validated = set(), {}
     for path in paths:
         if path.is_dir():
-            found = _of_run(path)
+            from_path = _of_run(path)
         else:
             content, checksum = read(path)
             if isinstance(content, Bundle):
                 bundles.add(checksum)
             else:
                 validated[path] = checksum = content.bundle
-            found = [_cell(content.card, checksum, each) for each in content.performance]
-        for cell in found:
+            from_path = [_cell(content.card, checksum, result) for result in content.performance]
+        for cell in from_path:
             if cells.setdefault((cell.source, cell.model, cell.line, cell.test_site), cell) != cell:
                 raise WardhouseError(
                     f"{path} holds a second, different result of one model at {cell.test_site}. "
@@ -81,25 +81,25 @@ def as_table(cells: Sequence[Cell]) -> pd.DataFrame:
     return pd.DataFrame(records, columns=COLUMNS)
 
 
-def _cell(card: Card, checksum: str, found: Performance) -> Cell:
-    trained_on, source = joined(each.name for each in card.trained_at), checksum[:SHORT_CHECKSUM]
+def _cell(card: Card, checksum: str, performance: Performance) -> Cell:
+    trained_on, source = joined(site.name for site in card.trained_at), checksum[:SHORT_CHECKSUM]
     then = f", recalibrated at {card.recalibrated_at.name}" if card.recalibrated_at else ""
     return Cell(
         task=card.cohort.task,
         source=source,
         model=card.model,
         strategy="recalibrated"
-        if found.is_recalibrated_here and found.standing == "external"
-        else found.standing,
+        if performance.is_recalibrated_here and performance.standing == "external"
+        else performance.standing,
         train_sites=trained_on,
-        test_site=found.site.name,
+        test_site=performance.site.name,
         line=f"{trained_on}{then} (bundle {source})",
-        headline=found.headline,
-        metrics=found.metrics,
-        is_synthetic=any(each.is_synthetic for each in (*card.trained_at, found.site)),
-        is_home=found.standing == "cross_fitted" or found.is_recalibrated_here,
-        performance=found,
-        cautions=found.cautions,
+        headline=performance.headline,
+        metrics=performance.metrics,
+        is_synthetic=any(site.is_synthetic for site in (*card.trained_at, performance.site)),
+        is_home=performance.standing == "cross_fitted" or performance.is_recalibrated_here,
+        performance=performance,
+        cautions=performance.cautions,
     )
 
 
@@ -118,9 +118,9 @@ def _of_run(folder: Path) -> list[Cell]:
 def _run_cells(name: str, record: dict, table: pd.DataFrame) -> Iterator[Cell]:
     """Its AUROCs only, and rounded: nothing in a run's tables is withheld."""
     synthetic = {site["name"] for site in record["sites"] if site["is_synthetic"]}
-    for key, own in table.groupby(RESULT_KEY, sort=False):
+    for key, metrics in table.groupby(RESULT_KEY, sort=False):
         model, strategy, train_sites, test_site = map(str, key)
-        figures = own.set_index("metric")[["value", "ci_low", "ci_high"]]
+        figures = metrics.set_index("metric")[["value", "ci_low", "ci_high"]]
         sites = separated(train_sites, (site["name"] for site in record["sites"]))
         # A run may come from elsewhere, so a strategy of its author's own is never imported.
         spec = STRATEGIES[strategy] if strategy in STRATEGIES.built_in_names() else None

@@ -20,7 +20,7 @@ def read_moments(path: Path) -> pd.DataFrame:
     numbers = ["stay_id", "prediction_minute" if "prediction_minute" in header else "minute"]
     columns, damage = ["site", *numbers], Damage()
     with naming_file(path):
-        batches = [each.to_pandas() for each in read_file(path, Reading(), columns, damage)]
+        batches = [batch.to_pandas() for batch in read_file(path, Reading(), columns, damage)]
         if damage.rows:
             raise WardhouseError(damage.first)
         cells = pd.concat(batches) if batches else pd.DataFrame(columns=columns, dtype="str")

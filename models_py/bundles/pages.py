@@ -23,21 +23,23 @@ SYNTHETIC = (
 def model_page(bundle: Bundle, checksum: str, validation: Validation | None = None) -> str:
     """The card; with a validation, that comes first."""
     card = bundle.card
-    own = validation.performance if validation else []
-    columns = {sections.site_name(each.site): each for each in own}
-    for each in bundle.performance:
-        columns[sections.site_name(each.site) + (", from the card" if own else "")] = each
-    sites = [*learnt_from(card), *(each.site for each in own)]
-    title = (
-        f"{card.label} of {card.cohort.task}, from {' + '.join(s.name for s in card.trained_at)}"
-    )
+    validated = validation.performance if validation else []
+    columns = {sections.site_name(result.site): result for result in validated}
+    for result in bundle.performance:
+        columns[sections.site_name(result.site) + (", from the card" if validated else "")] = result
+    tested_at = [result.site for result in validated]
+    trained_at = " + ".join(site.name for site in card.trained_at)
+    title = f"{card.label} of {card.cohort.task}, from {trained_at}"
+    if validated:
+        title += f", tested at {', '.join(site.name for site in tested_at)}"
+    is_synthetic = any(site.is_synthetic for site in (*learnt_from(card), *tested_at))
     return _render(
-        eyebrow=f"{'validation of' if own else 'card of'} model {checksum[:SHORT_CHECKSUM]}",
-        title=title + (f", tested at {', '.join(each.site.name for each in own)}" if own else ""),
+        eyebrow=f"{'validation of' if validated else 'card of'} model {checksum[:SHORT_CHECKSUM]}",
+        title=title,
         notices=[
-            *([SYNTHETIC] if any(each.is_synthetic for each in sites) else []),
-            *([] if own else revision_cautions(bundle.definition)),
-            *notices(own or bundle.performance),
+            *([SYNTHETIC] if is_synthetic else []),
+            *([] if validated else revision_cautions(bundle.definition)),
+            *notices(validated or bundle.performance),
             *(validation.left_out if validation else []),
         ],
         sections=[
@@ -60,7 +62,12 @@ def matrix_page(cells: Sequence[Cell]) -> str:
     notes = [
         *([SYNTHETIC] if any(cell.is_synthetic for cell in cells) else []),
         *notices(cell.performance for cell in cells if cell.performance),
-        *(f"In {c.source}: {note}" for c in cells if not c.performance for note in c.cautions),
+        *(
+            f"In {cell.source}: {note}"
+            for cell in cells
+            if not cell.performance
+            for note in cell.cautions
+        ),
     ]
     return _render(
         eyebrow="merged results",
@@ -81,23 +88,23 @@ def notices(performance: Iterable[Performance]) -> list[str]:
         "or fewer did not. Read the intervals."
     )
     return [
-        f"At {each.site.name}: {note}"
-        for each in performance
-        for note in [*each.cautions, *([imprecise] if each.is_imprecise else [])]
+        f"At {result.site.name}: {note}"
+        for result in performance
+        for note in [*result.cautions, *([imprecise] if result.is_imprecise else [])]
     ]
 
 
 def summary(performance: Sequence[Performance]) -> list[str]:
     """For the terminal."""
     lines = []
-    for found in performance:
+    for result in performance:
         figures = (
-            f"{sections.TITLES[name]} {Estimate(*found.metrics[name]).text(2)}"
-            for name in (found.headline, "observed_expected")
-            if name in found.metrics
+            f"{sections.TITLES[name]} {Estimate(*result.metrics[name]).text(2)}"
+            for name in (result.headline, "observed_expected")
+            if name in result.metrics
         )
         lines.append(
-            f"{sections.site_name(found.site)} ({sections.standing(found)}): {'; '.join(figures)}"
+            f"{sections.site_name(result.site)} ({sections.standing(result)}): {'; '.join(figures)}"
         )
     return [*lines, *notices(performance)]
 

@@ -40,7 +40,9 @@ def measure(
         (scored,) = score(predictions, settings, no_progress).values()
     disclosure = Disclosure.of(rows).with_alerts(scored.alert_counts)
     by_fold = standing == "cross_fitted" or is_recalibrated_here
-    is_distorted = by_fold and is_notable(*(scored.estimates[m][0] for m in ("auroc", RANKING)))
+    is_distorted = by_fold and is_notable(
+        *(scored.estimates[name][0] for name in ("auroc", RANKING))
+    )
 
     wanted = ["auroc", *([RANKING] if is_distorted else []), "auprc", "brier"]
     wanted += [name for panel in PANELS for name in panel.columns]

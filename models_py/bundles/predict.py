@@ -26,17 +26,17 @@ def predict(
     task = use.settings(bundle).task
     rows = read_cohort(store, task, use.sites) if moments is None else _checked(store, moments)
     risk, cautions = np.empty(len(rows)), without_stays(use, rows)
-    for name, own in rows.groupby("site"):
-        own = own.sort_values(ROW_KEY)
-        risks = risks_at(store, bundle, own, use.allow_missing, use.progress)
-        risk[own.index], notes = risks.risk, risks.cautions
+    for name, at_site in rows.groupby("site"):
+        at_site = at_site.sort_values(ROW_KEY)
+        risks = risks_at(store, bundle, at_site, use.allow_missing, use.progress)
+        risk[at_site.index], notes = risks.risk, risks.cautions
         site = defining.describe_site(store, str(name), None)
         if fit_check.standing_of(store, bundle.card, site, use.disjoint) == "may_overlap":
             notes.append("The model may have learnt from these patients: do not score it on them.")
         if moments is None:
-            cohort = defining.describe_cohort(store, task, own)
+            cohort = defining.describe_cohort(store, task, at_site)
             notes += fit_check.cohort_cautions(bundle.card.cohort, cohort)
-        cautions += [f"At {name}: {each}" for each in notes]
+        cautions += [f"At {name}: {note}" for note in notes]
     kept = rows.filter([*COHORT_COLUMNS, "sampling_weight"])
     return with_alerts(kept.assign(prediction=risk), bundle), cautions
 
@@ -60,9 +60,9 @@ def _checked(store: Store, moments: pd.DataFrame) -> pd.DataFrame:
         "core.stays has no stay {1} at site '{0}'.": rows["patient_id"].isna(),
         "Minute {2} is outside stay {1} at site '{0}'.": (minute < 0) | (minute > end),
     }
-    for problem, found in problems.items():
-        if found.any():
-            raise WardhouseError(problem.format(*rows.loc[found, ROW_KEY].iloc[0]))
+    for problem, is_wrong in problems.items():
+        if is_wrong.any():
+            raise WardhouseError(problem.format(*rows.loc[is_wrong, ROW_KEY].iloc[0]))
     return rows.assign(patient=pd.factorize(rows["patient_id"])[0])
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.isotonic import isotonic_regression
 
 from models_py.analyses.report.steps import steps
-from models_py.base.errors import WardhouseError, unknown_name
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.errors import WardhouseError, argument, unknown_name
+from models_py.base.privacy import may_describe_outcomes
 from models_py.bundles import definition as defining
 from models_py.bundles.content import Bundle, Threshold
 from models_py.bundles.performance import measure
@@ -24,7 +24,7 @@ from models_py.warehouse.store import Store
 
 def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic") -> Bundle:
     if method not in RECALIBRATIONS:
-        raise unknown_name("--method", method, RECALIBRATIONS)
+        raise unknown_name(argument("method"), method, RECALIBRATIONS)
     if earlier := bundle.card.recalibrated_at:
         raise WardhouseError(
             f"This model was already recalibrated at {earlier.name}. Start from the original."
@@ -33,10 +33,11 @@ def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic"
     rows = read_cohort(store, settings.task, use.sites)
     if len(names := rows["site"].unique()) > 1:
         raise WardhouseError(
-            f"Recalibration is for one site. Choose among {', '.join(names)} with --site."
+            f"Recalibration is for one site. Choose among {', '.join(names)} with "
+            f"{argument('sites', flag='--site')}."
         )
     site = defining.describe_site(store, names[0], rows)
-    if reason := why_not(bundle, site, rows, SMALLEST_SHOWN):
+    if reason := why_not(bundle, site, has_enough=may_describe_outcomes(rows)):
         raise WardhouseError(reason)
     trial = try_at(store, bundle, site, rows, use)
 
@@ -45,9 +46,9 @@ def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic"
     # With alerts, isotonic steps are a validation's own bands, and subtract from them to nothing.
     rows = with_alerts(rows.assign(fold=fold, prediction=trial.risks.uncorrected), bundle)
     crossed = np.empty(len(rows))
-    for each in np.unique(fold):
-        correction = fit_correction(rows[fold != each], method)
-        crossed[fold == each] = correction.of(trial.risks.uncorrected[fold == each])
+    for held_out in np.unique(fold):
+        correction = fit_correction(rows[fold != held_out], method)
+        crossed[fold == held_out] = correction.of(trial.risks.uncorrected[fold == held_out])
     correction = fit_correction(rows, method)
     performance = measure(
         rows.assign(prediction=crossed).drop(columns="alert", errors="ignore"),
@@ -67,7 +68,7 @@ def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic"
         update={
             "card": bundle.card.model_copy(update=card),
             "recalibration": correction,
-            "thresholds": [_moved(each, correction) for each in bundle.thresholds],
+            "thresholds": [_moved(threshold, correction) for threshold in bundle.thresholds],
             "performance": [performance],
         }
     )
@@ -79,7 +80,9 @@ def fit_correction(rows: pd.DataFrame, method: str) -> Correction:
         return Correction(intercept=intercept, slope=slope)
     # On the report's bands: isotonic regression's own steps begin at single patients' risks.
     if not (bands := steps(rows)):
-        raise WardhouseError("Too few patients for isotonic steps. Use --method logistic.")
+        raise WardhouseError(
+            f"Too few patients for isotonic steps. Use {argument('method', 'logistic')}."
+        )
     weight = (bands.events + bands.non_events)[::-1]
     at = log_odds(bands.expected[::-1] / weight)
     rate = isotonic_regression(bands.events[::-1] / weight, sample_weight=weight)

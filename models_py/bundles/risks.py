@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.errors import WardhouseError, argument, not_built, unknown_name
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import nameable_levels
 from models_py.base.quoting import quoted
 from models_py.base.terminal import Progress
 from models_py.bundles import definition as defining
@@ -24,7 +24,7 @@ FEWEST_TO_COMPARE = 100  # patients; of fewer, a share says little
 
 
 @dataclass(frozen=True)
-class Risks:
+class SiteRisks:
     uncorrected: np.ndarray  # before the bundle's recalibration
     risk: np.ndarray
     cautions: list[str]  # safe to share
@@ -33,14 +33,14 @@ class Risks:
 def read_cohort(store: Store, task: str, sites: Sequence[str] | None) -> pd.DataFrame:
     """In order. The site needs no features model."""
     relation = f"cohorts.{task}"
-    cohorts = (each for each in store.relations() if each.startswith("cohorts."))
-    names = {each.removeprefix("cohorts.") for each in cohorts} - {"attrition"}
+    cohorts = (name for name in store.relations() if name.startswith("cohorts."))
+    names = {name.removeprefix("cohorts.") for name in cohorts} - {"attrition"}
     if task not in names:
         raise not_built(
             f"{unknown_name('cohort', task, names)} Choose one with {argument('task')}."
         )
     columns = store.sql_arrow(f"from cohorts.{quoted(task)} limit 0").column_names
-    optional = [each for each in OPTIONAL_COLUMNS if each in columns]
+    optional = [name for name in OPTIONAL_COLUMNS if name in columns]
     cohort = store.arrow(relation, sites, [*COHORT_COLUMNS, *optional]).sort_by(ORDER)
     if not cohort.num_rows:
         raise WardhouseError(f"{relation} has no rows at these sites.")
@@ -55,7 +55,7 @@ def read_cohort(store: Store, task: str, sites: Sequence[str] | None) -> pd.Data
 
 def risks_at(
     store: Store, bundle: Bundle, rows: pd.DataFrame, allow_missing: bool, progress: Progress
-) -> Risks:
+) -> SiteRisks:
     """`rows` are of one site, and have ROW_KEY and `patient`."""
     site, definition = rows["site"].iloc[0], bundle.definition
     fit_check.require_same_meaning(store, definition)
@@ -71,12 +71,14 @@ def risks_at(
             f"The model uses {fit_check.listed(absent)}, which the site lacks. "
             "They were treated as never measured."
         )
-    if len(absent) == len({each.of for each in definition.features}):
+    if len(absent) == len({feature.of for feature in definition.features}):
         raise WardhouseError(f"{site} has none of the model's inputs.")
 
     parts, missing, categories = [], [], []
     predictor = bundle.predictor
-    definition = defining.narrowed(definition, {each.feature for each in predictor.inputs})
+    definition = defining.narrowed(
+        definition, {model_input.feature for model_input in predictor.inputs}
+    )
     for features in _features(store, definition, absent, rows, progress):
         if isinstance(predictor, Tabular):
             parts.append(predictor.risk(features))
@@ -97,21 +99,23 @@ def risks_at(
     if minute is not None and (rows["prediction_minute"] != minute).any():
         cautions.append(f"The model was trained at minute {minute} only, and is used at others.")
     corrected = bundle.recalibration.of(risk) if bundle.recalibration else risk
-    return Risks(risk, corrected, cautions)
+    return SiteRisks(uncorrected=risk, risk=corrected, cautions=cautions)
 
 
 def _features(
     store: Store, definition: Definition, absent: list[str], rows: pd.DataFrame, progress: Progress
 ) -> Iterator[pd.DataFrame]:
-    present = {each.name for each in definition.features if each.of not in absent}
-    for _, found in defining.computed(
+    present = {feature.name for feature in definition.features if feature.of not in absent}
+    for _, computed in defining.computed(
         store, defining.narrowed(definition, present), rows, progress
     ):
         columns = {
-            each.name: _checked(each, found) if each.name in present else _never_measured(each)
-            for each in definition.features
+            feature.name: _checked(feature, computed)
+            if feature.name in present
+            else _never_measured(feature)
+            for feature in definition.features
         }
-        yield pd.DataFrame(columns, index=found.index)
+        yield pd.DataFrame(columns, index=computed.index)
 
 
 def _never_measured(feature: BundledFeature) -> float | None:
@@ -120,10 +124,10 @@ def _never_measured(feature: BundledFeature) -> float | None:
     return 0.0 if feature.aggregate == "count" else np.nan
 
 
-def _checked(feature: BundledFeature, found: pd.DataFrame) -> pd.Series:
-    if feature.name not in found:
+def _checked(feature: BundledFeature, computed: pd.DataFrame) -> pd.Series:
+    if feature.name not in computed:
         raise WardhouseError(f"This warehouse's feature_view() does not give {feature.name}.")
-    values = found[feature.name]
+    values = computed[feature.name]
     if pd.api.types.is_numeric_dtype(values) != feature.is_number:
         kinds = ("a number", "text") if feature.is_number else ("text", "a number")
         raise WardhouseError("{} is {} in the model and {} here.".format(feature.name, *kinds))
@@ -134,11 +138,11 @@ def _checked(feature: BundledFeature, found: pd.DataFrame) -> pd.Series:
 
 def _seldom_known(definition: Definition, absent: list[str], share: pd.Series) -> Iterator[str]:
     names = {
-        each.of: None
-        for each in definition.features
-        if each.of not in absent
-        and each.missing_share is not None
-        and share[each.name] >= each.missing_share + NOTABLY_MORE_MISSING
+        feature.of: None
+        for feature in definition.features
+        if feature.of not in absent
+        and feature.missing_share is not None
+        and share[feature.name] >= feature.missing_share + NOTABLY_MORE_MISSING
     }
     if names:
         yield f"Missing far more often than in training: {fit_check.listed(list(names))}."
@@ -146,9 +150,12 @@ def _seldom_known(definition: Definition, absent: list[str], share: pd.Series) -
 
 def _new_levels(bundle: Bundle, categories: pd.DataFrame, patient: pd.Series) -> Iterator[str]:
     for name, values in categories.items():
-        inputs = (each for each in bundle.predictor.inputs if each.feature == name)
-        known = {level for each in inputs if isinstance(each, IsAmong) for level in each.levels}
-        patients = patient.groupby(values.array).nunique()
-        common = patients.index[patients >= SMALLEST_SHOWN]
-        if new := [repr(each[:60]) for each in common if each not in known]:
+        learnt = {
+            level
+            for model_input in bundle.predictor.inputs
+            if model_input.feature == name and isinstance(model_input, IsAmong)
+            for level in model_input.levels
+        }
+        common = nameable_levels(values, patient.to_numpy())
+        if new := [repr(level[:60]) for level in common if level not in learnt]:
             yield f"Values of {name} that the model has not learnt: {fit_check.listed(new)}."

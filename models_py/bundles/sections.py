@@ -10,8 +10,9 @@ from models_py.analyses.report.curves import BANDS, GUIDE
 from models_py.analyses.report.drawing import canvas, line_styles
 from models_py.analyses.report.panels import PANELS
 from models_py.analyses.report.tables import Estimate
-from models_py.base.privacy import WITHHELD
+from models_py.base.privacy import ENOUGH_PATIENTS, WITHHELD
 from models_py.bundles.content import Bundle, BundledFeature, Card, Origin, Performance
+from models_py.comparison.disclosure import DIGITS_THAT_HIDE_EVENTS
 
 STANDINGS = {
     "cross_fitted": "training site, cross-fitted",
@@ -37,24 +38,26 @@ def site_name(site: Origin) -> str:
     return site.name + (" (synthetic)" if site.is_synthetic else "")
 
 
-def standing(found: Performance) -> str:
-    if not found.is_recalibrated_here:
-        return STANDINGS[found.standing]
-    overlap = "" if found.standing == "external" else f"; {STANDINGS[found.standing]}"
+def standing(result: Performance) -> str:
+    if not result.is_recalibrated_here:
+        return STANDINGS[result.standing]
+    overlap = "" if result.standing == "external" else f"; {STANDINGS[result.standing]}"
     return f"recalibrated here, cross-fitted{overlap}"
 
 
 def performance_section(columns: Mapping[str, Performance]) -> Section:
     """`columns` are by their title."""
-    metrics = [name for name in TITLES if any(name in each.metrics for each in columns.values())]
+    metrics = [
+        name for name in TITLES if any(name in result.metrics for result in columns.values())
+    ]
     cells = {
         "": ["Standing", "Predictions", "Patients", "With the outcome", *map(TITLES.get, metrics)]
     }
-    for title, found in columns.items():
-        digits = 2 if found.events == WITHHELD else 3
-        figures = (found.metrics.get(name) for name in metrics)
-        texts = [Estimate(*each).text(digits) if each else "not given" for each in figures]
-        cells[title] = [standing(found), found.rows, found.patients, found.events, *texts]
+    for title, result in columns.items():
+        digits = DIGITS_THAT_HIDE_EVENTS if result.events == WITHHELD else 3
+        figures = (result.metrics.get(name) for name in metrics)
+        texts = [Estimate(*figure).text(digits) if figure else "not given" for figure in figures]
+        cells[title] = [standing(result), result.rows, result.patients, result.events, *texts]
     caption = "Values with 95% intervals, from resampling patients."
     present = [panel for panel in PANELS if set(panel.columns) & set(metrics)]
     explanations = [f"{panel.heading}. {panel.explanation}" for panel in present]
@@ -64,19 +67,19 @@ def performance_section(columns: Mapping[str, Performance]) -> Section:
 
 
 def _curves(columns: Mapping[str, Performance]) -> Iterator[Picture]:
-    drawn = {title: each for title, each in columns.items() if each.calibration}
+    drawn = {title: result for title, result in columns.items() if result.calibration}
     if not drawn:
         return
-    styles, has_roc = line_styles(list(drawn)), any(each.roc for each in drawn.values())
+    styles, has_roc = line_styles(list(drawn)), any(result.roc for result in drawn.values())
     with canvas(1 + has_roc, 2, 3.6) as page:
         roc, calibration = page.panels[0], page.panels[-1]
         if has_roc:
             roc.plot([0, 1], [0, 1], **GUIDE)
             roc.set(title="ROC", xlabel="1 - specificity", ylabel="Sensitivity")
-        for title, found in drawn.items():
-            roc.plot(*zip(*found.roc, strict=True), **styles[title])
-            calibration.plot(*zip(*found.calibration, strict=True), marker=".", **styles[title])
-        top = 1.05 * max(max(point) for each in drawn.values() for point in each.calibration)
+        for title, result in drawn.items():
+            roc.plot(*zip(*result.roc, strict=True), **styles[title])
+            calibration.plot(*zip(*result.calibration, strict=True), marker=".", **styles[title])
+        top = 1.05 * max(max(point) for result in drawn.values() for point in result.calibration)
         calibration.plot([0, top], [0, top], **GUIDE)
         calibration.set(
             title="Calibration", xlabel="Predicted risk", ylabel="Outcome rate", box_aspect=0.8
@@ -95,22 +98,28 @@ def card_section(card: Card) -> Section:
         "Predicts at minute": "several"
         if cohort.prediction_minute is None
         else str(cohort.prediction_minute),
-        "Trained at": ", ".join(f"{site_name(each)} [{each.format}]" for each in card.trained_at),
+        "Trained at": ", ".join(f"{site_name(site)} [{site.format}]" for site in card.trained_at),
         "Options": ", ".join(f"{name} {value}" for name, value in card.options.items()),
         "Made": f"{card.created}, with " + ", ".join(map(" ".join, card.versions.items())),
     }
-    table = pd.DataFrame([each for each in facts.items() if each[1]], columns=["Item", "Value"])
+    table = pd.DataFrame(
+        [(item, text) for item, text in facts.items() if text], columns=["Item", "Value"]
+    )
     return Section("The model", [Table("", table), *card.notes])
 
 
 def bundle_sections(bundle: Bundle) -> list[Section]:
     thresholds = pd.DataFrame(
-        [(each.rule, f"{each.risk:.3g}") for each in bundle.thresholds], columns=["Rule", "Risk"]
+        [(threshold.rule, f"{threshold.risk:.3g}") for threshold in bundle.thresholds],
+        columns=["Rule", "Risk"],
     )
     said = "Set on cross-fitted risks at the training sites. Alerts use the first."
-    units = {each.name: each.unit for each in bundle.definition.concepts}
+    units = {concept.name: concept.unit for concept in bundle.definition.concepts}
     features = pd.DataFrame(
-        [(each.of, units.get(each.of, ""), each.name) for each in bundle.definition.features],
+        [
+            (feature.of, units.get(feature.of, ""), feature.name)
+            for feature in bundle.definition.features
+        ],
         columns=["Input", "Unit", "Features"],
     )
     inputs = features.groupby(["Input", "Unit"], sort=False, as_index=False).agg(", ".join)
@@ -125,11 +134,11 @@ def bundle_sections(bundle: Bundle) -> list[Section]:
 def _effects(bundle: Bundle, units: Mapping[str, str]) -> Iterator[Picture]:
     if not bundle.effects:
         return
-    labels = {each.name: _unit(each, units) for each in bundle.definition.features}
+    labels = {feature.name: _unit(feature, units) for feature in bundle.definition.features}
     with canvas(len(bundle.effects), 4, 1.9, sharey=True) as page:
         for panel, effect in zip(page.panels, bundle.effects, strict=True):
-            is_level = any(isinstance(each, str) for each in effect.at)
-            at = [fill(str(each), 10) for each in effect.at] if is_level else effect.at
+            is_level = any(isinstance(point, str) for point in effect.at)
+            at = [fill(str(point), 10) for point in effect.at] if is_level else effect.at
             panel.axhline(0, **GUIDE)
             panel.plot(at, effect.log_odds, marker=".", linestyle="" if is_level else "-")
             panel.margins(x=0.3 if is_level else 0.05)
@@ -139,7 +148,7 @@ def _effects(bundle: Bundle, units: Mapping[str, str]) -> Iterator[Picture]:
         yield page.picture(
             "effects",
             "How far each of the strongest features moves the log-odds from their mean in the "
-            "training rows. Each point is a mean over 10 patients or more. These are associations.",
+            f"training rows. Each point is a mean over {ENOUGH_PATIENTS}. These are associations.",
         )
 
 

@@ -6,13 +6,13 @@ from datetime import date
 
 import pandas as pd
 
-from models_py.base.errors import WardhouseError
+from models_py.base.errors import WardhouseError, argument
 from models_py.base.terminal import Progress, no_progress
 from models_py.bundles import definition as defining
 from models_py.bundles import fit_check
 from models_py.bundles.content import Bundle, Origin, Performance, Standing, Validation
 from models_py.bundles.performance import measure
-from models_py.bundles.risks import Risks, read_cohort, risks_at
+from models_py.bundles.risks import SiteRisks, read_cohort, risks_at
 from models_py.comparison.copies import find_copies
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.evaluation.settings import Settings
@@ -36,13 +36,13 @@ class Use:
 
 
 @dataclass(frozen=True)
-class Trial:
+class SiteTrial:
     """A bundle on one site's cohort. It holds patient rows."""
 
     site: Origin
     standing: Standing
     rows: pd.DataFrame
-    risks: Risks
+    risks: SiteRisks
     cautions: list[str]
 
 
@@ -52,7 +52,8 @@ def validate(store: Store, bundle: Bundle, checksum: str, use: Use) -> Validatio
     performance, left_out = [], without_stays(use, cohort)
     for name, rows in cohort.groupby("site"):
         site = defining.describe_site(store, str(name), rows)
-        if reason := why_not(bundle, site, rows, FEWEST_TO_SCORE):
+        has_enough = rarer_outcome_patients(rows) >= FEWEST_TO_SCORE
+        if reason := why_not(bundle, site, has_enough):
             left_out.append(reason)
         else:
             performance.append(_measured(bundle, try_at(store, bundle, site, rows, use), settings))
@@ -75,18 +76,20 @@ def without_stays(use: Use, cohort: pd.DataFrame) -> list[str]:
     ]
 
 
-def why_not(bundle: Bundle, site: Origin, rows: pd.DataFrame, fewest: int) -> str | None:
-    if site.cohort_digest in {each.cohort_digest for each in fit_check.learnt_from(bundle.card)}:
+def why_not(bundle: Bundle, site: Origin, has_enough: bool) -> str | None:
+    if site.cohort_digest in {
+        source.cohort_digest for source in fit_check.learnt_from(bundle.card)
+    }:
         return (
             f"{site.name} is left out: the model was fitted to these very rows. "
             "Its card has cross-fitted figures."
         )
-    if rarer_outcome_patients(rows) < fewest:
+    if not has_enough:
         return f"{site.name} is left out: too few of its patients had the outcome, or did not."
     return None
 
 
-def try_at(store: Store, bundle: Bundle, site: Origin, rows: pd.DataFrame, use: Use) -> Trial:
+def try_at(store: Store, bundle: Bundle, site: Origin, rows: pd.DataFrame, use: Use) -> SiteTrial:
     card, risks = bundle.card, risks_at(store, bundle, rows, use.allow_missing, use.progress)
     cohort = defining.describe_cohort(store, use.settings(bundle).task, rows)
     cautions = [*fit_check.cohort_cautions(card.cohort, cohort), *risks.cautions]
@@ -100,24 +103,26 @@ def try_at(store: Store, bundle: Bundle, site: Origin, rows: pd.DataFrame, use: 
     elif standing == "may_overlap":
         cautions.append(
             "This is not an external validation: the site may share patients with those that the "
-            "model learnt from, which would flatter it. If it shares none, add --disjoint."
+            "model learnt from, which would flatter it. If it shares none, add "
+            f"{argument('disjoint', True)}."
         )
     elif fit_check.standing_of(store, card, site, is_disjoint=False) != standing:
         cautions.append("That it shares no patient with the training sites is the user's word.")
-    if site.result_times not in {each.result_times for each in card.trained_at}:
+    if site.result_times not in {source.result_times for source in card.trained_at}:
         cautions.append(f"Lab result times are {site.result_times} here, unlike in training.")
-    return Trial(site, standing, rows.assign(fold=0), risks, cautions)
+    one_fold = rows.assign(fold=0)  # one model scored them all
+    return SiteTrial(site=site, standing=standing, rows=one_fold, risks=risks, cautions=cautions)
 
 
 def _copied_sources(store: Store, bundle: Bundle, site: str) -> list[str]:
     """A bundle holds nothing of single stays, so only training sites that are here can tell."""
-    here = {(each["site"], each["population"]) for each in store.arrow("core.sites").to_pylist()}
+    here = {(row["site"], row["population"]) for row in store.arrow("core.sites").to_pylist()}
     sources = fit_check.learnt_from(bundle.card)
-    names = {each.name for each in sources if (each.name, each.population) in here}
+    names = {source.name for source in sources if (source.name, source.population) in here}
     return list(find_copies(store, sorted({site, *names}))[site])
 
 
-def _measured(bundle: Bundle, trial: Trial, settings: Settings) -> Performance:
+def _measured(bundle: Bundle, trial: SiteTrial, settings: Settings) -> Performance:
     rows = with_alerts(trial.rows.assign(prediction=trial.risks.risk), bundle)
     return measure(rows, trial.site, trial.standing, settings, trial.cautions)
 

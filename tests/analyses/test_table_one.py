@@ -6,7 +6,7 @@ from scipy import stats
 from models_py import Store
 from models_py.analyses.bench import Bench
 from models_py.analyses.report.blocks import Table
-from models_py.analyses.report.characteristics import Population, Sample, hidden_levels
+from models_py.analyses.report.characteristics import Observations, Population, hidden_levels
 from models_py.analyses.table_one import section as table_one
 
 pytestmark = pytest.mark.usefixtures("small_models")
@@ -26,7 +26,7 @@ def tables(section):
 
 
 def sample(values):
-    return Sample(np.asarray(values), np.arange(len(values)), np.ones(len(values)))
+    return Observations(np.asarray(values), np.arange(len(values)), np.ones(len(values)))
 
 
 def test_tests_take_one_stay_a_patient_and_one_of_two_overlapping_sites(analysed, site_rows):

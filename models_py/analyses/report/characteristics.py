@@ -16,22 +16,22 @@ RECORDED = "recorded"
 
 
 @dataclass(frozen=True)
-class Sample:
+class Observations:
     """One characteristic in one group. Numbers are floats, and anything else is text."""
 
     values: np.ndarray
     patient: np.ndarray
     weight: np.ndarray
 
-    def __getitem__(self, chosen: np.ndarray) -> "Sample":
-        return Sample(self.values[chosen], self.patient[chosen], self.weight[chosen])
+    def __getitem__(self, chosen: np.ndarray) -> "Observations":
+        return Observations(self.values[chosen], self.patient[chosen], self.weight[chosen])
 
     @property
     def is_numeric(self) -> bool:
         return self.values.dtype.kind == "f"
 
     @cached_property
-    def known(self) -> "Sample":
+    def recorded(self) -> "Observations":
         return self[~np.isnan(self.values) if self.is_numeric else self.values != MISSING]
 
     @cached_property
@@ -39,10 +39,10 @@ class Sample:
         return count_patients(self.patient)
 
     @cached_property
-    def levels(self) -> dict[str, "Sample"]:
+    def levels(self) -> dict[str, "Observations"]:
         """The rows by category; for a number, by whether it was recorded."""
         if self.is_numeric:
-            return {RECORDED: self.known, MISSING: self[np.isnan(self.values)]}
+            return {RECORDED: self.recorded, MISSING: self[np.isnan(self.values)]}
         positions = pd.Series(self.values).groupby(self.values).indices
         return {str(name): self[np.asarray(rows)] for name, rows in positions.items()}
 
@@ -53,20 +53,20 @@ class Sample:
         return self.levels[level].weight.sum() / self.weight.sum() if level in self.levels else 0
 
     def quantiles(self, shares: Sequence[float]) -> np.ndarray:
-        known = self.known
-        if not len(known.values):
+        recorded = self.recorded
+        if not len(recorded.values):
             return np.full(len(shares), np.nan)
-        if np.ptp(known.weight) == 0:
-            return np.quantile(known.values, shares)
-        return np.quantile(known.values, shares, weights=known.weight, method="inverted_cdf")
+        if np.ptp(recorded.weight) == 0:
+            return np.quantile(recorded.values, shares)
+        return np.quantile(recorded.values, shares, weights=recorded.weight, method="inverted_cdf")
 
     def allows(self, share: float) -> bool:
         """Whether enough patients lie beyond that quantile, so that it is no one's extreme."""
-        return may_describe(self.known.patients * share)
+        return may_describe(self.recorded.patients * share)
 
     def middle(self) -> str:
         if not self.allows(0.5):
-            return WITHHELD if self.known.patients else "none"
+            return WITHHELD if self.recorded.patients else "none"
         if not self.allows(0.25):
             return rounded(self.quantiles([0.5]))[0]
         low, median, high = rounded(self.quantiles([0.25, 0.5, 0.75]))
@@ -81,7 +81,7 @@ def rounded(values: np.ndarray) -> list[str]:
 
 
 def hidden_levels(
-    groups: Sequence[Sample], already: frozenset[str] = frozenset()
+    groups: Sequence[Observations], already: frozenset[str] = frozenset()
 ) -> frozenset[str]:
     """Levels to withhold in all of these groups: the small ones, and enough others that the
     remainder of 100% is not small either."""
@@ -124,7 +124,7 @@ class Population:
             if site.name in positions
         }
 
-    def sample(self, feature: str) -> Sample:
+    def sample(self, feature: str) -> Observations:
         whole = self.task.features[feature]
         column = whole.iloc[self.rows.index]
         if column.dtype == "category":
@@ -135,13 +135,15 @@ class Population:
             values = column.to_numpy(dtype=float)
         return self._sample(values)
 
-    def outcome(self) -> Sample:
+    def outcome(self) -> Observations:
         return self._sample(np.where(self.label, "yes", "no").astype(object))
 
-    def _sample(self, values: np.ndarray) -> Sample:
-        return Sample(values, self.rows["patient"].to_numpy(), sampling_weights(self.rows))
+    def _sample(self, values: np.ndarray) -> Observations:
+        return Observations(values, self.rows["patient"].to_numpy(), sampling_weights(self.rows))
 
-    def groups(self, sample: Sample, site: str) -> tuple[Sample, Sample, Sample]:
+    def groups(
+        self, sample: Observations, site: str
+    ) -> tuple[Observations, Observations, Observations]:
         """All of a site's rows, those with the outcome and those without."""
         rows = self.sites[site]
         return sample[rows], sample[rows[self.label[rows]]], sample[rows[~self.label[rows]]]

@@ -7,7 +7,12 @@ from math import ceil
 import pandas as pd
 
 from models_py.analyses.report.blocks import Section, Table
-from models_py.analyses.report.characteristics import MISSING, Population, Sample, hidden_levels
+from models_py.analyses.report.characteristics import (
+    MISSING,
+    Observations,
+    Population,
+    hidden_levels,
+)
 from models_py.analyses.report.drawing import site_labels
 from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
 from models_py.base.privacy import WITHHELD
@@ -20,7 +25,7 @@ MOST_LEVELS = 8
 INDENT = "\N{EM SPACE}"
 
 # A group's sample, and the levels to withhold there.
-Column = tuple[Sample, frozenset[str]]
+Column = tuple[Observations, frozenset[str]]
 
 
 def titles(names: Sequence[str], records: FeatureRecords) -> dict[str, str]:

@@ -6,7 +6,7 @@ from textwrap import fill
 from matplotlib.axes import Axes
 
 from models_py.analyses.report.blocks import Picture
-from models_py.analyses.report.characteristics import Population, Sample, rounded
+from models_py.analyses.report.characteristics import Observations, Population, rounded
 from models_py.analyses.report.drawing import COLOURS, canvas, site_labels
 from models_py.base.privacy import SMALLEST_SHOWN
 
@@ -21,7 +21,7 @@ CAPTION = (
 
 
 def box_plots(population: Population, names: Mapping[str, str]) -> list[Picture]:
-    boxes: dict[str, list[tuple[Sample, Sample]]] = {}
+    boxes: dict[str, list[tuple[Observations, Observations]]] = {}
     for feature, title in names.items():
         if len(boxes) < MOST_PLOTS and (sample := population.sample(feature)).is_numeric:
             groups = [population.groups(sample, site)[1:] for site in population.sites]
@@ -51,7 +51,7 @@ def box_plots(population: Population, names: Mapping[str, str]) -> list[Picture]
     return pictures
 
 
-def _box(panel: Axes, group: Sample, y: float, colour: str) -> None:
+def _box(panel: Axes, group: Observations, y: float, colour: str) -> None:
     if not group.allows(0.25):
         return
     low, first, median, third, high = map(float, rounded(group.quantiles(SHARES)))

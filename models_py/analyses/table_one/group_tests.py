@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from models_py.analyses.report.characteristics import MISSING, Population, Sample
+from models_py.analyses.report.characteristics import MISSING, Observations, Population
 from models_py.base.terminal import Progress
 from models_py.comparison.sites import independent
 from models_py.comparison.statistics import groups as tests
@@ -32,9 +32,9 @@ def exact_tables(population: Population, progress: Progress) -> dict[str, pd.Dat
             for group, members in zip(GROUPS, population.groups(sample, site), strict=True):
                 described += [(name, site, group, *figure) for figure in _describe(members)]
             had = population.label[rows]
-            test, p_value = _by_outcome(sample[rows[had]].known, sample[rows[~had]].known)
+            test, p_value = _by_outcome(sample[rows[had]].recorded, sample[rows[~had]].recorded)
             tested.append((name, "outcome", test, site, None, p_value))
-        recorded = {site: sample[firsts[site]].known for site in sites}
+        recorded = {site: sample[firsts[site]].recorded for site in sites}
         tested += [(name, "site", *finding) for finding in _by_site(recorded, sample.is_numeric)]
     return {
         "values": pd.DataFrame(
@@ -46,13 +46,13 @@ def exact_tables(population: Population, progress: Progress) -> dict[str, pd.Dat
     }
 
 
-def _describe(sample: Sample) -> Iterator[tuple[str, str | None, float]]:
+def _describe(sample: Observations) -> Iterator[tuple[str, str | None, float]]:
     yield "rows", None, len(sample.values)
     if not len(sample.values):
         return
     for level in [MISSING] if sample.is_numeric else sample.levels:
         yield "share", level, sample.share(level)
-    if sample.is_numeric and (count := len((recorded := sample.known).values)):
+    if sample.is_numeric and (count := len((recorded := sample.recorded).values)):
         mean = np.average(recorded.values, weights=recorded.weight)
         spread = np.average((recorded.values - mean) ** 2, weights=recorded.weight)
         deviation = np.sqrt(spread * count / (count - 1)) if count > 1 else np.nan
@@ -60,17 +60,17 @@ def _describe(sample: Sample) -> Iterator[tuple[str, str | None, float]]:
         yield from ((name, None, value) for name, value in zip(STATISTICS, values, strict=True))
 
 
-def _is_unweighted(*samples: Sample) -> bool:
+def _is_unweighted(*samples: Observations) -> bool:
     """The tests take no weights, so they hold only where a group's rows weigh the same."""
     return all(len(pd.unique(sample.weight)) <= 1 for sample in samples)
 
 
-def _by_outcome(had: Sample, spared: Sample) -> tuple[str, float]:
+def _by_outcome(had: Observations, spared: Observations) -> tuple[str, float]:
     test = tests.mann_whitney if had.is_numeric else tests.chi_squared
     return test.__name__, test(had.values, spared.values) if _is_unweighted(had, spared) else np.nan
 
 
-def _by_site(samples: dict[str, Sample], is_numeric: bool) -> Iterator[tuple]:
+def _by_site(samples: dict[str, Observations], is_numeric: bool) -> Iterator[tuple]:
     values = {site: sample.values for site, sample in samples.items() if len(sample.values)}
     if not _is_unweighted(*samples.values()):
         values = {}

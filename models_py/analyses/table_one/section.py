@@ -7,7 +7,7 @@ import pandas as pd
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section, Table
-from models_py.analyses.report.characteristics import Population, Sample, hidden_levels
+from models_py.analyses.report.characteristics import Observations, Population, hidden_levels
 from models_py.analyses.report.drawing import site_labels
 from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
 from models_py.analyses.report.table_one import by_site, lines, padded, titles, total, who
@@ -77,10 +77,10 @@ def _sizes(population: Population, summary: SiteSummary) -> list[str]:
     return [f"{len(group.values):,}" for group in groups]
 
 
-def _is_testable(sample: Sample, hidden: frozenset[str]) -> bool:
+def _is_testable(sample: Observations, hidden: frozenset[str]) -> bool:
     """With the totals, a p-value would give a withheld cell away."""
     if sample.is_numeric:
-        return sample.allows(0.5) or not sample.known.patients
+        return sample.allows(0.5) or not sample.recorded.patients
     return not hidden
 
 
@@ -89,7 +89,7 @@ def _p_text(value: float) -> str:
 
 
 def _site_tests(
-    population: Population, samples: Mapping[str, Sample], tests: pd.DataFrame
+    population: Population, samples: Mapping[str, Observations], tests: pd.DataFrame
 ) -> dict[str, dict[str, str]]:
     if len(sites := comparable_sites(population)) < 2:
         return {}
