@@ -10,9 +10,8 @@ import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from models_py.comparison.bootstrap import draw_patients, estimate, resample
+from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.metrics.ranking import auprc, auroc
-from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.rules import RESAMPLES
 
 ROWS = 20_000
@@ -20,9 +19,10 @@ ROWS = 20_000
 
 def sorted_once(label: np.ndarray, risk: np.ndarray) -> list:
     table = pd.DataFrame({"label": label, "prediction": risk, "patient": np.arange(ROWS)})
-    rows = ScoredRows(table, ROWS)
-    measures = list((auroc(rows) | auprc(rows)).values())
-    return [estimate(each)[1:] for each in resample(measures, draw_patients(ROWS, RESAMPLES, 0))]
+    bootstrap = Bootstrap.of_patients(table, seed=0)
+    rows = bootstrap.rows(table)
+    resampled = bootstrap.resample(auroc(rows) | auprc(rows))
+    return [estimate(values)[1:] for values in resampled.values()]
 
 
 def loop(label: np.ndarray, risk: np.ndarray) -> list:

@@ -13,11 +13,10 @@ from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import canvas, line_styles
 from models_py.base.errors import WardhouseError
 from models_py.base.privacy import SMALLEST_SHOWN
-from models_py.comparison.bootstrap import draw_patients, estimate
+from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.rare import merged
 from models_py.comparison.reading import ROW_KEY
-from models_py.comparison.rules import RESAMPLES
 from models_py.learning.rows import sampling_weights
 from models_py.learning.sequences.file import SITE, STEP
 
@@ -102,9 +101,9 @@ def _means(key: Key, moments: pd.DataFrame, seed: int) -> Iterator[tuple]:
     for label, own in moments.groupby("label"):
         sums = own.groupby(["patient", "hours_before"])[["total", "weight"]].sum().unstack()
         totals, weights = (sums[name].fillna(0) for name in ("total", "weight"))
-        draws = draw_patients(len(sums), RESAMPLES, seed)
+        bootstrap = Bootstrap.of_patients(own.sort_values("patient"), seed)  # the order of `sums`
         with np.errstate(invalid="ignore"):
-            means = (draws @ totals.to_numpy()) / (draws @ weights.to_numpy())
+            means = bootstrap.totals(totals.to_numpy()) / bootstrap.totals(weights.to_numpy())
         for hours, values in zip(totals.columns, means.T, strict=True):
             yield *key, label, hours, *estimate(values), int((weights[hours] > 0).sum())
 

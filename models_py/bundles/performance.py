@@ -8,13 +8,12 @@ from threadpoolctl import threadpool_limits
 
 from models_py.analyses.report.panels import PANELS
 from models_py.analyses.report.steps import steps
-from models_py.base.terminal import no_progress
 from models_py.bundles.content import Origin, Performance, Standing
+from models_py.comparison.bootstrap import Bootstrap
 from models_py.comparison.disclosure import Disclosure, Reveals
 from models_py.comparison.headline import is_notable
-from models_py.comparison.predictions import Key
 from models_py.comparison.rules import FEWEST_FOR_PRECISION
-from models_py.comparison.scoring import RANKING, score
+from models_py.comparison.scoring import RANKING, score_table
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import rarer_outcome_patients
 
@@ -35,9 +34,9 @@ def measure(
     is_recalibrated_here: bool = False,
 ) -> Performance:
     """`rows` are the cohort's, in order, with `patient`, `fold`, `prediction` and maybe `alert`."""
-    predictions = {Key("", "", "", ""): rows.assign(repeat=0)}
+    bootstrap = Bootstrap.of_patients(rows, settings.seed)
     with threadpool_limits(1):
-        (scored,) = score(predictions, settings, no_progress).values()
+        scored = score_table(rows.assign(repeat=0), bootstrap, settings)
     disclosure = Disclosure.of(rows).with_alerts(scored.alert_counts)
     by_fold = standing == "cross_fitted" or is_recalibrated_here
     is_distorted = by_fold and is_notable(

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from models_py.base.errors import WardhouseError
 from models_py.base.terminal import Progress
-from models_py.comparison.bootstrap import draw_patients, estimate, resample
+from models_py.comparison.bootstrap import Bootstrap, estimate, weighted
 from models_py.comparison.metrics import METRICS, MetricSpec
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.predictions import Key
-from models_py.comparison.rules import RESAMPLES
 from models_py.comparison.splits import evaluations
 from models_py.comparison.statistics import delong
 
@@ -44,47 +42,44 @@ class Scored:
 def score(
     predictions: Mapping[Key, pd.DataFrame], settings: ComparisonOptions, progress: Progress
 ) -> dict[Key, Scored]:
-    draw = lru_cache(maxsize=1)(draw_patients)  # a site's results come in a run
     keys = sorted(predictions, key=lambda key: (key.test_site, key))
-    scored = {}
+    scored, site = {}, None
     for key in progress(keys, len(keys), "Scoring"):
-        block = predictions[key]
-        patient, patients = pd.factorize(block["patient_id"])
-        draws = draw(len(patients), RESAMPLES, settings.seed)
-        scored[key] = _score(block.assign(patient=patient), draws, settings)
+        table = predictions[key]
+        if key.test_site != site:  # a site's results share their rows, and so their resamples
+            site, bootstrap = key.test_site, Bootstrap.of_patients(table, settings.seed)
+        scored[key] = score_table(table, bootstrap, settings)
     return scored
 
 
-def _score(block: pd.DataFrame, draws: np.ndarray, settings: ComparisonOptions) -> Scored:
-    patients = draws.shape[1]
-    repeats = [
-        ScoredRows(rows, patients, settings.net_benefit_at) for _, rows in block.groupby("repeat")
-    ]
+def score_table(table: pd.DataFrame, bootstrap: Bootstrap, settings: ComparisonOptions) -> Scored:
+    """One result's predictions, with their `repeat`."""
+    repeats = [bootstrap.rows(rows, settings.net_benefit_at) for _, rows in table.groupby("repeat")]
     families = [
         METRICS[name] for name in dict.fromkeys([*METRICS.built_in_names(), *settings.metrics])
     ]
-    resamples, splits = [], []
-    for rows in repeats:
-        measures = _measures(families, rows)
-        resamples.append(resample(list(measures.values()), draws))
-        members = [
-            np.bincount(rows.patient[chosen], minlength=patients) > 0
-            for chosen in evaluations(rows.table, settings)
-        ]
-        splits.append(resample([measures[name] for name in COMPARED], np.array(members)))
-    resampled = dict(zip(measures, np.mean(resamples, axis=0), strict=True))
+    measures = [_measures(families, rows) for rows in repeats]
+    resampled = bootstrap.resample(*measures)
     estimates = {name: estimate(values) for name, values in resampled.items()}
+    splits = [
+        weighted([by_name[name] for name in COMPARED], _split_members(rows, settings))
+        for rows, by_name in zip(repeats, measures, strict=True)
+    ]
 
     placements = np.mean(
-        [delong.placements(r.label, r.risk, r.weight, r.patient, patients) for r in repeats], axis=0
+        [
+            delong.placements(rows.label, rows.risk, rows.weight, rows.patient, rows.patients)
+            for rows in repeats
+        ],
+        axis=0,
     )
     with_event, without = (
-        block.loc[block["label"] == each, "patient"].nunique() for each in (1, 0)
+        table.loc[table["label"] == label, "patient_id"].nunique() for label in (1, 0)
     )
     auroc, error = resampled["auroc"][0], delong.standard_error(placements, with_event, without)
     estimates["auroc_delong"] = (auroc, *delong.interval(auroc, error))
     distinct = (
-        block if len(repeats) == 1 else block.drop_duplicates(["stay_id", "prediction_minute"])
+        table if len(repeats) == 1 else table.drop_duplicates(["stay_id", "prediction_minute"])
     )
     return Scored(
         estimates=estimates,
@@ -108,8 +103,15 @@ def _measures(families: Iterable[MetricSpec], rows: ScoredRows) -> dict[str, Mea
     return measures
 
 
+def _split_members(rows: ScoredRows, settings: ComparisonOptions) -> np.ndarray:
+    """Whether each patient (column) is in each evaluation (row). As weights, it picks them out."""
+    patients = np.arange(rows.patients)
+    chosen = evaluations(rows.table, settings)
+    return np.array([np.isin(patients, rows.patient[is_member]) for is_member in chosen])
+
+
 def _alert_counts(rows: ScoredRows) -> list[int]:
     if rows.alert is None:
         return []
-    tables = [each.table for each in (rows, rows.stays) if each is not None]
+    tables = [rows.table] if rows.stays is None else [rows.table, rows.stays.table]
     return [n for table in tables for n in table.groupby(["label", "alert"])["patient"].nunique()]

@@ -6,9 +6,8 @@ from scipy.special import logit
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
-from models_py.comparison.bootstrap import draw_patients, estimate, resample
+from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.metrics import METRICS
-from models_py.comparison.metrics.scored_rows import ScoredRows
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -57,10 +56,10 @@ def table(seed, rows=120, rows_per_patient=3, digits=8):
 
 def measured(rows, resamples=0):
     """Every metric in the whole sample and then in each resample, and the draws."""
-    scored = ScoredRows(rows, rows["patient"].max() + 1, [0.2])
+    bootstrap = Bootstrap.of_patients(rows.sort_values("patient"), seed=1, resamples=resamples)
+    scored = bootstrap.rows(rows, [0.2])
     measures = {k: v for name in METRICS.names() for k, v in METRICS[name].prepare(scored).items()}
-    draws = draw_patients(scored.patients, resamples, seed=1)
-    return dict(zip(measures, resample(list(measures.values()), draws), strict=True)), draws
+    return bootstrap.resample(measures), bootstrap.draws
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from models_py.comparison.bootstrap import draw_patients, resample
+from models_py.comparison.bootstrap import Bootstrap
 from models_py.comparison.metrics.ranking import auroc
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
-from models_py.comparison.rules import RESAMPLES
+from models_py.comparison.metrics.scored_rows import Measure
 from models_py.learning.offset_logistic import log_losses, log_odds
 from models_py.learning.rows import sampling_weights
 
@@ -26,24 +25,22 @@ def weigh(facts: pd.DataFrame, risks: Mapping[str, np.ndarray], seed: int) -> Ev
     AUROC cannot see a wrong level of risk, which is all that recalibration changes. Log loss sees
     both that and the ranking.
     """
-    patient, people = pd.factorize(facts["patient"])
-    table = facts.filter(["label", "sampling_weight"]).assign(patient=patient)
-    label, draws = table["label"].to_numpy(), draw_patients(len(people), RESAMPLES, seed)
+    table = facts.filter(["label", "patient", "sampling_weight"])
+    label, bootstrap = table["label"].to_numpy(), Bootstrap.of_patients(facts, seed)
     rate = np.average(label, weights=sampling_weights(table))
     uninformed = _losses(label, np.full(len(label), rate))
     measures: dict[tuple[str, str], Measure] = {}
     for option, risk in risks.items():
-        rows = ScoredRows(table.assign(prediction=risk), len(people))
+        rows = bootstrap.rows(table.assign(prediction=risk))
         measures |= {
             ("skill", option): rows.ratio(100 * (uninformed - _losses(label, risk)), uninformed),
             ("auroc", option): auroc(rows)["auroc"],
             ("observed_expected", option): rows.ratio(label, risk),
         }
-    found: Evidence = {}
-    values = resample(list(measures.values()), draws)
-    for (metric, option), each in zip(measures, values, strict=True):
-        found.setdefault(metric, {})[option] = each
-    return found
+    evidence: Evidence = {}
+    for (metric, option), values in bootstrap.resample(measures).items():
+        evidence.setdefault(metric, {})[option] = values
+    return evidence
 
 
 def _losses(label: np.ndarray, risk: np.ndarray) -> np.ndarray:

@@ -125,7 +125,7 @@ def _site(
     risks = replace(bench, progress=no_progress).map(refitted_risk, arguments, "")
     for chosen, risk in zip(refits.values(), risks, strict=True):
         after[chosen] = risk
-    change = paired_change(task.rows.iloc[tested].assign(fold=folds), before, after, settings)
+    change = paired_change(task.rows.iloc[tested].assign(fold=folds), before, after, settings.seed)
 
     names_of_result = {
         "test_site": site,

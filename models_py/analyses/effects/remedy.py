@@ -7,11 +7,9 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from models_py.analyses.effects.explained import Explained
-from models_py.analyses.options import AnalysisOptions
-from models_py.base.terminal import no_progress
-from models_py.comparison.bootstrap import estimate
-from models_py.comparison.predictions import ROW_COLUMNS, Key
-from models_py.comparison.scoring import RANKING, score
+from models_py.comparison.bootstrap import Bootstrap, estimate
+from models_py.comparison.metrics.calibration import brier
+from models_py.comparison.metrics.ranking import auroc_within_fold
 from models_py.learning.offset_logistic import log_losses
 from models_py.learning.recipe import Recipe
 from models_py.learning.rows import Rows
@@ -54,18 +52,17 @@ def refitted_risk(
 
 
 def paired_change(
-    tested: pd.DataFrame, before: np.ndarray, after: np.ndarray, settings: AnalysisOptions
+    tested: pd.DataFrame, before: np.ndarray, after: np.ndarray, seed: int
 ) -> list[dict]:
     """Each metric before and after, and the difference's interval over the same resamples."""
-    rows = tested.filter([*ROW_COLUMNS, "sampling_weight"]).assign(repeat=0)
-    keys = [Key(name, "", "", "") for name in ("before", "after")]
-    predictions = {
-        key: rows.assign(prediction=risk) for key, risk in zip(keys, (before, after), strict=True)
-    }
-    scored = score(predictions, AnalysisOptions(settings.task, seed=settings.seed), no_progress)
-    found = []
-    for metric in (RANKING, "brier"):
-        old, new = (scored[key].resampled[metric] for key in keys)
-        change = dict(zip(("difference", "ci_low", "ci_high"), estimate(new - old), strict=True))
-        found.append({"metric": metric, "before": old[0], "after": new[0], **change})
-    return found
+    bootstrap = Bootstrap.of_patients(tested, seed)
+    old, new = (
+        bootstrap.resample(auroc_within_fold(rows) | brier(rows))
+        for rows in (bootstrap.rows(tested.assign(prediction=risk)) for risk in (before, after))
+    )
+    records = []
+    for metric in old:
+        difference, low, high = estimate(new[metric] - old[metric])
+        levels = {"metric": metric, "before": old[metric][0], "after": new[metric][0]}
+        records.append(levels | {"difference": difference, "ci_low": low, "ci_high": high})
+    return records

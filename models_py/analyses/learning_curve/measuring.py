@@ -7,10 +7,8 @@ import pandas as pd
 
 from models_py.analyses.bench import Bench
 from models_py.analyses.learning_curve.samples import Samples
-from models_py.comparison.bootstrap import draw_patients, resample
+from models_py.comparison.bootstrap import Bootstrap
 from models_py.comparison.metrics.ranking import auroc
-from models_py.comparison.metrics.scored_rows import ScoredRows
-from models_py.comparison.rules import RESAMPLES
 from models_py.learning.recipe import Recipe
 from models_py.learning.rows import Rows
 
@@ -65,18 +63,16 @@ class _Scorer:
     """Resamples both the test patients and the draws, in the same way for every curve."""
 
     def __init__(self, facts: pd.DataFrame, samples: Samples, seed: int) -> None:
-        tables = [facts.iloc[draw.test] for draw in samples.draws]
-        people = np.unique(np.concatenate([table["patient"] for table in tables]))
-        self.tables = [
-            table.assign(patient=np.searchsorted(people, table["patient"])) for table in tables
-        ]
-        self.patients = draw_patients(len(people), RESAMPLES, seed)
-        self.draws = draw_patients(len(tables), RESAMPLES, seed + 1).T
+        self.tables = [facts.iloc[draw.test] for draw in samples.draws]
+        tested = pd.concat(self.tables).sort_values("patient")
+        self.of_patients = Bootstrap.of_patients(tested, seed)
+        self.of_draws = Bootstrap(pd.RangeIndex(len(self.tables)), seed + 1)
 
     def mean(self, risks: list[np.ndarray]) -> np.ndarray:
-        scored = (
-            ScoredRows(table.assign(prediction=risk), self.patients.shape[1])
-            for table, risk in zip(self.tables, risks, strict=True)
-        )
-        measures = [auroc(rows)["auroc"] for rows in scored]
-        return np.average(resample(measures, self.patients), axis=0, weights=self.draws)
+        """The resampled mean AUROC over the draws, given the risks of each."""
+        measures = {
+            draw: auroc(self.of_patients.rows(table.assign(prediction=risk)))["auroc"]
+            for draw, (table, risk) in enumerate(zip(self.tables, risks, strict=True))
+        }
+        by_draw = list(self.of_patients.resample(measures).values())
+        return np.average(by_draw, axis=0, weights=self.of_draws.draws.T)

@@ -9,10 +9,9 @@ from models_py.analyses.nurses.assignment import TOLERANCE, assign, spread
 from models_py.analyses.options import WARD_PATIENTS
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section, Table
-from models_py.comparison.bootstrap import draw_patients, estimate
+from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.result import Result
-from models_py.comparison.rules import RESAMPLES
 
 LABEL = "Assigning nurses by predicted risk"
 MOST_SITES = 2
@@ -85,13 +84,13 @@ def _regrets(bench: Bench, keys: list[Key], wards: np.ndarray) -> pd.DataFrame:
         acuities.append(risk["prediction"].loc[wards.ravel()].to_numpy().reshape(wards.shape))
     arguments = [(ward, n) for n in settings.nurses for ward in np.stack(acuities, axis=1)]
     found = np.array(bench.map(ward_regrets, arguments, "Assigning nurses"))
-    draws = draw_patients(len(wards), RESAMPLES, settings.seed)
+    bootstrap = Bootstrap(pd.RangeIndex(len(wards)), settings.seed)
     keys = [*keys, Key(NO_MODEL, "", "", keys[0].test_site)]
     records = [
         (
             *key,
             nurses,
-            *estimate(draws @ regret / len(wards)),
+            *estimate(bootstrap.totals(regret) / len(wards)),
             regret.std(ddof=1),
             len(wards),
             proven,

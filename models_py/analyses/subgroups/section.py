@@ -1,7 +1,6 @@
 """Whether a model ranks and calibrates as well in each subgroup of a site's patients."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -22,13 +21,13 @@ from models_py.analyses.subgroups.groupings import (
 )
 from models_py.analyses.views import View, views
 from models_py.base.privacy import SMALLEST_SHOWN
-from models_py.comparison.bootstrap import draw_patients, estimate, resample
+from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.metrics.ranking import auroc
-from models_py.comparison.metrics.scored_rows import ScoredRows
+from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.reading import ROW_KEY
 from models_py.comparison.result import Result
-from models_py.comparison.rules import FEWEST_TO_SCORE, RESAMPLES
+from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.task import Task
 from models_py.learning.rows import rarer_outcome_patients
 from models_py.warehouse.store import Store
@@ -37,7 +36,6 @@ LABEL = "Subgroups"
 MOST_LEVELS = 12  # of one grouping, at one site
 MODELS_DRAWN = 3
 PANELS = 4  # in one figure
-METRICS = ("auroc", "observed_expected")
 COLUMNS = [
     *(*RESULT_KEY, "grouping", "level", "metric", "value", "ci_low", "ci_high"),
     *("n", "n_positive", "is_small"),
@@ -114,38 +112,38 @@ def _subgroups(bench: Bench, site: str, groupings: Sequence[str]) -> pd.DataFram
 
 
 def _score(result: Result, keys: list[Key], subgroups: pd.DataFrame) -> Iterator[tuple]:
-    blocks = [result.by_result[key] for key in keys]
     # A site's results share their rows, in one order.
-    rows = blocks[0].assign(patient=pd.factorize(blocks[0]["patient_id"])[0])
-    rows = rows.drop(columns="patient_id")
+    rows = result.by_result[keys[0]]
+    rows = rows.assign(patient=pd.factorize(rows["patient_id"])[0]).drop(columns="patient_id")
+    risks = {key: result.by_result[key]["prediction"].to_numpy() for key in keys}
     for grouping, by_stay in subgroups.items():
         level = by_stay.loc[rows["stay_id"]].array
         common = by_stay.value_counts().loc[lambda stays: stays > 0].index[:MOST_LEVELS]
         for name in common.sort_values() if len(common) > 1 else ():
             is_member = np.asarray(level == name)
-            own = rows[is_member]
-            if (rarer := rarer_outcome_patients(own)) < FEWEST_TO_SCORE:
+            members = rows[is_member]
+            if (rarer := rarer_outcome_patients(members)) < FEWEST_TO_SCORE:
                 continue
-            patient, patients = pd.factorize(own["patient"])
-            draws = draw_patients(len(patients), RESAMPLES, result.settings.seed)
-            distinct = own.drop_duplicates(["stay_id", "prediction_minute"])
+            distinct = members.drop_duplicates(["stay_id", "prediction_minute"])
             sizes = (len(distinct), distinct["label"].sum(), rarer < SMALLEST_SHOWN)
-            risks = [block["prediction"].to_numpy()[is_member] for block in blocks]
-            found = _resampled(own.assign(patient=patient), risks, draws)
-            for (key, metric), values in zip(product(keys, METRICS), found, strict=True):
+            bootstrap = Bootstrap.of_patients(members, result.settings.seed)
+            # All results are resampled together, as readying the draws costs more than one does.
+            repeats = [
+                {
+                    (key, metric): measure
+                    for key, risk in risks.items()
+                    for metric, measure in _measures(
+                        bootstrap.rows(repeat.assign(prediction=risk[repeat.index]))
+                    ).items()
+                }
+                for _, repeat in members.groupby("repeat")
+            ]
+            for (key, metric), values in bootstrap.resample(*repeats).items():
                 yield *key, grouping, name, metric, *estimate(values), *sizes
 
 
-def _resampled(table: pd.DataFrame, risks: list[np.ndarray], draws: np.ndarray) -> np.ndarray:
-    """Each result's METRICS (rows). They go together, as readying the draws costs more than one."""
-    repeats = []
-    for chosen in table.groupby("repeat").indices.values():
-        measures = []
-        for risk in risks:
-            rows = ScoredRows(table.assign(prediction=risk).iloc[chosen], draws.shape[1])
-            measures += [auroc(rows)["auroc"], rows.ratio(rows.label, rows.risk)]
-        repeats.append(resample(measures, draws))
-    return np.mean(repeats, axis=0)
+def _measures(rows: ScoredRows) -> dict[str, Measure]:
+    return auroc(rows) | {"observed_expected": rows.ratio(rows.label, rows.risk)}
 
 
 def _draw(result: Result, shown: pd.DataFrame, chosen: list[View], number: int) -> Picture:
