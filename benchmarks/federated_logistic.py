@@ -8,7 +8,7 @@ import argparse
 import numpy as np
 
 from models_py import Store
-from models_py.analyses.effects.terms import encoded_inputs
+from models_py.analyses.effects.terms import input_labels
 from models_py.comparison.models import build_models
 from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
@@ -24,8 +24,8 @@ def main() -> None:
         rows = model.rows(task)[np.flatnonzero(task.splits[0].fold != fold)]
         pooled = model.recipe.fit(rows).model
         federated = Federation().learn(model.recipe, rows, "logistic").model
-        apart = np.abs(pooled.classifier_.coef_ - federated.classifier_.coef_)[0]
-        print(f"without fold {fold}: {apart.max():.1e}, {encoded_inputs(pooled)[apart.argmax()]}")
+        apart = np.abs(pooled.classifier_.coef_[0] - federated.classifier_.weights)
+        print(f"without fold {fold}: {apart.max():.1e}, {input_labels(pooled)[apart.argmax()]}")
 
 
 if __name__ == "__main__":

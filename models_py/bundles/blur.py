@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.privacy import SMALLEST_SHOWN
-from models_py.bundles import heads
 from models_py.bundles.crowd import BEYOND_ALL, Crowd, is_crowd
-from models_py.bundles.plain import significant
-from models_py.bundles.predictor import Input, IsAmong, Number, Tabular, matrix_of
+from models_py.bundles.predictor import Tabular
+from models_py.learning import heads
+from models_py.learning.inputs import Input, IsAmong, Number, matrix_of
+from models_py.learning.plain import significant
 
 # In full, a leaf's risk is a fraction that gives its count of events.
 LEAF_DIGITS = {"risk": 2, "log_odds": 5}
@@ -80,20 +81,18 @@ def rare_flags(inputs: Sequence[Input], matrix: np.ndarray, patient: np.ndarray)
     )
 
 
-def _silenced(
-    head: heads.Linear | heads.Perceptron | heads.AdditiveUnits, is_rare: np.ndarray
-) -> dict:
+def _silenced(head: heads.Linear | heads.Layers | heads.AdditiveUnits, is_rare: np.ndarray) -> dict:
     if isinstance(head, heads.Linear):
         return {"weights": np.where(is_rare, 0, head.weights).tolist()}
     if isinstance(head, heads.AdditiveUnits):
         pairs = zip(head.terms, is_rare, strict=True)
-        return {"terms": [heads.Units(slope=0) if rare else term for term, rare in pairs]}
+        return {"terms": [heads.UnitCurve(slope=0) if rare else term for term, rare in pairs]}
     first, *others = head.layers
     weights = np.where(is_rare[:, None], 0, first.weights).tolist()
     return {"layers": [heads.Layer(weights=weights, biases=first.biases), *others]}
 
 
-def _steps(term: heads.Steps, column: np.ndarray, patient: np.ndarray) -> heads.Steps:
+def _steps(term: heads.StepCurve, column: np.ndarray, patient: np.ndarray) -> heads.StepCurve:
     """Each new step has the mean of its rows' old scores."""
     crowd, is_missing = Crowd(column, patient), np.isnan(column)
     cuts = sorted(set(map(crowd.cut, term.cuts)) - {BEYOND_ALL, -BEYOND_ALL})
@@ -101,7 +100,7 @@ def _steps(term: heads.Steps, column: np.ndarray, patient: np.ndarray) -> heads.
     step = np.searchsorted(cuts, known, side="right")
     scores = np.bincount(step, term.of(known), 1) / np.bincount(step, minlength=1).clip(1)
     if_missing = term.if_missing if is_crowd(patient[is_missing]) else 0
-    return heads.Steps(cuts=cuts, scores=scores.tolist(), if_missing=if_missing)
+    return heads.StepCurve(cuts=cuts, scores=scores.tolist(), if_missing=if_missing)
 
 
 def _renumbered(tree: heads.Tree, used: list[int]) -> heads.Tree:

@@ -6,8 +6,9 @@ from pydantic import Field, model_validator
 
 from models_py.bundles.ensemble import Ensemble
 from models_py.bundles.network import SequenceNetwork
-from models_py.bundles.plain import Hours, Plain, Share, Text, Word, require
-from models_py.bundles.predictor import Correction, IsAmong, Tabular
+from models_py.bundles.predictor import Correction, Tabular
+from models_py.learning.inputs import IsAmong
+from models_py.learning.plain import Hours, Plain, Share, Text, Word, require
 
 Predictor = Tabular | SequenceNetwork | Ensemble
 Source = Literal["concept", "static", "attribute", "score"]

@@ -4,7 +4,7 @@ import numpy as np
 
 from models_py.analyses.effects.contributions import contributions
 from models_py.analyses.effects.curves import effect_curve
-from models_py.analyses.effects.terms import own_terms
+from models_py.analyses.effects.terms import exact_terms
 from models_py.bundles.content import Effect
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
@@ -16,7 +16,7 @@ SAMPLED_ROWS = 500  # where each costs many predictions
 
 def effects_of(fitted: Fitted, rows: Rows, seed: int) -> list[Effect]:
     """Of the features that move the log-odds most, in the training rows."""
-    is_cheap = own_terms(fitted, rows.features.iloc[:1]) is not None
+    is_cheap = exact_terms(fitted, rows.features.iloc[:1]) is not None
     drawn = np.random.default_rng(seed).permutation(len(rows.facts))
     rows = rows[drawn[: ROWS if is_cheap else SAMPLED_ROWS]].with_only(fitted.columns)
     parts = contributions(fitted, rows.features, seed=seed).values

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from models_py.bundles.network import Channel, SequenceNetwork
-from models_py.bundles.plain import Plain
-from models_py.bundles.predictor import Correction, Input, Tabular
+from models_py.bundles.predictor import Correction, Tabular
+from models_py.learning.inputs import Input
+from models_py.learning.plain import Plain
 from models_py.learning.sequences.channels import Channels
 from models_py.learning.sequences.file import Sequences
 

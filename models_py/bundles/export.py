@@ -14,13 +14,12 @@ from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.base.terminal import Progress, no_progress
 from models_py.bundles import definition as defining
 from models_py.bundles.content import Bundle, BundledFeature, Card, Definition, Predictor, Threshold
-from models_py.bundles.convert import HOLDS_ROWS
+from models_py.bundles.convert import holds_rows
 from models_py.bundles.crowd import is_crowd
 from models_py.bundles.effects import effects_of
 from models_py.bundles.fitting import fit_portable
 from models_py.bundles.here import concepts_here
 from models_py.bundles.performance import measure
-from models_py.bundles.plain import significant
 from models_py.bundles.predictor import Tabular
 from models_py.comparison.cautions import cautions, runnable
 from models_py.comparison.models import Model, build_models
@@ -29,6 +28,7 @@ from models_py.comparison.provenance import versions
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.task import Task, load_task
 from models_py.evaluation.settings import Settings
+from models_py.learning.plain import significant
 from models_py.learning.recipe import CAUTION, Fitted
 from models_py.learning.rows import Rows, rarer_outcome_patients, sampling_weights
 from models_py.learning.sequences.file import SITE, STEP
@@ -109,7 +109,7 @@ def _check_settings(settings: Settings) -> None:
     if len(settings.model_names) != 1:
         raise WardhouseError("A bundle holds one model. Name one.")
     if settings.impute == "knn":
-        raise WardhouseError(HOLDS_ROWS)
+        raise holds_rows()
     if settings.site_by or settings.repeats > 1 or not (settings.cross_fits or settings.holdout):
         raise WardhouseError("An export takes whole sites, and one split: folds or a hold-out.")
 

@@ -16,7 +16,7 @@ from models_py.bundles.blur import blur, common_features
 from models_py.bundles.content import Predictor
 from models_py.bundles.convert import convert, require_same
 from models_py.bundles.libraries import no_plain_form
-from models_py.learning.encoding import ROWS_AT_ONCE, sample_rows
+from models_py.learning.encoding import SAMPLED_ROWS, sample_rows
 from models_py.learning.estimators.iread import Iread
 from models_py.learning.recipe import Fitted, Recipe, evenly_sampled
 from models_py.learning.rows import Rows
@@ -48,7 +48,7 @@ def fit_portable(recipe: Recipe, rows: Rows) -> Portable:
 def _tabular(recipe: Recipe, rows: Rows) -> Portable:
     seed = recipe.settings.seed
     # The rows from which the encoder takes its means.
-    rows = rows.with_only(_common(_sample(rows, ROWS_AT_ONCE, seed)))
+    rows = rows.with_only(_common(_sample(rows, SAMPLED_ROWS, seed)))
     fitted = recipe.fit(rows)
     exact, checked = convert(fitted), _sample(rows, CHECKED_ROWS, seed).features
     require_same(exact.risk(checked), fitted.risk(checked))

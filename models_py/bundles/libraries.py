@@ -10,17 +10,15 @@ import numpy as np
 from scipy.special import logit
 
 from models_py.base.errors import WardhouseError
-from models_py.bundles import heads
-from models_py.learning.estimators.cox import ProportionalHazards
+from models_py.learning import heads
 from models_py.learning.estimators.iread import LightTrees
-from models_py.learning.risk_model import TabularModel
+from models_py.learning.risk_model import MatrixModel
 
 
-def head_of(model: TabularModel) -> heads.Head:
+def head_of(model: MatrixModel) -> heads.Head:
     classifier = model.classifier_
-    if isinstance(model, ProportionalHazards):  # its baseline is one number, not a curve
-        baseline, slopes = classifier
-        return heads.Linear(intercept=baseline, weights=slopes.tolist(), link="log_hazard")
+    if isinstance(classifier, heads.Head):
+        return classifier
     match type(classifier).__name__:
         case "LogisticRegression":
             weights = classifier.coef_[0].tolist()
@@ -30,25 +28,25 @@ def head_of(model: TabularModel) -> heads.Head:
                 heads.Layer(weights=weights.tolist(), biases=biases.tolist())
                 for weights, biases in zip(classifier.coefs_, classifier.intercepts_, strict=True)
             ]
-            return heads.Perceptron(layers=layers, activation=classifier.activation)
+            return heads.Layers(layers=layers, activation=classifier.activation)
         case "DecisionTreeClassifier" | "RandomForestClassifier":
             trees = getattr(classifier, "estimators_", [classifier])
-            return heads.Trees(leaves="risk", trees=[_tree(each.tree_) for each in trees])
+            return heads.Trees(leaves="risk", trees=[_tree(tree.tree_) for tree in trees])
         case "XGBClassifier":
-            return boosted_trees(classifier.get_booster())
+            return _boosted_trees(classifier.get_booster())
         case "ExplainableBoostingClassifier" if not _has_interactions(classifier):
             terms = [
-                heads.Steps(cuts=cuts.tolist(), scores=scores[1:-1].tolist(), if_missing=scores[0])
+                heads.StepCurve(
+                    cuts=cuts.tolist(), scores=scores[1:-1].tolist(), if_missing=scores[0]
+                )
                 for (cuts, *_), scores in zip(
                     classifier.bins_, classifier.term_scores_, strict=True
                 )
             ]
             return heads.AdditiveSteps(intercept=classifier.intercept_[0], terms=terms)
         case "Booster" if isinstance(model, LightTrees):
-            trees = [each["tree_structure"] for each in classifier.dump_model()["tree_info"]]
+            trees = [tree["tree_structure"] for tree in classifier.dump_model()["tree_info"]]
             return heads.Trees(leaves="log_odds", trees=list(map(_light_tree, trees)))
-        case "IGANN":
-            return _additive_units(model)
     raise no_plain_form(classifier)
 
 
@@ -59,7 +57,7 @@ def no_plain_form(model: object) -> WardhouseError:
     )
 
 
-def boosted_trees(booster: Any) -> heads.Trees:
+def _boosted_trees(booster: Any) -> heads.Trees:
     learner = json.loads(booster.save_raw("json"))["learner"]
     trees = [
         heads.Tree(
@@ -113,22 +111,3 @@ def _light_tree(root: dict) -> heads.Tree:
 def _just_above(cut: Any) -> Any:
     """For the libraries that send a value on the cut to the left."""
     return np.nextafter(np.minimum(cut, np.finfo("float32").max, dtype=float), np.inf)
-
-
-def _additive_units(model: Any) -> heads.AdditiveUnits:
-    network, slopes = model.classifier_, model.linear_.coef_[0].astype(float)
-    scales: list[list[float]] = [[] for _ in slopes]
-    weights: list[list[float]] = [[] for _ in slopes]
-    for each in network.regressors:
-        hidden, curved = each.hidden_mat.numpy(), each.n_numerical_cols
-        outputs = network.boost_rate * each.output_model.coef_.numpy()
-        for at, column in enumerate(model.order_[:curved]):
-            own = slice(at * each.n_hid, (at + 1) * each.n_hid)
-            scales[column] += hidden[at, own].tolist()
-            weights[column] += outputs[own].tolist()
-        slopes[model.order_[curved:]] += outputs[curved * each.n_hid :]
-    terms = [
-        heads.Units(slope=slope, scales=own_scales, weights=own_weights)
-        for slope, own_scales, own_weights in zip(slopes, scales, weights, strict=True)
-    ]
-    return heads.AdditiveUnits(intercept=model.linear_.intercept_[0], terms=terms)

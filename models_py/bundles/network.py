@@ -10,8 +10,9 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from models_py.base.errors import WardhouseError
 from models_py.base.extras import require_modules
-from models_py.bundles.plain import Hours, Plain, Text, Word, require
-from models_py.bundles.predictor import MOST_INPUTS, Correction, Input, matrix_of
+from models_py.bundles.predictor import MOST_INPUTS, Correction
+from models_py.learning.inputs import Input, matrix_of
+from models_py.learning.plain import Hours, Plain, Text, Word, require
 from models_py.learning.sequences.channels import Channels
 from models_py.learning.sequences.file import STEP, Sequences
 

@@ -1,6 +1,5 @@
 """A fitted sequence model as plain data, and then as fit to share."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -12,13 +11,14 @@ from models_py.bundles import blur as blurring
 from models_py.bundles import convert as tabular
 from models_py.bundles.ensemble import Ensemble
 from models_py.bundles.network import Array, Channel, SequenceNetwork
-from models_py.bundles.predictor import Correction, Input, matrix_of
+from models_py.bundles.predictor import Correction
 from models_py.learning.estimators.iread import Iread, StackedLstm
+from models_py.learning.inputs import Input, matrix_of
 from models_py.learning.recipe import Fitted
 from models_py.learning.sequences.calibration import Calibration
 from models_py.learning.sequences.estimator import SHAPE
+from models_py.learning.sequences.scaling import ON_ARCSINH
 
-ON_ARCSINH = re.compile(r"\(arcsinh\) (.+)")  # as the scaling names a static's second column
 CALIBRATION_STEP = 0.5  # of the log-odds
 
 
@@ -63,9 +63,7 @@ def _network(model: Any, correction: Correction | None) -> SequenceNetwork:
         ],
         window_hours=stored.window_hours,
         lag_hours=stored.lag_hours,
-        inputs=[]
-        if encoder is None
-        else [_of_its_feature(each) for each in tabular.inputs_of(encoder, {})],
+        inputs=list(map(_of_its_feature, tabular.checked_inputs(encoder, {}))) if encoder else [],
         weights={
             name: _array(own.cpu().numpy()) for name, own in model.network_.state_dict().items()
         },
@@ -98,9 +96,12 @@ def _on_a_grid(curve: Correction) -> Correction:
     return Correction(at=at.tolist(), added=np.interp(at, curve.at, curve.added).round(3).tolist())
 
 
-def _of_its_feature(each: Input) -> Input:
-    match = ON_ARCSINH.fullmatch(each.feature)
-    return each.model_copy(update={"feature": match[1], "arcsinh": True}) if match else each
+def _of_its_feature(model_input: Input) -> Input:
+    """Training adds a column for a static's arcsinh. A bundle takes it from the static itself."""
+    if not model_input.feature.startswith(ON_ARCSINH):
+        return model_input
+    feature = model_input.feature.removeprefix(ON_ARCSINH)
+    return model_input.model_copy(update={"feature": feature, "arcsinh": True})
 
 
 def _array(values: np.ndarray) -> Array:

@@ -1,76 +1,19 @@
 """A model of a table of features: how each becomes inputs, a head, and a last correction."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from functools import partial
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 from scipy.special import expit
 
-from models_py.bundles.heads import Head
-from models_py.bundles.plain import Plain, Text, require
+from models_py.learning.heads import Head, risk_of
+from models_py.learning.inputs import Input, matrix_of
 from models_py.learning.offset_logistic import log_odds
+from models_py.learning.plain import Plain, require
 
-ROWS_AT_ONCE = 10_000
 MOST_INPUTS = 10_000
-
-
-class Measured(Plain):
-    feature: Text
-    within: tuple[float, float] | None = None  # other values count as missing
-    arcsinh: bool = False  # taken first
-
-    def values(self, features: pd.DataFrame) -> np.ndarray:
-        values = features[self.feature].to_numpy("float32").astype(float)
-        values = np.arcsinh(values) if self.arcsinh else values
-        if self.within is None:
-            return values
-        return np.where((values >= self.within[0]) & (values <= self.within[1]), values, np.nan)
-
-
-class Number(Measured):
-    kind: Literal["number"] = "number"
-    fill: float | None = None
-    centre: float = 0.0
-    scale: float = Field(default=1.0, gt=0)
-    clip: float | None = Field(default=None, gt=0)
-
-    def of(self, features: pd.DataFrame) -> np.ndarray:
-        values = self.values(features)
-        if self.fill is not None:
-            values = np.where(np.isnan(values), self.fill, values)
-        scaled = (values - self.centre) / self.scale
-        return scaled if self.clip is None else scaled.clip(-self.clip, self.clip)
-
-
-class IsMissing(Measured):
-    kind: Literal["is_missing"] = "is_missing"
-
-    def of(self, features: pd.DataFrame) -> np.ndarray:
-        return np.isnan(self.values(features))
-
-
-class IsAmong(Plain):
-    kind: Literal["is_among"] = "is_among"
-    feature: Text
-    levels: list[Text | None]
-
-    def of(self, features: pd.DataFrame) -> np.ndarray:
-        values = features[self.feature]
-        named = [each for each in self.levels if each is not None]
-        return (values.isin(named) | (values.isna() & (None in self.levels))).to_numpy()
-
-
-Input = Annotated[Number | IsMissing | IsAmong, Field(discriminator="kind")]
-
-
-def matrix_of(inputs: Sequence[Input], features: pd.DataFrame) -> np.ndarray:
-    """In float32, on which the models were trained: a tree's cut may lie on such a number."""
-    matrix = np.empty((len(features), len(inputs)), dtype="float32", order="F")
-    for column, each in zip(matrix.T, inputs, strict=True):
-        column[:] = each.of(features)
-    return matrix
 
 
 class Correction(Plain):
@@ -98,7 +41,7 @@ class Correction(Plain):
 class Tabular(Plain):
     kind: Literal["tabular"] = "tabular"
     inputs: list[Input] = Field(min_length=1, max_length=MOST_INPUTS)
-    head: Head
+    head: Head = Field(discriminator="kind")
     correction: Correction | None = None
 
     @model_validator(mode="after")
@@ -107,8 +50,5 @@ class Tabular(Plain):
         return self
 
     def risk(self, features: pd.DataFrame) -> np.ndarray:
-        risk = np.empty(len(features))
-        for start in range(0, len(features), ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
-            risk[rows] = self.head.risk(matrix_of(self.inputs, features.iloc[rows]).astype(float))
+        risk = risk_of(self.head, partial(matrix_of, self.inputs), features)
         return self.correction.of(risk) if self.correction else risk

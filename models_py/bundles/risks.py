@@ -13,8 +13,9 @@ from models_py.base.terminal import Progress
 from models_py.bundles import definition as defining
 from models_py.bundles import fit_check
 from models_py.bundles.content import Bundle, BundledFeature, Definition
-from models_py.bundles.predictor import IsAmong, Tabular
+from models_py.bundles.predictor import Tabular
 from models_py.comparison.reading import COHORT_COLUMNS, OPTIONAL_COLUMNS, ORDER, checked_rows
+from models_py.learning.inputs import IsAmong
 from models_py.learning.sequences.extraction import extract
 from models_py.learning.sequences.file import STEP
 from models_py.warehouse.store import Store

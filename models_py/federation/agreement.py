@@ -3,11 +3,11 @@
 import json
 
 import numpy as np
-from sklearn.compose import ColumnTransformer
 
 from models_py.federation.messages import Message
 from models_py.learning.cleaning import Trimming
-from models_py.learning.encoding import Encoding, Summary, encoder_from
+from models_py.learning.encoding import Encoder, Encoding, encoder_from
+from models_py.learning.summaries import Summary
 
 PREFIX = "agreed."
 
@@ -17,7 +17,9 @@ def prefixed(agreement: Message) -> Message:
 
 
 def agreed(message: Message) -> Message:
-    return {name[len(PREFIX) :]: each for name, each in message.items() if name.startswith(PREFIX)}
+    return {
+        name[len(PREFIX) :]: value for name, value in message.items() if name.startswith(PREFIX)
+    }
 
 
 def trimming_of(agreement: Message) -> Trimming:
@@ -34,7 +36,7 @@ def trimming_of(agreement: Message) -> Trimming:
     )
 
 
-def encoder_of(agreement: Message) -> ColumnTransformer:
+def encoder_of(agreement: Message) -> Encoder:
     summary = Summary(
         rows=agreement["rows"],
         numeric=agreement["numeric"].tolist(),

@@ -14,8 +14,9 @@ from models_py.federation.agreement import agreed, encoder_of, prefixed, trimmin
 from models_py.federation.algorithms import ALGORITHMS
 from models_py.federation.messages import Message, digest, load, plain, save
 from models_py.federation.site import Site
+from models_py.learning.heads import Head
 from models_py.learning.recipe import CAUTION, Fitted, Recipe
-from models_py.learning.risk_model import TabularModel
+from models_py.learning.risk_model import MatrixModel, TabularModel
 from models_py.learning.sequences.estimator import LEARNT_NOTHING
 
 
@@ -123,12 +124,13 @@ def train(
 
 def finished(algorithm: str, estimator: Any, state: Message) -> Fitted:
     """The model that a last state stands for. The state is plain data, so it may travel."""
-    model, agreement = clone(estimator), agreed(state)
-    if isinstance(model, TabularModel):
-        model.encoder_ = encoder_of(agreement)
+    agreement = agreed(state)
+    model = ALGORITHMS[algorithm].finish(estimator, state)
+    if isinstance(model, Head):
+        model = MatrixModel.of(encoder_of(agreement), model)
     encoded = [*agreement["numeric"], *agreement["categorical"]]
     return Fitted(
-        model=ALGORITHMS[algorithm].finish(model, state),
+        model=model,
         trimming=trimming_of(agreement),
         columns=[str(name) for name in agreement.get("columns", encoded)],
         shift=float(np.log(agreement["heaviest"][1] / agreement["heaviest"][0])),

@@ -16,7 +16,6 @@ from models_py.federation.gate import Gate
 from models_py.federation.merging import distinct, without_rare_levels, without_rare_numbers
 from models_py.federation.messages import Message, digest
 from models_py.learning.cleaning import without_sparse_rows
-from models_py.learning.encoding import encode
 from models_py.learning.risk_model import validation_parts
 from models_py.learning.rows import Rows, rarer_outcome_patients
 from models_py.learning.sequences.scaling import with_logarithms
@@ -97,7 +96,7 @@ class Prepared:
 
     def encoded(self, rows: np.ndarray) -> np.ndarray:
         features = self.features.iloc[rows]
-        matrix, patient = encode(encoder_of(self.agreement), features), self.patient[rows]
+        matrix, patient = encoder_of(self.agreement).matrix(features), self.patient[rows]
         for column in matrix.T:
             column[:] = without_rare_numbers(np.ascontiguousarray(column), patient)
         return matrix

@@ -16,8 +16,6 @@ from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
 class OffsetModel(TabularModel):
     """A model that can start from given log-odds, and so continue a fitted one."""
 
-    start_: BaseEstimator | None = None
-
     @abstractmethod
     def _fit_classifier(
         self,

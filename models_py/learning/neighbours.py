@@ -3,11 +3,9 @@
 That one counts shared features without BLAS, and searches again for every column.
 """
 
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.validation import validate_data
 
 NEIGHBOURS = 5
 PAIRS_AT_ONCE = 2_000_000
@@ -16,20 +14,19 @@ DONOR_BITS = 32
 UNRELATED = int(np.float32(np.inf).view(np.int32)) << DONOR_BITS
 
 
-class NeighbourImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+@dataclass(frozen=True, eq=False)
+class NeighbourImputer:
     """The mean of the nearest training rows that have the feature.
 
     Distance is the mean squared difference over the features that both rows have. A row that
     shares none with any donor gets the feature's mean.
     """
 
-    def fit(self, X: np.ndarray, y: None = None) -> Self:
-        self.donors_ = validate_data(self, X, ensure_all_finite="allow-nan", copy=True)
-        return self
+    donors: np.ndarray  # the training rows
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        filled = validate_data(self, X, ensure_all_finite="allow-nan", copy=True, reset=False)
-        is_known, values = _split(self.donors_)
+    def filled(self, matrix: np.ndarray) -> np.ndarray:
+        filled = matrix.copy()
+        is_known, values = _split(self.donors)
         terms, means = np.hstack([values**2, values, is_known]), values.sum(0) / is_known.sum(0)
         groups = [
             (columns, np.flatnonzero(is_known[:, columns[0]]), values[:, columns])
@@ -40,12 +37,13 @@ class NeighbourImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         for start in range(0, len(incomplete), step):
             rows = filled[chosen := incomplete[start : start + step]]
             ranks, is_gap = _ranks(rows, terms, is_known), np.isnan(rows)
-            found = np.empty(rows.shape)
+            estimates = np.empty(rows.shape)
             for columns, donors, offered in groups:
                 if len(lacking := np.flatnonzero(is_gap[:, columns].any(axis=1))):
-                    own = ranks[lacking].take(donors, axis=1)
-                    found[lacking[:, None], columns] = _nearest_mean(own, offered, means[columns])
-            rows[is_gap] = found[is_gap]
+                    to_donors = ranks[lacking].take(donors, axis=1)
+                    nearest = _nearest_mean(to_donors, offered, means[columns])
+                    estimates[lacking[:, None], columns] = nearest
+            rows[is_gap] = estimates[is_gap]
             filled[chosen] = rows
         return filled
 
@@ -58,8 +56,8 @@ def _split(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _measured_together(is_known: np.ndarray) -> list[list[int]]:
     """Columns with the same donors, such as a concept's minimum and maximum, share a search."""
     groups: dict[bytes, list[int]] = {}
-    for column, own in enumerate(is_known.T):
-        groups.setdefault(own.tobytes(), []).append(column)
+    for column, is_donor in enumerate(is_known.T):
+        groups.setdefault(is_donor.tobytes(), []).append(column)
     return list(groups.values())
 
 
@@ -67,6 +65,7 @@ def _ranks(rows: np.ndarray, donor_terms: np.ndarray, donor_is_known: np.ndarray
     """By row and donor: whole numbers in the order of the distances."""
     is_known, values = _split(rows)
     shared = is_known @ donor_is_known.T
+    # The sum of (x - y)^2 = x^2 - 2xy + y^2 over the shared features, as one matrix product.
     distance = np.hstack([is_known, -2 * values, values**2]) @ donor_terms.T
     distance /= np.maximum(shared, 1)
     # In float32 and away from 0, equal distances stay equal whatever the products' rounding.

@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted
 
-from models_py.learning.encoding import Encoding, encode, fit_encoder
+from models_py.learning.encoding import Encoder, Encoding, fit_encoder
+from models_py.learning.heads import Head, risk_of
 
 VALIDATION_PARTS = 5
 # A ridge penalty as a prior: all inputs together move the log-odds with a standard deviation
@@ -36,8 +36,31 @@ class RiskModel(ClassifierMixin, BaseEstimator, ABC):
         return self.predict_proba(X).argmax(axis=1)
 
 
-class TabularModel(RiskModel):
-    """Encodes a frame of numbers and categories as a matrix, then fits a classifier to it.
+class MatrixModel(RiskModel):
+    """Encodes a frame of numbers and categories as a matrix, which a classifier scores."""
+
+    encoder_: Encoder
+    classifier_: Any  # a Head, or a library's model
+    start_: BaseEstimator | None = None  # the model that it was fine-tuned from
+
+    @staticmethod
+    def of(encoder: Encoder, head: Head) -> "MatrixModel":
+        """A model that was trained elsewhere, as by a federation."""
+        model = MatrixModel()
+        model.encoder_, model.classifier_ = encoder, head
+        return model
+
+    def risk(self, X: pd.DataFrame) -> np.ndarray:
+        if isinstance(self.classifier_, Head):
+            return risk_of(self.classifier_, self.matrix, X)
+        return self.classifier_.predict_proba(self.matrix(X))[:, 1]
+
+    def matrix(self, X: pd.DataFrame) -> np.ndarray:
+        return self.encoder_.matrix(X)
+
+
+class TabularModel(MatrixModel):
+    """Fits the encoder, and then a classifier to its matrix.
 
     `encoding` overrides fields of the model's ENCODING, and `tuned` its classifier's settings.
     """
@@ -76,17 +99,10 @@ class TabularModel(RiskModel):
             )
         return self
 
-    def risk(self, X: pd.DataFrame) -> np.ndarray:
-        return self.classifier_.predict_proba(self.matrix(X))[:, 1]
-
-    def matrix(self, X: pd.DataFrame) -> np.ndarray:
-        check_is_fitted(self)
-        return encode(self.encoder_, X)
-
     def _fit_matrix(self, X: pd.DataFrame) -> np.ndarray:
         encoding = replace(self.ENCODING, **self.encoding or {})
-        self.encoder_, matrix = fit_encoder(X, encoding, self.random_state)
-        return matrix
+        self.encoder_ = fit_encoder(X, encoding, self.random_state)
+        return self.matrix(X)
 
     def _settings(self, **defaults: Any) -> dict:
         return {**defaults, "random_state": self.random_state, **(self.tuned or {})}

@@ -8,11 +8,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
-from models_py.learning.encoding import ROWS_AT_ONCE
 from models_py.learning.mapped import is_beyond_memory, take
 from models_py.learning.risk_model import VALIDATION_PARTS, validation_parts
 from models_py.warehouse.features import FeatureRecords
 
+ROWS_AT_ONCE = 100_000
 FOLLOW_UP = ["time_to_event_minutes", "is_censored"]
 # Patients with the outcome, and without it, that make a choice steady enough.
 ENOUGH_TO_VALIDATE = 200

@@ -1,17 +1,23 @@
 import json
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
+from sklearn.neural_network import MLPClassifier
 
 from models_py.comparison.models import build_models
 from models_py.evaluation.settings import Settings
 from models_py.federation.averaging import rounds
+from models_py.federation.averaging.perceptron import AveragedPerceptron
 from models_py.federation.gate import Gate
 from models_py.federation.server import InProcess, train
 from models_py.federation.site import Site
+from models_py.learning.estimators.mlp import BATCH_ROWS, NETWORK
 from models_py.learning.recipe import CAUTION
 from models_py.learning.rows import Rows
 
@@ -72,6 +78,43 @@ def test_the_average_weighs_sites_by_size_and_fedprox_moves_less(two_rounds):
         assert second["weights"][change != 0] == pytest.approx(expected[change != 0], abs=1e-6)
         moved[algorithm] = np.linalg.norm(change)
     assert 0 < moved["mlp_fedprox"] < moved["mlp"]
+
+
+def test_a_round_trains_as_scikit_learn_does():
+    rows = rows_of(0, 400, noise=np.random.default_rng(1).normal(size=400))
+    site = SimpleNamespace(
+        matrix=rows.features.to_numpy(),
+        label=rows.label,
+        patient=np.arange(400),
+        is_held=np.zeros(400, dtype=bool),
+        weight=np.ones(400),
+        agreement={"rows": 400},
+        cached=lambda name, make: make(),
+    )
+    batches = np.random.default_rng(2).choice(400, (10, BATCH_ROWS))
+    draws_those = SimpleNamespace(choice=lambda *arguments, p: batches)
+
+    def weights_of(network):
+        layers = zip(network.coefs_, network.intercepts_, strict=True)
+        return np.concatenate([np.append(*layer) for layer in layers])
+
+    # A step too small to move any weight shows where the library starts.
+    unmoved = MLPClassifier(**NETWORK, learning_rate_init=1e-30, random_state=0)
+    start = weights_of(unmoved.partial_fit(site.matrix, site.label, classes=[0, 1]))
+    peer = MLPClassifier(**NETWORK, shuffle=False, random_state=0)
+    for batch in batches:
+        peer.partial_fit(site.matrix[batch], site.label[batch], classes=[0, 1])
+    trained, _ = AveragedPerceptron().trained(site, {"weights": start, "sites": 1}, draws_those)
+    assert np.abs(trained - start).max() > 1e-3
+    assert trained == pytest.approx(weights_of(peer), abs=1e-6)
+
+
+def test_the_perceptron_federates_without_torch():
+    program = (
+        "import sys; from models_py.federation.algorithms import ALGORITHMS;"
+        "ALGORITHMS['mlp']; sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
 def test_recalibration_matches_the_outcome_rate_of_the_held_back_patients(two_rounds):

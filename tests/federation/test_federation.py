@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from sklearn.preprocessing import StandardScaler
 from xgboost import XGBClassifier
 
-from models_py.analyses.effects.terms import own_terms
+from models_py.analyses.effects.contributions import contributions
 from models_py.base.errors import WardhouseError
 from models_py.bundles.convert import convert
 from models_py.comparison.models import build_models
@@ -16,7 +16,8 @@ from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.federation.algorithms import xgboost_bagging
 from models_py.federation.averaging import rounds as averaging
-from models_py.federation.boosting.forest import GAP, Forest, grow
+from models_py.federation.boosting import histograms
+from models_py.federation.boosting.forest import GAP, BinnedTrees, grow
 from models_py.federation.boosting.histograms import Histograms, merged
 from models_py.federation.gate import Aggregate, Gate
 from models_py.federation.messages import digest, load
@@ -90,15 +91,19 @@ def test_logistic_equals_the_pooled_fit(frames, case):
     recipe, rows = recipe_of("logistic", scale=case != "unscaled"), as_rows(*frames)
     pooled, federated = recipe.fit(rows), train(federation(*frames), "logistic", recipe)
     ours, theirs = federated.model.classifier_, pooled.model.classifier_
-    assert ours.coef_ == pytest.approx(theirs.coef_, abs=1e-5)
-    assert ours.intercept_ == pytest.approx(theirs.intercept_, abs=1e-5)
+    assert ours.weights == pytest.approx(theirs.coef_[0], abs=1e-5)
+    assert ours.intercept == pytest.approx(theirs.intercept_[0], abs=1e-5)
     assert federated.risk(rows.features) == pytest.approx(pooled.risk(rows.features), abs=1e-5)
 
 
 def test_an_encoder_from_a_summary_scales_as_scikit_learn(frames):
     features = as_rows(*frames).features[["lactate", "noise_0"]] ** 2
-    filled = fit_encoder(features, Encoding("median", False, False, from_summary=True), 0)[1]
-    scaled = fit_encoder(features, Encoding(indicators=False, from_summary=True), 0)[1]
+    filled = fit_encoder(features, Encoding("median", False, False, from_summary=True), 0).matrix(
+        features
+    )
+    scaled = fit_encoder(features, Encoding(indicators=False, from_summary=True), 0).matrix(
+        features
+    )
     assert scaled == pytest.approx(StandardScaler().fit_transform(filled).clip(-5, 5), abs=1e-5)
 
 
@@ -181,7 +186,8 @@ def test_an_option_that_needs_pooled_rows_is_never_federated(warehouse, frames, 
     assert "would need the sites' rows in one place" in result.left_out[0]
 
 
-def test_a_tree_from_dense_histograms_is_the_one_that_xgboost_grows():
+def test_a_tree_from_dense_histograms_is_the_one_that_xgboost_grows(monkeypatch):
+    monkeypatch.setattr(histograms, "CELLS_AT_ONCE", 7000)
     generator = np.random.default_rng(0)
     bins = np.asfortranarray(generator.choice(np.uint8([0, 1, 2, GAP]), (20_000, 4)))
     label = generator.random(len(bins)) < expit(np.sin(bins.astype(float)) @ [1, -0.7, 0.5, 0.3])
@@ -196,9 +202,7 @@ def test_a_tree_from_dense_histograms_is_the_one_that_xgboost_grows():
 
 
 @pytest.mark.parametrize("model", ["xgboost", "ebm"])
-def test_boosting_gives_an_ordinary_estimator_as_good_as_the_pooled(
-    frames, site_rows, model, tmp_path
-):
+def test_boosting_gives_a_model_as_good_as_the_pooled(frames, site_rows, model, tmp_path):
     recipe, tested = recipe_of(model), as_rows(site_rows("c", 3000))
     fitted = train(federation(*frames), model, recipe, tmp_path / "state.npz")
     risk, pooled = (each.risk(tested.features) for each in (fitted, recipe.fit(as_rows(*frames))))
@@ -207,9 +211,16 @@ def test_boosting_gives_an_ordinary_estimator_as_good_as_the_pooled(
     state, matrix = load(tmp_path / "state.npz"), fitted.model.matrix(tested.features)
     bins = np.where(np.isnan(matrix), GAP, (matrix[..., None] >= state["edges"]).sum(axis=-1))
     log_odds = np.full(len(bins), state["start"])
-    Forest.read(state, "forest").add_to(log_odds, bins)
+    for feature, cut, gaps_left, value in zip(*BinnedTrees.read(state, "forest"), strict=True):
+        node = np.zeros(len(bins), dtype=int)  # as the saved state defines a descent
+        while (is_split := feature[node] >= 0).any():
+            row_bins = bins[np.arange(len(bins)), feature[node]]
+            goes_left = np.where(row_bins == GAP, gaps_left[node], row_bins <= cut[node])
+            node = np.where(is_split, 2 * node + 2 - goes_left, node)
+        log_odds += value[node]
     assert risk == pytest.approx(expit(log_odds), abs=1e-5)
-    assert np.ptp(logit(risk) - own_terms(fitted, tested.features).sum(axis=1)) < 1e-3
+    parts = contributions(fitted, tested.features[:20])
+    assert list(parts.base + parts.values.sum(axis=1)) == pytest.approx(logit(risk[:20]), abs=1e-6)
     assert convert(fitted).risk(tested.features) == pytest.approx(risk, abs=1e-5)
 
 

@@ -35,8 +35,8 @@ def laboratory(rows, seed):
 
 
 def pooled_fill(features):
-    encoder = fit_encoder(features, FILLING, 0)[0]
-    return pd.Series(encoder.transform(features[:1] * np.nan)[0], features.columns)
+    encoder = fit_encoder(features, FILLING, 0)
+    return pd.Series(encoder.matrix(features[:1] * np.nan)[0], features.columns)
 
 
 def federation(*tables, rows_a_patient=1):

@@ -76,7 +76,7 @@ def test_cox_with_almost_no_penalty_equals_statsmodels():
     follow_up = pd.DataFrame({"minutes": time, "is_censored": ~label})
     model = MODELS["cox"].build(0).set_params(tuned={"ridge": 1e-9}, encoding={"scale": False})
     model.fit(X, label, follow_up)
-    assert model.classifier_[1] == pytest.approx(PHReg(time, X, label).fit().params, abs=1e-3)
+    assert model.classifier_.weights == pytest.approx(PHReg(time, X, label).fit().params, abs=1e-3)
     assert model.risk(X).mean() == pytest.approx(label.mean())
 
 

@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 from sklearn.impute import KNNImputer
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import OneHotEncoder, scale
 
 from models_py.evaluation.settings import Settings
 from models_py.learning import encoding as _encoding
 from models_py.learning import selection
 from models_py.learning.cleaning import Trimming, without_sparse_rows
-from models_py.learning.encoding import Encoding, encode, fit_encoder
+from models_py.learning.encoding import Encoding, fit_encoder
 from models_py.learning.estimators import logistic, tree
 from models_py.learning.rows import Rows
 from models_py.learning.thresholds import threshold
@@ -37,9 +37,27 @@ def rows(site_rows):
     ],
 )
 def test_encodings(encoding, expected, monkeypatch):
-    encoder, _ = fit_encoder(GAPS, encoding, seed=0)
-    monkeypatch.setattr(_encoding, "ROWS_AT_ONCE", 3)
-    np.testing.assert_allclose(encode(encoder, GAPS), np.array(expected, dtype=float), atol=1e-6)
+    encoder = fit_encoder(GAPS, encoding, seed=0)
+    monkeypatch.setattr(_encoding, "ROWS_TO_ENCODE_AT_ONCE", 3)
+    np.testing.assert_allclose(encoder.matrix(GAPS), np.array(expected, dtype=float), atol=1e-6)
+
+
+@pytest.mark.parametrize("count", [3, 48, 49, 50, 120])
+def test_levels_are_encoded_as_by_scikit_learn(count):
+    """Beyond 49 levels, the rarest share a column. Training takes text that no bundle would."""
+    generator = np.random.default_rng(count)
+    levels = [*(f"\x07{number}" for number in range(count)), np.nan]
+    drawn = generator.choice(len(levels), 600)
+    training = pd.DataFrame({"ward": [*levels, *(levels[place] for place in drawn)]})
+    later = pd.DataFrame({"ward": [*levels, "unseen"]})
+    peer = OneHotEncoder(handle_unknown="ignore", max_categories=50, sparse_output=False)
+    encoder = fit_encoder(training.astype("category"), Encoding(), seed=0)
+    np.testing.assert_array_equal(encoder.matrix(later), peer.fit(training).transform(later))
+
+
+def test_an_infinite_value_is_refused_by_name():
+    with pytest.raises(ValueError, match="dose has an infinite value"):
+        fit_encoder(pd.DataFrame({"dose": [1, np.inf]}), Encoding(), seed=0)
 
 
 def test_trimming_blanks_extremes_by_the_training_percentiles_and_spares_flags():

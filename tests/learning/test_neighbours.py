@@ -20,7 +20,7 @@ def test_gaps_are_filled_as_by_scikit_learn(seed, monkeypatch):
     values[-2, :2] = np.nan, 1  # unlike in training, where these two go together
     training = values[:80]
     np.testing.assert_allclose(
-        NeighbourImputer().fit(training).transform(values),
+        NeighbourImputer(training).filled(values),
         KNNImputer().fit(training).transform(values),
     )
 
@@ -28,5 +28,5 @@ def test_gaps_are_filled_as_by_scikit_learn(seed, monkeypatch):
 def test_of_equally_near_rows_the_first_are_taken():
     training = np.column_stack([np.tile([0.3, 0.1, 0.7], 10), np.arange(30)])
     rows = np.array([[0.3, np.nan], [0.7, np.nan]])
-    filled = NeighbourImputer().fit(training).transform(rows)
+    filled = NeighbourImputer(training).filled(rows)
     assert filled[:, 1].tolist() == [np.mean([0, 3, 6, 9, 12]), np.mean([2, 5, 8, 11, 14])]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.analyses.effects.shapley import sampled_shapley
-from models_py.analyses.effects.terms import own_terms
+from models_py.analyses.effects.terms import exact_terms
 from models_py.learning.encoding import sample_rows
 from models_py.learning.offset_logistic import log_odds
 from models_py.learning.recipe import Fitted
@@ -44,7 +44,7 @@ def contributions(
     def predict(rows: pd.DataFrame) -> np.ndarray:
         return log_odds(fitted.risk(rows))
 
-    terms, typical = own_terms(fitted, features), own_terms(fitted, reference)
+    terms, typical = exact_terms(fitted, features), exact_terms(fitted, reference)
     if terms is not None and typical is not None:
         terms -= typical.mean()
         values = pd.DataFrame(

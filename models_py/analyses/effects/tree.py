@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from models_py.analyses.effects.terms import Input, encoded_inputs
+from models_py.analyses.effects.terms import InputLabel, input_labels
 from models_py.analyses.report.drawing import SOFT
 from models_py.base.privacy import is_small
 from models_py.learning.recipe import Fitted
@@ -24,7 +24,7 @@ class Node:
 
 
 def shown_tree(fitted: Fitted, rows: Rows) -> Node:
-    tree, inputs = fitted.model.classifier_.tree_, encoded_inputs(fitted.model)
+    tree, inputs = fitted.model.classifier_.tree_, input_labels(fitted.model)
     features = fitted.inputs(rows.features)
     matrix, patient = fitted.model.matrix(features), rows.facts["patient"].to_numpy()
     label, weight = rows.label, rows.weight
@@ -51,7 +51,7 @@ def shown_tree(fitted: Fitted, rows: Rows) -> Node:
 
 
 def _conditions(
-    split: Input, features: pd.DataFrame, column: np.ndarray, cut: float
+    split: InputLabel, features: pd.DataFrame, column: np.ndarray, cut: float
 ) -> tuple[str, str]:
     name, values = split.feature, features[split.feature]
     if split.kind == "missing":

@@ -19,14 +19,15 @@ class Algorithm:
 
     start: Callable[["Server"], Message]
     advance: Callable[["Server", Message], Message]  # one round; the last sets `is_done`
-    finish: Callable[[Any, Message], Any]  # from the unfitted estimator to the fitted one
+    # From the unfitted estimator and the last state: a Head for a table, else a fitted model.
+    finish: Callable[[Any, Message], Any]
     # What sites answer, by name. A site may be new for each request, so whatever it keeps through
     # `site.cached` must follow from the request and its rows.
     steps: Mapping[str, Callable[["Prepared", Message], Reply]]
     settings: Sequence[str] = ()  # those of the model's that it follows; any other is refused
 
 
-NETWORKS = ("mlp", "gru", "lstm", "tcn", "transformer")
+NETWORKS = ("gru", "lstm", "tcn", "transformer")
 ALGORITHMS = Registry(
     "federated algorithm",
     Algorithm,
@@ -35,6 +36,8 @@ ALGORITHMS = Registry(
         "federation.algorithms.ebm": ["ebm"],
         "federation.algorithms.xgboost": ["xgboost"],
         "federation.algorithms.xgboost_bagging": ["xgboost_bagging"],
-        "federation.algorithms.averaged": [*NETWORKS, *(f"{name}_fedprox" for name in NETWORKS)],
+        "federation.averaging.perceptron": ["mlp", "mlp_fedprox"],
+        # Apart from those, as only these need torch.
+        "federation.averaging.sequences": [*NETWORKS, *(f"{name}_fedprox" for name in NETWORKS)],
     },
 )

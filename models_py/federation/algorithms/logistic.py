@@ -9,7 +9,6 @@ import json
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from models_py.base.errors import WardhouseError
 from models_py.federation.agreement import encoder_of
@@ -19,7 +18,8 @@ from models_py.federation.merging import distinct, one_row_each
 from models_py.federation.messages import Message, total
 from models_py.federation.server import Server
 from models_py.federation.site import Prepared
-from models_py.learning.encoding import encoded_width
+from models_py.learning.encoding import Encoder
+from models_py.learning.heads import Linear
 from models_py.learning.offset_logistic import log_losses
 from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
 
@@ -60,7 +60,7 @@ def _support(site: Prepared, origin: np.ndarray) -> tuple[np.ndarray, np.ndarray
     """Patients behind each input, and no more than those behind each pair."""
     columns = zip(site.matrix.T, origin, strict=True)
     patients = np.array(
-        [site.patients, *(distinct(site.patient[x != usual]) for x, usual in columns)]
+        [site.patients, *(distinct(site.patient[values != usual]) for values, usual in columns)]
     )
     counted = site.matrix[one_row_each(site.patient, np.arange(len(site.label)))]
     departs = (_inputs(counted, origin) != 0).astype(np.float32)
@@ -93,39 +93,32 @@ def advance(server: Server, state: Message) -> Message:
     loss = total(replies, "loss") + ridge @ point**2 / 2
     state = state | {"round": state["round"] + 1}
     if not loss <= state["loss"] * (1 + ROUNDING):
-        return state | {"step": moved / 4}
+        return state | {"step": moved / 4}  # it overshot
     gradient = total(replies, "gradient") + ridge * point
     if with_hessian:
         # Withheld cells can make it indefinite.
         sizes, axes = np.linalg.eigh(total(replies, "hessian"))
         hessian = (axes * np.abs(sizes)) @ axes.T + np.diag(ridge)
-    else:
+    else:  # BFGS
         change, expected = gradient - state["gradient"], state["hessian"] @ moved
         hessian = state["hessian"] + np.outer(change, change) / (change @ moved)
         hessian -= np.outer(expected, expected) / (expected @ moved)
     step = -np.linalg.solve(hessian, gradient)
-    found = {"point": point, "loss": loss, "gradient": gradient, "hessian": hessian, "step": step}
-    return state | found | {"is_done": np.abs(step).max() < SMALLEST_STEP}
+    reached = {"point": point, "loss": loss, "gradient": gradient, "hessian": hessian, "step": step}
+    return state | reached | {"is_done": np.abs(step).max() < SMALLEST_STEP}
 
 
-def finish(model: TabularModel, state: Message) -> TabularModel:
-    slopes = state["point"][1:]
-    classifier = model.classifier_ = LogisticRegression(C=LOG_ODDS_VARIANCE / len(slopes))
-    classifier.classes_, classifier.n_features_in_ = model.classes_, len(slopes)
-    classifier.coef_ = slopes[None]
-    classifier.intercept_ = state["point"][:1] - slopes @ state["origin"]
-    return model
+def finish(estimator: TabularModel, state: Message) -> Linear:
+    intercept, slopes = state["point"][0], state["point"][1:]
+    return Linear(intercept=intercept - slopes @ state["origin"], weights=slopes.tolist())
 
 
 def _origin(agreement: Message) -> np.ndarray:
     """What a gap is filled with, and 0 for indicators and levels."""
     encoder = encoder_of(agreement)
-    _, numbers, numeric = encoder.transformers_[0]
-    origin = np.zeros(encoded_width(encoder), dtype=np.float32)
-    if numeric:
-        gaps = pd.DataFrame(np.nan, [0], numeric, dtype=np.float32)
-        origin[: len(numeric)] = numbers.transform(gaps)[0, : len(numeric)]
-    return origin
+    gaps = pd.DataFrame(np.nan, [0], [number.feature for number in encoder.numbers])
+    filled = Encoder([*encoder.numbers]).matrix(gaps)[0]
+    return np.pad(filled, (0, encoder.width - len(filled)))
 
 
 def _spread(agreement: Message, width: int) -> np.ndarray:

@@ -7,11 +7,11 @@ import numpy as np
 from models_py.base.errors import WardhouseError
 from models_py.federation.algorithms import Algorithm
 from models_py.federation.boosting import learner, rounds
-from models_py.federation.boosting.booster import classifier_of
-from models_py.federation.boosting.forest import Forest, grow
+from models_py.federation.boosting.forest import BinnedTrees, grow
 from models_py.federation.messages import Message
 from models_py.federation.server import Server
 from models_py.learning.estimators.xgboost import TREE_SETTINGS
+from models_py.learning.heads import Trees
 from models_py.learning.risk_model import TabularModel
 
 SHAPE = ("max_depth", "learning_rate", "colsample_bytree")
@@ -39,16 +39,15 @@ def advance(server: Server, state: Message) -> Message:
     depth, rate, share = shape_of(server).values()
     features = drawn_features(len(state["edges"]), share, server.agreement["seed"], state["round"])
 
-    def new_tree(ask: rounds.Ask) -> tuple[Forest, np.ndarray]:
-        tree, sums = grow(partial(ask, features), features, depth, state["ridge"], rate)
-        return tree, sums[1:2]
+    def new_tree(ask: rounds.Ask) -> BinnedTrees:
+        return grow(partial(ask, features), features, depth, state["ridge"], rate)[0]
 
     return rounds.advance(server, state, new_tree)
 
 
-def finish(model: TabularModel, state: Message) -> TabularModel:
-    model.classifier_ = classifier_of(state)
-    return model
+def finish(estimator: TabularModel, state: Message) -> Trees:
+    trees = BinnedTrees.read(state, "forest").cut_at(state["edges"])
+    return Trees(leaves="log_odds", intercept=state["start"], trees=trees)
 
 
 XGBOOST = Algorithm(start, advance, finish, steps=learner.STEPS, settings=(*SHAPE, "n_estimators"))

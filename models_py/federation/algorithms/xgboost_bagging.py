@@ -6,7 +6,7 @@ import numpy as np
 
 from models_py.federation.algorithms import Algorithm, xgboost
 from models_py.federation.boosting import rounds
-from models_py.federation.boosting.forest import Forest, grow
+from models_py.federation.boosting.forest import BinnedTrees, grow
 from models_py.federation.boosting.learner import Learner, cuts
 from models_py.federation.gate import Aggregate, Reply
 from models_py.federation.messages import Message
@@ -19,9 +19,9 @@ LOCAL_TREES = 2
 
 def trees(site: Prepared, request: Message) -> Reply:
     """Grown from the merged histograms, as XGBoost's own could put one patient in a leaf."""
-    learner, forest = Learner.of(site, request), Forest.read(request, "forest")
+    learner, forest = Learner.of(site, request), BinnedTrees.read(request, "forest")
     log_odds = learner.log_odds(forest).copy()
-    own, node_sums = forest.part(0, 0), []
+    grown, node_sums = forest.only(slice(0)), []
     depth, rate, share = (request[name] for name in xgboost.SHAPE)
     for number in range(forest.size, forest.size + LOCAL_TREES):
         features = xgboost.drawn_features(
@@ -30,22 +30,22 @@ def trees(site: Prepared, request: Message) -> Reply:
         levels = learner.histograms(log_odds, features, number).of_level
         tree, sums = grow(levels, features, depth, request["ridge"], rate)
         tree.add_to(log_odds, learner.bins)
-        own = own.then(tree)
+        grown = grown.then(tree)
         node_sums.append(sums)
-    _, cover, patients = np.stack(node_sums, axis=1)
-    reply = {name: Aggregate(values, patients) for name, values in own.named("own").items()}
+    _, _, patients = np.stack(node_sums, axis=1)
+    reply = {name: Aggregate(values, patients) for name, values in grown.named("own").items()}
     # A node that does not exist is marked as a leaf, which says nothing of anyone.
     reply["own.feature"] = Aggregate(
-        own.feature, np.where(own.feature < 0, site.patients, patients)
+        grown.feature, np.where(grown.feature < 0, site.patients, patients)
     )
-    return reply | {"cover": Aggregate(cover, patients)}
+    return reply
 
 
 def advance(server: Server, state: Message) -> Message:
-    known = rounds.model_so_far(state) | xgboost.shape_of(server)
-    replies = server.ask_own("trees", ridge=state["ridge"], **known)
-    added = reduce(Forest.then, (Forest.read(reply, "own") for reply in replies))
-    state = rounds.extended(state, added, np.concatenate([reply["cover"] for reply in replies]))
+    request = rounds.model_so_far(state) | xgboost.shape_of(server)
+    replies = server.ask_own("trees", ridge=state["ridge"], **request)
+    added = reduce(BinnedTrees.then, (BinnedTrees.read(reply, "own") for reply in replies))
+    state = rounds.extended(state, added)
     return state | {"is_done": state["round"] >= ROUNDS}
 
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
+from sklearn.base import clone
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from models_py.federation.agreement import agreed
 from models_py.federation.averaging.channels import agree_on_scaling, channel_moments, scaling_of
-from models_py.federation.averaging.rounds import Averaging
+from models_py.federation.averaging.rounds import FEDPROX_PULL, Averaging
 from models_py.federation.messages import Message
 from models_py.federation.server import Server
 from models_py.federation.site import Prepared
-from models_py.learning.encoding import encoded_width
 from models_py.learning.sequences.calibration import Calibration
 from models_py.learning.sequences.estimator import SequenceModel
 from models_py.learning.sequences.examples import Batch, Examples
@@ -46,7 +46,7 @@ class AveragedSequences(Averaging):
         rows, batch_stays = _one_stay_each(site, generator)
         network = self._network(examples.scaling, request["weights"])
         anchor = parameters_to_vector(network.parameters()).detach().clone()
-        batches = [torch.zeros_like(each) for each in network.parameters()]
+        batches = [torch.zeros_like(weights) for weights in network.parameters()]
 
         def objective(network: torch.nn.Module, drawn: Sequence[Batch]) -> torch.Tensor:
             """Linear in the weights, so that the patients' gradient is seen before the pull."""
@@ -55,7 +55,7 @@ class AveragedSequences(Averaging):
             for count, gradient in zip(batches, gradients, strict=True):
                 count += (gradient != 0).cpu()
             vector = parameters_to_vector(weights)
-            slope = torch.cat([each.reshape(-1) for each in gradients])
+            slope = torch.cat([gradient.reshape(-1) for gradient in gradients])
             distance = (vector - anchor.to(vector.device)).square().sum()
             return slope @ vector + self.pull / 2 * distance
 
@@ -68,7 +68,8 @@ class AveragedSequences(Averaging):
         held = site.cached("held examples", lambda: _examples(site)[site.is_held])
         return logits(self._network(held.scaling, weights), held)
 
-    def finish(self, model: SequenceModel, state: Message) -> SequenceModel:
+    def finish(self, estimator: SequenceModel, state: Message) -> SequenceModel:
+        model = clone(estimator)
         model.scaling_ = scaling_of(agreed(state))
         model.network_ = self._network(model.scaling_, state["weights"]).eval()
         model.calibration_ = Calibration(np.zeros(1), np.zeros(1))  # it is in the last layer
@@ -76,7 +77,7 @@ class AveragedSequences(Averaging):
         return model
 
     def _network(self, scaling: Scaling, weights: np.ndarray | None = None) -> Any:
-        statics = encoded_width(scaling.statics_encoder) if scaling.statics_encoder else 0
+        statics = scaling.statics_encoder.width if scaling.statics_encoder else 0
         network = SequenceModel(self.encoder).new_network(scaling.width, statics)
         if weights is not None:
             vector_to_parameters(torch.tensor(weights), network.parameters())
@@ -104,3 +105,13 @@ def _one_stay_each(site: Prepared, generator: np.random.Generator) -> tuple[np.n
 
 def _flat(network: torch.nn.Module) -> np.ndarray:
     return parameters_to_vector(network.parameters()).detach().cpu().numpy()
+
+
+GRU = AveragedSequences(encoder="gru").algorithm()
+GRU_FEDPROX = AveragedSequences(FEDPROX_PULL, encoder="gru").algorithm()
+LSTM = AveragedSequences(encoder="lstm").algorithm()
+LSTM_FEDPROX = AveragedSequences(FEDPROX_PULL, encoder="lstm").algorithm()
+TCN = AveragedSequences(encoder="tcn").algorithm()
+TCN_FEDPROX = AveragedSequences(FEDPROX_PULL, encoder="tcn").algorithm()
+TRANSFORMER = AveragedSequences(encoder="transformer").algorithm()
+TRANSFORMER_FEDPROX = AveragedSequences(FEDPROX_PULL, encoder="transformer").algorithm()

@@ -6,14 +6,16 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from models_py.federation.messages import Message
+from models_py.learning.heads import LEAF, Tree
 
 VALUE_BINS = 64
 GAP = VALUE_BINS  # the bin of missing values
-LEAF = -1
+# The edges under which a matrix of bins is its own values: bin b ends before b + 1.
+BIN_EDGES = np.arange(1, VALUE_BINS + 1)
 LEAST_HESSIAN = 1  # in a child, as in XGBoost
 
 
-class Forest(NamedTuple):
+class BinnedTrees(NamedTuple):
     """Each array is trees by nodes. Node n's children are 2n + 1 and 2n + 2."""
 
     feature: np.ndarray  # LEAF, or the input that splits the node
@@ -40,31 +42,41 @@ class Forest(NamedTuple):
     def size(self) -> int:
         return len(self.feature)
 
-    def part(self, first: int, end: int) -> "Forest":
-        return Forest(*(each[first:end] for each in self))
+    def only(self, trees: slice | np.ndarray) -> "BinnedTrees":
+        return BinnedTrees(*(by_tree[trees] for by_tree in self))
 
-    def then(self, other: "Forest") -> "Forest":
-        return Forest(*map(np.concatenate, zip(self, other, strict=True)))
+    def then(self, other: "BinnedTrees") -> "BinnedTrees":
+        return BinnedTrees(*map(np.concatenate, zip(self, other, strict=True)))
 
-    def children(
-        self, tree: int, node: int, bins: np.ndarray, rows: np.ndarray
-    ) -> list[np.ndarray]:
-        """The rows that go left, and those that go right."""
-        found = bins[:, self.feature[tree, node]][rows]
-        is_left = found <= self.cut[tree, node]
-        if self.gaps_left[tree, node]:
-            is_left |= found == GAP
+    def children(self, node: int, bins: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+        """The rows that go left at a node of the first tree, and those that go right."""
+        row_bins = bins[:, self.feature[0, node]][rows]
+        is_left = row_bins <= self.cut[0, node]
+        if self.gaps_left[0, node]:
+            is_left |= row_bins == GAP
         return [rows[is_left], rows[~is_left]]
 
+    def cut_at(self, edges: np.ndarray) -> list[Tree]:
+        """The trees for values, whose bins end at these `edges`: by input, then by bin."""
+        trees = []
+        for feature, cut, gaps_left, value in zip(*self, strict=True):
+            splits = np.flatnonzero(feature != LEAF)
+            nodes = np.sort(np.r_[0, 2 * splits + 1, 2 * splits + 2])  # those that exist
+            is_leaf = feature[nodes] == LEAF
+            left = np.searchsorted(nodes, 2 * nodes + 1)
+            tree = Tree(
+                input=feature[nodes].tolist(),
+                value=np.where(feature == LEAF, value, edges[feature, cut])[nodes].tolist(),
+                left=np.where(is_leaf, LEAF, left).tolist(),
+                right=np.where(is_leaf, LEAF, left + 1).tolist(),
+                missing_left=gaps_left[nodes].tolist(),
+            )
+            trees.append(tree)
+        return trees
+
     def add_to(self, log_odds: np.ndarray, bins: np.ndarray) -> None:
-        for tree in range(self.size):
-            waiting = [(0, np.arange(len(bins)))]
-            while waiting:
-                node, rows = waiting.pop()
-                if self.feature[tree, node] == LEAF:
-                    log_odds[rows] += self.value[tree, node]
-                else:
-                    waiting += enumerate(self.children(tree, node, bins, rows), 2 * node + 1)
+        for tree in self.cut_at(np.broadcast_to(BIN_EDGES, (bins.shape[1], VALUE_BINS))):
+            log_odds += tree.of(bins, gap=GAP)
 
 
 class Splits(NamedTuple):
@@ -78,6 +90,7 @@ class Splits(NamedTuple):
 
 def best_splits(histogram: np.ndarray, ridge: float) -> Splits:
     """`histogram` is sums (gradient, Hessian, any others), by lines, by bins."""
+    # The new axis is the way that gaps go: right, then left.
     below = np.cumsum(histogram[..., :GAP], axis=-1)
     left = np.stack([below, below + histogram[..., GAP:]], axis=2)
     whole = left[:, :, 1:, -1:]
@@ -103,23 +116,23 @@ def leaf_values(sums: np.ndarray, ridge: float, rate: float) -> np.ndarray:
 
 
 def grow(
-    histograms: Callable[[Forest, int], np.ndarray],
+    histograms: Callable[[BinnedTrees, int], np.ndarray],
     features: np.ndarray,
     depth: int,
     ridge: float,
     rate: float,
-) -> tuple[Forest, np.ndarray]:
+) -> tuple[BinnedTrees, np.ndarray]:
     """A tree, and the sums of each of its nodes.
 
     `histograms(tree so far, level)` is sums, by the level's nodes, by `features`, by bins.
     """
-    tree = Forest.blank(1, depth)
+    tree = BinnedTrees.blank(1, depth)
     for level in range(depth):
-        found, first = histograms(tree, level), 2**level - 1
+        histogram, first = histograms(tree, level), 2**level - 1
         if not level:
-            sums = np.zeros((len(found), tree.value.size))
-            sums[:, 0] = found[:, 0, 0].sum(axis=-1)
-        splits = best_splits(found.reshape(len(found), -1, GAP + 1), ridge)
+            sums = np.zeros((len(histogram), tree.value.size))
+            sums[:, 0] = histogram[:, 0, 0].sum(axis=-1)
+        splits = best_splits(histogram.reshape(len(histogram), -1, GAP + 1), ridge)
         gains = splits.gain.reshape(-1, len(features))
         for place in np.flatnonzero(gains.max(axis=1) > 0):
             node, best = first + place, gains[place].argmax()

@@ -1,14 +1,15 @@
 """A site's gradient histograms, with enough patients in every bin."""
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit
 
-# Not public, but five times as fast as a sparse product. A test compares it with NumPy's sums.
-from sklearn.ensemble._hist_gradient_boosting.histogram import HistogramBuilder
-
 from models_py.base.privacy import FEWEST_PATIENTS
-from models_py.federation.boosting.forest import GAP, LEAF, Forest
+from models_py.federation.boosting.forest import GAP, BinnedTrees
 from models_py.federation.merging import distinct, merged_bins, one_row_each
+from models_py.learning.heads import LEAF
+
+CELLS_AT_ONCE = 200_000  # of the matrix of bins, so that the work stays in the processor's cache
 
 
 class Histograms:
@@ -25,44 +26,56 @@ class Histograms:
     ) -> None:
         risk = expit(log_odds)
         gradient, hessian = weight * (risk - label), weight * risk * (1 - risk)
-        self._builder = HistogramBuilder(
-            bins, GAP + 1, gradient.astype(np.float32), hessian.astype(np.float32), False, 1
-        )
-        self._bins, self._patient, self._features = bins, patient, features.astype(np.uint32)
+        # As float32, whose sums in float64 are all but exact, whatever their order.
+        summed = np.column_stack([gradient, hessian, np.ones(len(risk))]).astype(np.float32)
+        self._summed = summed.astype(float)
+        self._bins, self._patient, self._features = bins, patient, features
+        self._drawn_bins = np.ascontiguousarray(bins[:, features])  # a row's lie together
         rows = np.flatnonzero(weight)
         self._nodes = {0: (rows, self._sums(rows))}
 
-    def of_level(self, tree: Forest, level: int) -> np.ndarray:
+    def of_level(self, tree: BinnedTrees, level: int) -> np.ndarray:
         """Gradient, Hessian and a lower bound on patients; by node, feature and bin."""
         first = 2**level - 1
         for node in range(first):
             is_split = node in self._nodes and tree.feature[0, node] != LEAF
             if is_split and 2 * node + 1 not in self._nodes:
                 self._split(tree, node)
-        found = np.zeros((3, 2**level, len(self._features), GAP + 1))
+        histogram = np.zeros((3, 2**level, len(self._features), GAP + 1))
         for node, (rows, sums) in self._nodes.items():
             if first <= node <= 2 * first and len(rows):
-                found[:, node - first] = sums
+                histogram[:, node - first] = sums
                 if len(counted := one_row_each(self._patient, rows)) < len(rows):
-                    found[2, node - first] = self._sums(counted)[2]
-        return merged(found.reshape(3, -1, GAP + 1)).reshape(found.shape)
+                    histogram[2, node - first] = self._sums(counted)[2]
+        return merged(histogram.reshape(3, -1, GAP + 1)).reshape(histogram.shape)
 
-    def _split(self, tree: Forest, node: int) -> None:
+    def _split(self, tree: BinnedTrees, node: int) -> None:
         rows, sums = self._nodes[node]
-        sides = tree.children(0, node, self._bins, rows)
-        patients = [distinct(self._patient[each]) for each in sides]
+        sides = tree.children(node, self._bins, rows)
+        patients = [distinct(self._patient[side]) for side in sides]
         small = int(patients[1] < patients[0])
         # Too few follow the others. Were they just withheld, subtraction would give their sum.
         if patients[small] < FEWEST_PATIENTS:
             sides[small], sides[1 - small] = rows[:0], rows
-        own = self._sums(sides[small])
-        self._nodes[2 * node + 1 + small] = sides[small], own
-        self._nodes[2 * node + 2 - small] = sides[1 - small], sums - own
+        small_sums = self._sums(sides[small])
+        self._nodes[2 * node + 1 + small] = sides[small], small_sums
+        self._nodes[2 * node + 2 - small] = sides[1 - small], sums - small_sums
 
     def _sums(self, rows: np.ndarray) -> np.ndarray:
-        found = self._builder.compute_histograms_brute(rows.astype(np.uint32), self._features)
-        found = np.asarray(found)[self._features]
-        return np.stack([found["sum_gradients"], found["sum_hessians"], found["count"]])
+        """A sparse matrix with a 1 for each row's bin of each feature, times the rows' values."""
+        width = len(self._features)
+        first_bins = np.arange(width, dtype=np.int32) * (GAP + 1)
+        sums, step = np.zeros((width * (GAP + 1), 3)), max(CELLS_AT_ONCE // width, 1)
+        ones = np.ones(min(step, len(rows)) * width)
+        for start in range(0, len(rows), step):
+            part = rows[start : start + step]
+            places = (self._drawn_bins.take(part, axis=0) + first_bins).ravel()
+            row_starts = np.arange(0, len(places) + 1, width, dtype=np.int32)
+            is_in_bin = sparse.csc_array(
+                (ones[: len(places)], places, row_starts), shape=(len(sums), len(part))
+            )
+            sums += is_in_bin @ self._summed.take(part, axis=0)
+        return sums.T.reshape(3, width, GAP + 1)
 
 
 def merged(histogram: np.ndarray) -> np.ndarray:
@@ -72,6 +85,7 @@ def merged(histogram: np.ndarray) -> np.ndarray:
     gaps += values.sum(axis=-1) * has_few_values
     values[:, has_few_values] = 0
     values[[2, 0, 1]] = merged_bins(values[2].astype(int), values[0], values[1])
+    # Too few patients with a gap join the fullest bin.
     lines = np.flatnonzero(gaps[2] < FEWEST_PATIENTS)
     values[:, lines, values[2, lines].argmax(axis=-1)] += gaps[:, lines]
     gaps[:, lines] = 0

@@ -4,7 +4,7 @@ from typing import cast
 
 import numpy as np
 
-from models_py.federation.boosting.forest import GAP, Forest
+from models_py.federation.boosting.forest import GAP, BinnedTrees
 from models_py.federation.boosting.histograms import Histograms
 from models_py.federation.gate import Aggregate, Reply, withholding
 from models_py.federation.merging import distinct
@@ -21,7 +21,7 @@ WEIGHT_REACH = np.sqrt(3 * SAMPLED * (1 - SAMPLED))
 
 
 class Learner:
-    _applied: Forest
+    _applied: BinnedTrees
     _log_odds: np.ndarray  # of each row, under the applied trees
 
     def __init__(self, site: Prepared, request: Message) -> None:
@@ -36,7 +36,7 @@ class Learner:
         # The server cannot know this seed, and a new process finds it again.
         self._secret = int(digest({"bins": self.bins.T, "label": self.label}), 16)
         self._start = request["start"]
-        self._forget(Forest.read(request, "forest"))
+        self._forget(BinnedTrees.read(request, "forest"))
         self._growing: tuple[str, Histograms] | None = None
 
     @classmethod
@@ -44,11 +44,10 @@ class Learner:
         key = digest({name: request[name] for name in ("edges", "start")})
         return site.cached(f"learner {key}", lambda: cls(site, request))
 
-    def log_odds(self, forest: Forest) -> np.ndarray:
-        known = self._applied.size
-        if not all(map(np.array_equal, forest.part(0, known), self._applied)):
+    def log_odds(self, forest: BinnedTrees) -> np.ndarray:
+        if not all(map(np.array_equal, forest.only(slice(self._applied.size)), self._applied)):
             self._forget(forest)
-        forest.part(self._applied.size, forest.size).add_to(self._log_odds, self.bins)
+        forest.only(slice(self._applied.size, None)).add_to(self._log_odds, self.bins)
         self._applied = forest
         return self._log_odds
 
@@ -62,7 +61,7 @@ class Learner:
 
     def growing(self, request: Message) -> Histograms:
         """Kept from one level of a tree to the next. A root always starts afresh."""
-        forest = Forest.read(request, "forest")
+        forest = BinnedTrees.read(request, "forest")
         key = digest(forest.named("") | {"of": request["features"], "trial": request["is_trial"]})
         if not request["level"] or self._growing is None or self._growing[0] != key:
             log_odds = self.log_odds(forest)
@@ -75,22 +74,22 @@ class Learner:
         loss = self.weight[self.is_held] @ log_losses(label, log_odds)
         return withholding(loss, distinct(self.patient[self.is_held]))
 
-    def _forget(self, forest: Forest) -> None:
-        self._applied, self._log_odds = forest.part(0, 0), np.full(len(self.label), self._start)
+    def _forget(self, forest: BinnedTrees) -> None:
+        self._applied, self._log_odds = forest.only(slice(0)), np.full(len(self.label), self._start)
 
 
 def cuts(site: Prepared, request: Message) -> Reply:
     rows, _ = _thinned(site)
     patient = site.patient[rows]
     return sketch(
-        (x[known], patient[known]) for x in site.encoded(rows).T for known in [~np.isnan(x)]
+        (values[~np.isnan(values)], patient[~np.isnan(values)]) for values in site.encoded(rows).T
     )
 
 
 def histograms(site: Prepared, request: Message) -> Reply:
     learner = Learner.of(site, request)
-    found = learner.growing(request).of_level(Forest.read(request, "tree"), request["level"])
-    reply = {"sums": Aggregate(found[:2].astype(np.float32), found[2].astype(int))}
+    sums = learner.growing(request).of_level(BinnedTrees.read(request, "tree"), request["level"])
+    reply = {"sums": Aggregate(sums[:2].astype(np.float32), sums[2].astype(int))}
     # Before any tree, the loss would be a count of events.
     if request["is_trial"] and not request["level"] and len(request["forest.value"]):
         reply["loss"] = learner.held_loss()

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models_py.federation.boosting.forest import VALUE_BINS, Forest
+from models_py.federation.boosting.forest import VALUE_BINS, BinnedTrees
 from models_py.federation.messages import Message, total
 from models_py.federation.server import Server
 from models_py.federation.sketches import pooled_sketches
 from models_py.learning.estimators import xgboost
 
 # Given the features, the tree so far and a level, all sites' summed histograms.
-Ask = Callable[[np.ndarray, Forest, int], np.ndarray]
+Ask = Callable[[np.ndarray, BinnedTrees, int], np.ndarray]
 NO_EDGE = np.finfo(np.float32).max
 
 
@@ -31,47 +31,42 @@ def start(server: Server, depth: int) -> Message:
         "ridge": xgboost.RIDGE * agreement["rows"] / agreement["patients"],
         "is_trial": True,
         "losses": np.empty(0),
-        **emptied(Forest.blank(0, depth)),
+        **emptied(BinnedTrees.blank(0, depth)),
     }
 
 
-def emptied(forest: Forest) -> Message:
-    """`cover` is each node's summed Hessian."""
-    forest = forest.part(0, 0)
-    return {"round": 0, "cover": np.empty(forest.value.shape), **forest.named("forest")}
+def emptied(forest: BinnedTrees) -> Message:
+    return {"round": 0, **forest.only(slice(0)).named("forest")}
 
 
-def extended(state: Message, trees: Forest, cover: np.ndarray) -> Message:
-    forest = Forest.read(state, "forest").then(trees)
-    cover = np.concatenate([state["cover"], cover])
-    return state | forest.named("forest") | {"cover": cover, "round": state["round"] + 1}
+def extended(state: Message, trees: BinnedTrees) -> Message:
+    forest = BinnedTrees.read(state, "forest").then(trees)
+    return state | forest.named("forest") | {"round": state["round"] + 1}
 
 
 def model_so_far(state: Message) -> Message:
-    return Forest.read(state, "forest").named("forest") | {
+    return BinnedTrees.read(state, "forest").named("forest") | {
         name: state[name] for name in ("edges", "start")
     }
 
 
-def advance(
-    server: Server, state: Message, new_trees: Callable[[Ask], tuple[Forest, np.ndarray]]
-) -> Message:
-    """`new_trees` gives one round's trees and their cover."""
+def advance(server: Server, state: Message, new_trees: Callable[[Ask], BinnedTrees]) -> Message:
+    """`new_trees` gives one round's trees."""
     losses = state["losses"].tolist()
-    known = model_so_far(state) | {"is_trial": state["is_trial"]}
+    request = model_so_far(state) | {"is_trial": state["is_trial"]}
 
-    def ask(features: np.ndarray, tree: Forest, level: int) -> np.ndarray:
-        asked = known | tree.named("tree")
+    def ask(features: np.ndarray, tree: BinnedTrees, level: int) -> np.ndarray:
+        asked = request | tree.named("tree")
         replies = server.ask_own("histograms", features=features, level=level, **asked)
         if "loss" in replies[0]:
             losses.append(total(replies, "loss"))
         return total(replies, "sums")
 
-    state = extended(state, *new_trees(ask)) | {"losses": np.array(losses)}
+    state = extended(state, new_trees(ask)) | {"losses": np.array(losses)}
     if not state["is_trial"]:
         return state | {"is_done": state["round"] >= state["rounds"]}
     best = int(np.argmin(losses)) + 1 if losses else 1
     if len(losses) - best < xgboost.PATIENCE_TREES and len(losses) < xgboost.MOST_TREES:
         return state
     refit = {"is_trial": False, "rounds": max(best, xgboost.FEWEST_TREES)}
-    return state | emptied(Forest.read(state, "forest")) | refit
+    return state | emptied(BinnedTrees.read(state, "forest")) | refit

@@ -11,11 +11,11 @@ from models_py.bundles import definition as defining
 from models_py.bundles.content import Bundle, Card, Cohort, Definition, Performance
 from models_py.bundles.convert import convert, require_same
 from models_py.bundles.fitting import CHECKED_ROWS
-from models_py.bundles.plain import Plain
 from models_py.comparison.models import Model
 from models_py.comparison.provenance import versions
 from models_py.comparison.task import Task
 from models_py.learning.encoding import sample_rows
+from models_py.learning.plain import Plain
 from models_py.learning.recipe import Fitted
 from models_py.warehouse.store import Store
 

@@ -7,6 +7,7 @@ from scipy.optimize import brentq, minimize
 from statsmodels.duration.hazard_regression import PHReg
 
 from models_py.learning.estimators.setting_types import Penalty
+from models_py.learning.heads import Linear, risk_of_hazard
 from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
 
@@ -18,17 +19,18 @@ class ProportionalHazards(TabularModel):
     def fit(  # type: ignore[override]
         self, X: pd.DataFrame, y: ArrayLike, follow_up: pd.DataFrame
     ) -> Self:
-        self.follow_up_ = follow_up
-        super().fit(X, y)
-        del self.follow_up_  # a fitted model holds no patient's row
-        return self
+        return self._fit(X, y, np.arange(len(X)), follow_up=follow_up)
 
-    def _fit_classifier(
-        self, matrix: np.ndarray, label: np.ndarray, patient: np.ndarray
-    ) -> tuple[float, np.ndarray]:
-        minutes, is_censored = self.follow_up_.to_numpy(dtype=float).T
-        known = ~np.isnan(minutes + is_censored)
-        model = PHReg(minutes[known], matrix[known].astype(float), status=1 - is_censored[known])
+    def _fit_classifier(  # type: ignore[override]
+        self, matrix: np.ndarray, label: np.ndarray, patient: np.ndarray, follow_up: pd.DataFrame
+    ) -> Linear:
+        minutes, is_censored = follow_up.to_numpy(dtype=float).T
+        is_followed = ~np.isnan(minutes + is_censored)
+        model = PHReg(
+            minutes[is_followed],
+            matrix[is_followed].astype(float),
+            status=1 - is_censored[is_followed],
+        )
         ridge = self._settings(ridge=matrix.shape[1] / LOG_ODDS_VARIANCE)["ridge"]
 
         # The library's own penalised fit goes one coefficient at a time, and takes minutes.
@@ -41,16 +43,8 @@ class ProportionalHazards(TabularModel):
         # as having no event, so that risk would be too high for it.
         linear = matrix @ slopes
         ends = -linear.max() - 30, -linear.min() + 30
-        baseline = brentq(lambda level: _risk(level + linear).mean() - label.mean(), *ends)
-        return baseline, slopes
-
-    def risk(self, X: pd.DataFrame) -> np.ndarray:
-        baseline, slopes = self.classifier_
-        return _risk(baseline + self.matrix(X) @ slopes)
-
-
-def _risk(log_hazard: np.ndarray) -> np.ndarray:
-    return -np.expm1(-np.exp(np.minimum(log_hazard, 30)))
+        baseline = brentq(lambda level: risk_of_hazard(level + linear).mean() - label.mean(), *ends)
+        return Linear(intercept=baseline, weights=slopes.tolist(), link="log_hazard")
 
 
 COX = ModelSpec(

@@ -32,7 +32,9 @@ GRID = {
 }
 
 BATCH_ROWS = 128
-NETWORK = {"hidden_layer_sizes": (50, 50), "alpha": 0.1, "batch_size": BATCH_ROWS}
+HIDDEN_UNITS = (50, 50)
+RIDGE = 0.1
+NETWORK = {"hidden_layer_sizes": HIDDEN_UNITS, "alpha": RIDGE, "batch_size": BATCH_ROWS}
 # A round is a number of drawn rows, not an epoch: a million rows overfit within one epoch, and
 # a few hundred barely move the weights.
 ROUND_ROWS = (10 * BATCH_ROWS, 400 * BATCH_ROWS)

@@ -20,7 +20,7 @@ TREES = 200
 MOST_ROWS_A_TREE = 50_000
 
 
-class Forest(TabularModel):
+class RandomForest(TabularModel):
     ENCODING = Encoding(scale=False)
 
     def _fit_classifier(
@@ -35,7 +35,7 @@ class Forest(TabularModel):
 RANDOM_FOREST = ModelSpec(
     label="Random forest",
     description="200 trees, each on up to 50,000 drawn rows, with at least 10 rows in a leaf.",
-    build=Forest,
+    build=RandomForest,
     settings=SETTINGS,
     grid=GRID,
 )

@@ -24,7 +24,7 @@ GRID = {
 }
 
 
-class Tree(TabularModel):
+class DecisionTree(TabularModel):
     ENCODING = Encoding(scale=False)
 
     def _fit_classifier(
@@ -37,7 +37,7 @@ class Tree(TabularModel):
 TREE = ModelSpec(
     label="Decision tree",
     description="One tree of depth 5, with at least 30 rows and 1% of the training rows in a leaf.",
-    build=Tree,
+    build=DecisionTree,
     settings=SETTINGS,
     grid=GRID,
 )

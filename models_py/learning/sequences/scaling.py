@@ -6,18 +6,18 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import ColumnTransformer
 
 from models_py.learning.encoding import (
     CLIP_STANDARD_DEVIATIONS,
-    ROWS_AT_ONCE,
+    SAMPLED_ROWS,
+    Encoder,
     Encoding,
-    encode,
     fit_encoder,
     sample_rows,
 )
 from models_py.learning.sequences.file import STEP, Sequences
 
+ON_ARCSINH = "(arcsinh) "  # begins the name of a static's second column
 INPUTS_A_CHANNEL = 3  # its value, whether it is missing, and how fresh it is
 
 
@@ -28,7 +28,7 @@ class Scaling:
     channels: list[str]  # those that the training rows hold
     mean: np.ndarray
     deviation: np.ndarray
-    statics_encoder: ColumnTransformer | None
+    statics_encoder: Encoder | None
 
     @classmethod
     def fit(
@@ -50,10 +50,8 @@ class Scaling:
         deviation[deviation <= 1e-5 * np.abs(mean)] = 1  # constant, but for rounding
 
         statics = [name for name in sequences.channels.statics if only is None or name in only]
-        sample = with_logarithms(sample_rows(rows[statics], ROWS_AT_ONCE, seed))
-        encoder = (
-            fit_encoder(sample, Encoding(), seed)[0] if sample.notna().any(axis=None) else None
-        )
+        sample = with_logarithms(sample_rows(rows[statics], SAMPLED_ROWS, seed))
+        encoder = fit_encoder(sample, Encoding(), seed) if sample.notna().any(axis=None) else None
         if encoder is None and not kept.any():
             raise ValueError("no feature has a value in the training rows")
         return cls(names[kept].tolist(), mean.astype("f4"), deviation.astype("f4"), encoder)
@@ -66,17 +64,19 @@ class Scaling:
         """`columns` says where the file holds this scaling's channels."""
         scaled = (np.arcsinh(stored["value"].take(columns, axis=1)) - self.mean) / self.deviation
         is_missing = np.isnan(scaled)
-        scaled = np.where(is_missing, 0, scaled.clip(*CLIP_STANDARD_DEVIATIONS.values()))
+        scaled = np.where(
+            is_missing, 0, scaled.clip(-CLIP_STANDARD_DEVIATIONS, CLIP_STANDARD_DEVIATIONS)
+        )
         freshness = np.fmax(1 / (1 + stored["age"].take(columns, axis=1).astype("f4")), 0)
         return np.concatenate([scaled, is_missing, freshness], axis=1, dtype="f4")
 
     def statics(self, rows: pd.DataFrame) -> np.ndarray:
         if self.statics_encoder is None:
             return np.empty((len(rows), 0), dtype="f4")
-        return encode(self.statics_encoder, with_logarithms(rows.drop(columns=STEP)))
+        return self.statics_encoder.matrix(with_logarithms(rows.drop(columns=STEP)))
 
 
 def with_logarithms(statics: pd.DataFrame) -> pd.DataFrame:
     """Both scales: age acts on its own, and a wait of minutes to months on the logarithm's."""
-    logarithms = statics.select_dtypes("number").apply(np.arcsinh).add_prefix("(arcsinh) ")
+    logarithms = statics.select_dtypes("number").apply(np.arcsinh).add_prefix(ON_ARCSINH)
     return pd.concat([statics, logarithms], axis="columns")

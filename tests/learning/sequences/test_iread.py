@@ -70,7 +70,7 @@ def test_selection_reaches_both_halves_and_fine_tuning_ignores_a_rows_place(trai
     assert narrowed.summaries_ == ["lactate_last_24h", "lactate_max_24h"]
     assert narrowed.lstm_.scaling_.channels == ["lactate"]
     tuned = fitted.fine_tuned(b)
-    assert STEP not in tuned.model.encoder_.feature_names_in_
+    assert STEP not in {model_input.feature for model_input in tuned.model.encoder_.inputs}
     assert np.isfinite(tuned.risk(b.features)).all()
 
 

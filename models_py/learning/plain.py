@@ -1,4 +1,4 @@
-"""What every part of a shared file is made of."""
+"""Records of numbers and text alone: the parts of a model, and of a file that may be shared."""
 
 from typing import Annotated
 

@@ -1,5 +1,6 @@
 """From the matrix of inputs to risks, in NumPy alone, so that no library's version matters.
 
+A bundle holds these as they are, so they are part of its format: see models_py/bundles.
 Each head's `check(width)` makes sure that a file's numbers fit together.
 """
 
@@ -8,11 +9,13 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 from scipy.special import expit
 
-from models_py.bundles.plain import Plain, require
+from models_py.learning.plain import Plain, require
 
+ROWS_TO_SCORE_AT_ONCE = 10_000
 LEAF = -1
 Index = Annotated[int, Field(ge=LEAF, lt=2**31)]
 MOST_UNITS = 2048  # held in memory for every row of a batch
@@ -20,6 +23,11 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "relu": lambda values: np.maximum(values, 0),
     "tanh": np.tanh,
 }
+
+
+def risk_of_hazard(log_hazard: np.ndarray) -> np.ndarray:
+    """The cap spares an overflow: the risk is 1 long before it."""
+    return -np.expm1(-np.exp(np.minimum(log_hazard, 30)))
 
 
 class Linear(Plain):
@@ -33,9 +41,7 @@ class Linear(Plain):
 
     def risk(self, matrix: np.ndarray) -> np.ndarray:
         linear = self.intercept + matrix @ self.weights
-        if self.link == "log_hazard":
-            return -np.expm1(-np.exp(np.minimum(linear, 30)))
-        return expit(linear)
+        return risk_of_hazard(linear) if self.link == "log_hazard" else expit(linear)
 
 
 class Layer(Plain):
@@ -43,14 +49,14 @@ class Layer(Plain):
     biases: list[float] = Field(max_length=MOST_UNITS)
 
 
-class Perceptron(Plain):
+class Layers(Plain):
     kind: Literal["perceptron"] = "perceptron"
     layers: list[Layer] = Field(min_length=1)
     activation: Literal["relu", "tanh"]
 
     def check(self, width: int) -> None:
         for layer in self.layers:
-            shape = len(layer.weights), {len(each) for each in layer.weights}
+            shape = len(layer.weights), set(map(len, layer.weights))
             require(shape == (width, {len(layer.biases)}), "a layer does not fit the one before")
             width = len(layer.biases)
         require(width == 1, "the last layer must have one unit")
@@ -62,38 +68,29 @@ class Perceptron(Plain):
         return expit(linear[:, 0])
 
 
-class Steps(Plain):
+class StepCurve(Plain):
     cuts: list[float]  # a value on a cut is above it
     scores: list[float]
     if_missing: float
+
+    def check(self) -> None:
+        is_sound = len(self.scores) == len(self.cuts) + 1 and self.cuts == sorted(self.cuts)
+        require(is_sound, "a term needs rising cuts, and one score more than cuts")
 
     def of(self, values: np.ndarray) -> np.ndarray:
         scores = np.array(self.scores)[np.searchsorted(self.cuts, values, side="right")]
         return np.where(np.isnan(values), self.if_missing, scores)
 
 
-class AdditiveSteps(Plain):
-    kind: Literal["additive_steps"] = "additive_steps"
-    intercept: float
-    terms: list[Steps]
-
-    def check(self, width: int) -> None:
-        require(len(self.terms) == width, "there must be one term for each input")
-        for term in self.terms:
-            is_sound = len(term.scores) == len(term.cuts) + 1 and term.cuts == sorted(term.cuts)
-            require(is_sound, "a term needs rising cuts, and one score more than cuts")
-
-    def risk(self, matrix: np.ndarray) -> np.ndarray:
-        terms = (term.of(values) for term, values in zip(self.terms, matrix.T, strict=True))
-        return expit(self.intercept + sum(terms))
-
-
-class Units(Plain):
+class UnitCurve(Plain):
     """slope * x, plus each weight * ELU(scale * x)."""
 
     slope: float
     scales: list[float] = []
     weights: list[float] = []
+
+    def check(self) -> None:
+        require(len(self.scales) == len(self.weights), "a term needs one weight for each scale")
 
     def of(self, values: np.ndarray) -> np.ndarray:
         total = self.slope * values
@@ -104,19 +101,34 @@ class Units(Plain):
         return total
 
 
-class AdditiveUnits(Plain):
-    kind: Literal["additive_units"] = "additive_units"
+class Additive(Plain):
+    """The log-odds are the intercept plus one curve for each input."""
+
+    kind: str
     intercept: float
-    terms: list[Units]
+    terms: list
 
     def check(self, width: int) -> None:
         require(len(self.terms) == width, "there must be one term for each input")
-        is_sound = all(len(term.scales) == len(term.weights) for term in self.terms)
-        require(is_sound, "a term needs one weight for each scale")
+        for term in self.terms:
+            term.check()
+
+    def parts(self, matrix: np.ndarray) -> list[np.ndarray]:
+        """Each input's part of the log-odds."""
+        return [term.of(values) for term, values in zip(self.terms, matrix.T, strict=True)]
 
     def risk(self, matrix: np.ndarray) -> np.ndarray:
-        terms = (term.of(values) for term, values in zip(self.terms, matrix.T, strict=True))
-        return expit(self.intercept + sum(terms))
+        return expit(self.intercept + sum(self.parts(matrix)))
+
+
+class AdditiveSteps(Additive):
+    kind: Literal["additive_steps"] = "additive_steps"
+    terms: list[StepCurve]
+
+
+class AdditiveUnits(Additive):
+    kind: Literal["additive_units"] = "additive_units"
+    terms: list[UnitCurve]
 
 
 class Tree(Plain):
@@ -131,25 +143,37 @@ class Tree(Plain):
     @cached_property
     def arrays(self) -> list[np.ndarray]:
         lists = self.input, self.value, self.left, self.right, self.missing_left
-        return [np.array(each) for each in lists]
+        return list(map(np.array, lists))
 
     def check(self, width: int) -> None:
-        require(len({len(each) for each in self.arrays}) == 1, "a tree's lists differ in length")
+        require(len(set(map(len, self.arrays))) == 1, "a tree's lists differ in length")
         column, _, left, right, _ = self.arrays
         require(LEAF <= column.min() <= column.max() < width, "a tree uses an unknown input")
         splits = np.flatnonzero(column != LEAF)
         for child in (left[splits], right[splits]):  # or a descent might never end
             require(np.all((splits < child) & (child < len(column))), "a tree does not descend")
 
-    def of(self, matrix: np.ndarray) -> np.ndarray:
-        column, value, left, right, missing_left = self.arrays
-        node, rows = np.zeros(len(matrix), dtype=int), np.arange(len(matrix))
-        while len(rows := rows[column[node[rows]] != LEAF]):
-            at = node[rows]
-            values = matrix[rows, column[at]]
-            goes_left = (values < value[at]) | (np.isnan(values) & missing_left[at])
-            node[rows] = np.where(goes_left, left[at], right[at])
-        return value[node]
+    def of(self, matrix: np.ndarray, gap: int | None = None) -> np.ndarray:
+        """Each row's output. In a matrix of integers, `gap` is the missing value, above all cuts.
+
+        All rows descend a level at a time. One index into a flat array is much quicker than two
+        into a table, so the matrix is read column after column, and best stored so.
+        """
+        column_of, value_of, left, right, missing_left = self.arrays
+        cells, children = matrix.ravel("F"), np.column_stack([right, left]).ravel()
+        output = np.empty(len(matrix))
+        rows, node = np.arange(len(matrix)), np.zeros(len(matrix), dtype=int)
+        while len(rows):
+            column = column_of[node]
+            if (is_leaf := column == LEAF).any():
+                output[rows] = value_of[node]  # rows that go on will overwrite theirs
+                going_on = np.flatnonzero(~is_leaf)
+                rows, node, column = rows[going_on], node[going_on], column[going_on]
+            values = cells[column * len(matrix) + rows]
+            is_missing = np.isnan(values) if gap is None else values == gap
+            goes_left = (values < value_of[node]) | (is_missing & missing_left[node])
+            node = children[2 * node + goes_left]
+        return output
 
 
 class Trees(Plain):
@@ -163,10 +187,19 @@ class Trees(Plain):
             tree.check(width)
 
     def risk(self, matrix: np.ndarray) -> np.ndarray:
+        matrix = np.asfortranarray(matrix)
         total = np.asarray(sum(tree.of(matrix) for tree in self.trees))
         return total / len(self.trees) if self.leaves == "risk" else expit(self.intercept + total)
 
 
-Head = Annotated[
-    Linear | Perceptron | AdditiveSteps | AdditiveUnits | Trees, Field(discriminator="kind")
-]
+Head = Linear | Layers | AdditiveSteps | AdditiveUnits | Trees
+
+
+def risk_of(
+    head: Head, encode: Callable[[pd.DataFrame], np.ndarray], features: pd.DataFrame
+) -> np.ndarray:
+    risk = np.empty(len(features))
+    for start in range(0, len(features), ROWS_TO_SCORE_AT_ONCE):
+        rows = slice(start, start + ROWS_TO_SCORE_AT_ONCE)
+        risk[rows] = head.risk(encode(features.iloc[rows]).astype(float))
+    return risk
