@@ -12,12 +12,20 @@ SOURCES = {
 }
 # Documented, despite their underscore: those of named tuples, and os._exit.
 PUBLIC = {"_asdict", "_exit", "_field_defaults", "_fields", "_make", "_replace"}
-# Its `fit` cannot be used, so pyproject.toml pins it exactly.
-EXCEPTIONS = {"learning/estimators/igann.py": {"_reset_state", "_run_optimization"}}
+EXCEPTIONS = {
+    # Its `fit` cannot be used, so pyproject.toml pins it exactly.
+    "learning/estimators/igann.py": {"_reset_state", "_run_optimization"},
+    # Fine-tuning shifts the documented bias of a network that the library did train.
+    "learning/estimators/mlp.py": {"intercepts_"},
+}
 
 
 def is_private(name):
     return name.startswith("_") and not name.endswith("__") and name not in PUBLIC
+
+
+def is_fitted(name):
+    return name.endswith("_") and not name.startswith("_")
 
 
 def is_self(node):
@@ -50,11 +58,7 @@ def private_uses(module, ours):
         if isinstance(getattr(node, "ctx", None), ast.Store):
             while isinstance(node, ast.Subscript):
                 node = node.value
-            if (
-                isinstance(node, ast.Attribute)
-                and node.attr.endswith("_")
-                and node.attr not in ours
-            ):
+            if isinstance(node, ast.Attribute) and is_fitted(node.attr) and node.attr not in ours:
                 yield node.attr
 
 

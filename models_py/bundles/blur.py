@@ -38,7 +38,7 @@ def blur(model: Tabular, features: pd.DataFrame, patient: np.ndarray) -> Tabular
     if isinstance(head, heads.Trees):
         crowds = [Crowd(column, patient) for column in matrix.T]
         digits = LEAF_DIGITS[head.leaves]
-        trees = [_tree(each, matrix, patient, crowds, digits) for each in head.trees]
+        trees = [_tree(tree, matrix, patient, crowds, digits) for tree in head.trees]
         # Another site need not have what no tree asks about.
         used = sorted({column for tree in trees for column in tree.input} - {heads.LEAF}) or [0]
         inputs = [inputs[column] for column in used]
@@ -56,20 +56,20 @@ def blurred_inputs(
     inputs: Sequence[Input], features: pd.DataFrame, patient: np.ndarray
 ) -> list[Input]:
     blurred: list[Input] = []
-    for each in inputs:
-        values = features[each.feature]
+    for model_input in inputs:
+        values = features[model_input.feature]
         change: dict = {}
-        if isinstance(each, IsAmong):
+        if isinstance(model_input, IsAmong):
             patients = pd.Series(patient).groupby(values.array).nunique()
             common = {None, *patients.index[patients >= SMALLEST_SHOWN]}
-            change["levels"] = [level for level in each.levels if level in common]
+            change["levels"] = [level for level in model_input.levels if level in common]
         else:
-            crowd = Crowd(each.model_copy(update={"within": None}).values(features), patient)
-            if each.within:
-                change["within"] = tuple(map(crowd.typical, each.within))
-            if isinstance(each, Number) and each.fill is not None:
-                change["fill"] = crowd.typical(each.fill)
-        blurred.append(each.model_copy(update=change))
+            crowd = Crowd(model_input.model_copy(update={"within": None}).values(features), patient)
+            if model_input.within:
+                change["within"] = tuple(map(crowd.typical, model_input.within))
+            if isinstance(model_input, Number) and model_input.fill is not None:
+                change["fill"] = crowd.typical(model_input.fill)
+        blurred.append(model_input.model_copy(update=change))
     return blurred
 
 
@@ -77,7 +77,10 @@ def rare_flags(inputs: Sequence[Input], matrix: np.ndarray, patient: np.ndarray)
     """By input. The weight of a level or a gap that few patients had tells of their outcome."""
     pairs = zip(inputs, matrix.T, strict=True)
     return np.array(
-        [not (isinstance(each, Number) or is_crowd(patient[column > 0])) for each, column in pairs]
+        [
+            not (isinstance(model_input, Number) or is_crowd(patient[column > 0]))
+            for model_input, column in pairs
+        ]
     )
 
 
@@ -96,16 +99,16 @@ def _steps(term: heads.StepCurve, column: np.ndarray, patient: np.ndarray) -> he
     """Each new step has the mean of its rows' old scores."""
     crowd, is_missing = Crowd(column, patient), np.isnan(column)
     cuts = sorted(set(map(crowd.cut, term.cuts)) - {BEYOND_ALL, -BEYOND_ALL})
-    known = column[~is_missing].astype(float)
-    step = np.searchsorted(cuts, known, side="right")
-    scores = np.bincount(step, term.of(known), 1) / np.bincount(step, minlength=1).clip(1)
+    measured = column[~is_missing].astype(float)
+    step = np.searchsorted(cuts, measured, side="right")
+    scores = np.bincount(step, term.of(measured), 1) / np.bincount(step, minlength=1).clip(1)
     if_missing = term.if_missing if is_crowd(patient[is_missing]) else 0
     return heads.StepCurve(cuts=cuts, scores=scores.tolist(), if_missing=if_missing)
 
 
 def _renumbered(tree: heads.Tree, used: list[int]) -> heads.Tree:
     number = {heads.LEAF: heads.LEAF} | {old: new for new, old in enumerate(used)}
-    return heads.Tree(**tree.model_dump() | {"input": [number[each] for each in tree.input]})
+    return heads.Tree(**tree.model_dump() | {"input": [number[column] for column in tree.input]})
 
 
 def _tree(
@@ -118,6 +121,7 @@ def _tree(
     outputs = tree.of(matrix)
     nodes: list[dict] = []
     pending: list[tuple[int, np.ndarray, dict, str]] = [(0, np.arange(len(matrix)), {}, "root")]
+    # Each is an old node, its rows, and the new parent's field that gets its new number.
     while pending:
         old, rows, parent, side = pending.pop()
         node: dict = {"input": heads.LEAF, "left": 0, "right": 0, "missing_left": False}
@@ -125,9 +129,9 @@ def _tree(
             cut, values = crowds[column].cut(tree.value[old]), matrix[rows, column].astype(float)
             goes_left = ~(values >= cut) if tree.missing_left[old] else values < cut
             sides = [
-                (getattr(tree, name)[old], own, node, name)
-                for name, own in (("right", rows[~goes_left]), ("left", rows[goes_left]))
-                if is_crowd(patient[own])
+                (getattr(tree, name)[old], side_rows, node, name)
+                for name, side_rows in (("right", rows[~goes_left]), ("left", rows[goes_left]))
+                if is_crowd(patient[side_rows])
             ]
             if len(sides) == 1:
                 pending.append((sides[0][0], rows, parent, side))

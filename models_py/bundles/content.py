@@ -10,7 +10,7 @@ from models_py.bundles.predictor import Correction, Tabular
 from models_py.learning.inputs import IsAmong
 from models_py.learning.plain import Hours, Plain, Share, Text, Word, require
 
-Predictor = Tabular | SequenceNetwork | Ensemble
+BundledPredictor = Tabular | SequenceNetwork | Ensemble
 Source = Literal["concept", "static", "attribute", "score"]
 # How the tested patients stand to those that the model has learnt from.
 Standing = Literal["cross_fitted", "external", "may_overlap"]
@@ -55,14 +55,16 @@ class Definition(Plain):
     @model_validator(mode="after")
     def _sources_are_defined(self) -> Self:
         for source, defined in (
-            ("concept", {each.name for each in self.concepts}),
+            ("concept", {concept.name for concept in self.concepts}),
             ("score", set(self.score_digests)),
         ):
             require(set(self.names(source)) <= defined, f"a feature's {source} is not defined")
         return self
 
     def names(self, source: str) -> list[str]:
-        return list(dict.fromkeys(each.of for each in self.features if each.source == source))
+        return list(
+            dict.fromkeys(feature.of for feature in self.features if feature.source == source)
+        )
 
 
 class Cohort(Plain):
@@ -111,7 +113,7 @@ class Threshold(Plain):
     risk: Share
 
 
-class Effect(Plain):
+class BundledEffect(Plain):
     feature: Text
     at: list[float] | list[Text]
     log_odds: list[float]
@@ -138,20 +140,22 @@ class Card(Plain):
 class Bundle(Plain):
     card: Card
     definition: Definition
-    predictor: Annotated[Predictor, Field(discriminator="kind")]
+    predictor: Annotated[BundledPredictor, Field(discriminator="kind")]
     recalibration: Correction | None = None
     thresholds: list[Threshold] = []  # alerts use the first
-    effects: list[Effect] = Field(default=[], max_length=48)
+    effects: list[BundledEffect] = Field(default=[], max_length=48)
     performance: list[Performance] = []  # always cross-fitted
 
     @model_validator(mode="after")
     def _inputs_are_defined(self) -> Self:
-        is_number = {each.name: each.is_number for each in self.definition.features}
-        for each in self.predictor.inputs:
-            is_defined = is_number.get(each.feature) == (not isinstance(each, IsAmong))
+        is_number = {feature.name: feature.is_number for feature in self.definition.features}
+        for model_input in self.predictor.inputs:
+            is_defined = is_number.get(model_input.feature) == (
+                not isinstance(model_input, IsAmong)
+            )
             require(is_defined, "an input does not match a defined feature")
         if not isinstance(self.predictor, Tabular):
-            concepts = {each.concept for each in self.predictor.channels}
+            concepts = {channel.concept for channel in self.predictor.channels}
             require(concepts <= set(self.definition.names("concept")), "a channel is not defined")
         return self
 

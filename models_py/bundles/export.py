@@ -9,11 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models_py.base.errors import WardhouseError, unknown_name
+from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.base.terminal import Progress, no_progress
 from models_py.bundles import definition as defining
-from models_py.bundles.content import Bundle, BundledFeature, Card, Definition, Predictor, Threshold
+from models_py.bundles.content import (
+    Bundle,
+    BundledFeature,
+    BundledPredictor,
+    Card,
+    Definition,
+    Threshold,
+)
 from models_py.bundles.convert import holds_rows
 from models_py.bundles.crowd import is_crowd
 from models_py.bundles.effects import effects_of
@@ -48,10 +55,10 @@ def export_model(
     ((name, model),) = build_models(settings, task.sequences).items()
     _check_task(task, name, model)
     rows = model.rows(task)
-    known = rows.features.columns.difference([STEP, SITE])
-    if unknown := set(without) - set(known):
-        raise unknown_name("feature", min(unknown), known)
-    rows = rows.with_only([each for each in rows.features.columns if each not in without])
+    offered = rows.features.columns.difference([STEP, SITE])
+    if unknown := set(without) - set(offered):
+        raise unknown_name("feature", min(unknown), offered)
+    rows = rows.with_only([column for column in rows.features.columns if column not in without])
     stored = task.as_stored().features[rows.features.columns.drop([STEP, SITE], errors="ignore")]
     definition = defining.define(
         store, settings.task, stored, {site.whole for site in task.sites if site.cohort_rows}
@@ -61,24 +68,24 @@ def export_model(
     predictor, _, fitted = fit_portable(model.recipe, rows)
     fold, is_tested = task.rows["fold"].to_numpy(), task.rows["is_tested"].to_numpy()
     risk, folds = np.full(len(fold), np.nan), np.unique(fold[is_tested])
-    for each in progress(folds, len(folds), "Cross-fitting"):
-        without_fold = fit_portable(model.recipe, rows[fold != each])
-        risk[fold == each] = without_fold.risk(rows.features[fold == each])
+    for held_fold in progress(folds, len(folds), "Cross-fitting"):
+        without_fold = fit_portable(model.recipe, rows[fold != held_fold])
+        risk[fold == held_fold] = without_fold.risk(rows.features[fold == held_fold])
     tested = task.rows.assign(prediction=risk)[is_tested]
 
     sites = {
-        site.name: defining.describe_site(store, site.name, task.rows.iloc[own])
+        site.name: defining.describe_site(store, site.name, task.rows.iloc[positions])
         for site in task.sites
-        if len(own := task.positions(site.name))
+        if len(positions := task.positions(site.name))
     }
     performance = [
-        measure(own, sites[str(site)], "cross_fitted", settings)
-        for site, own in tested.groupby("site")
-        if rarer_outcome_patients(own) >= FEWEST_TO_SCORE
+        measure(site_rows, sites[str(site)], "cross_fitted", settings)
+        for site, site_rows in tested.groupby("site")
+        if rarer_outcome_patients(site_rows) >= FEWEST_TO_SCORE
     ]
     unscored = [
         f"{site} is not scored: too few of its test patients had the outcome, or did not."
-        for site in sorted(set(sites) - {each.site.name for each in performance})
+        for site in sorted(set(sites) - {scored.site.name for scored in performance})
     ]
     card = Card(
         model=name,
@@ -121,7 +128,7 @@ def _check_task(task: Task, name: str, model: Model) -> None:
             why = "hold copies of the same stays" if is_copy else "may share patients"
             raise WardhouseError(
                 f"{first.name} and {second.name} {why}, so they are never pooled. "
-                "Choose the training sites with --sites."
+                f"Choose the training sites with {argument('sites')}."
             )
     if rarer_outcome_patients(task.rows) < SMALLEST_SHOWN:
         raise WardhouseError(
@@ -133,17 +140,19 @@ def _check_task(task: Task, name: str, model: Model) -> None:
         raise WardhouseError(obstacles[0])
 
 
-def _as_used(store: Store, definition: Definition, predictor: Predictor, rows: Rows) -> Definition:
-    used = defining.narrowed(definition, {each.feature for each in predictor.inputs})
+def _as_used(
+    store: Store, definition: Definition, predictor: BundledPredictor, rows: Rows
+) -> Definition:
+    used = defining.narrowed(definition, {model_input.feature for model_input in predictor.inputs})
     patient, features = rows.facts["patient"].to_numpy(), []
-    for each in used.features:
-        is_missing = rows.features[each.name].isna().to_numpy()
+    for feature in used.features:
+        is_missing = rows.features[feature.name].isna().to_numpy()
         share = round(float(is_missing.mean()), 1) if is_crowd(patient[is_missing]) else 0.0
-        features.append(each.model_copy(update={"missing_share": share}))
-    concepts = {each.name: each for each in used.concepts}
+        features.append(feature.model_copy(update={"missing_share": share}))
+    concepts = {concept.name: concept for concept in used.concepts}
     if not isinstance(predictor, Tabular):
         here = concepts_here(store)
-        for name in dict.fromkeys(each.concept for each in predictor.channels):
+        for name in dict.fromkeys(channel.concept for channel in predictor.channels):
             features.append(BundledFeature(name=f"{name}, hour by hour", source="concept", of=name))
             concepts.setdefault(name, here[name])
     return used.model_copy(update={"features": features, "concepts": list(concepts.values())})
@@ -151,7 +160,7 @@ def _as_used(store: Store, definition: Definition, predictor: Predictor, rows: R
 
 def _thresholds(tested: pd.DataFrame, settings: Settings) -> list[Threshold]:
     """From the cross-fitted risks, so the card gives no figures on alerts."""
-    found = []
+    thresholds = []
     for text in dict.fromkeys(filter(None, [settings.threshold, *THRESHOLD_RULES])):
         rule, risk = replace(settings, threshold=text).threshold_rule
         if rule != "risk":
@@ -160,14 +169,14 @@ def _thresholds(tested: pd.DataFrame, settings: Settings) -> list[Threshold]:
             risk = significant(
                 min(threshold(label, risks, sampling_weights(tested), rule, risk), 1), 3
             )
-        found.append(Threshold(rule=text, risk=risk))
-    return found
+        thresholds.append(Threshold(rule=text, risk=risk))
+    return thresholds
 
 
 def _options(settings: Settings) -> dict[str, Any]:
     usual = Settings(settings.task)
     given = settings.model_settings.get(settings.model_names[0], {})
-    names = (each.name for each in fields(settings) if each.name not in LISTED_ELSEWHERE)
+    names = (field.name for field in fields(settings) if field.name not in LISTED_ELSEWHERE)
     return {name: str(value) for name, value in given.items()} | {
         name: str(getattr(settings, name))
         for name in names

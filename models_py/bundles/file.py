@@ -28,7 +28,7 @@ class Opened(NamedTuple):
 def save(content: Bundle | Validation, path: Path) -> str:
     """Returns the checksum."""
     plain = content.model_dump(mode="json")
-    kind = next(name for name, each in FORMATS.items() if isinstance(content, each))
+    kind = next(name for name, record_type in FORMATS.items() if isinstance(content, record_type))
     checksum = checksum_of(plain)
     whole = {"format": kind, "version": VERSION, "sha256": checksum, "content": plain}
     text = json.dumps(whole, separators=(",", ":"), allow_nan=False)

@@ -13,7 +13,7 @@ from models_py.base.errors import WardhouseError
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.bundles import network_conversion
 from models_py.bundles.blur import blur, common_features
-from models_py.bundles.content import Predictor
+from models_py.bundles.content import BundledPredictor
 from models_py.bundles.convert import convert, require_same
 from models_py.bundles.libraries import no_plain_form
 from models_py.learning.encoding import SAMPLED_ROWS, sample_rows
@@ -29,7 +29,7 @@ SEQUENCE_ROWS = 20_000  # each is read from disk
 
 
 class Portable(NamedTuple):
-    predictor: Predictor
+    predictor: BundledPredictor
     risk: Callable[[pd.DataFrame], np.ndarray]  # the predictor's, of the task's rows
     fitted: Fitted  # the library's own model, which stays here
 
@@ -63,13 +63,13 @@ def _network(recipe: SequenceRecipe, rows: Rows) -> Portable:
     sample = _sample(rows, SEQUENCE_ROWS, settings.seed)
     chosen = _common(latest(sample, sequences))
     if isinstance(recipe.estimator, Iread):  # it would keep the whole of a chosen concept
-        rare = [each for each in sequences.channels.names if each not in chosen]
+        rare = [name for name in sequences.channels.names if name not in chosen]
         recipe = replace(recipe, estimator=clone(recipe.estimator).set_params(without=rare))
         rows = rows.with_only(
-            [each for each in rows.features.columns if each in (*chosen, STEP, SITE)]
+            [name for name in rows.features.columns if name in (*chosen, STEP, SITE)]
         )
     if settings.select or settings.max_correlation:
-        chosen = [each for each in recipe.select(rows) if each in chosen]
+        chosen = [name for name in recipe.select(rows) if name in chosen]
     fitted = recipe.changed(select=None, max_correlation=None).fit_only(rows, chosen)
     exact, checked = network_conversion.convert(fitted), sample.features.iloc[:CHECKED_ROWS]
     require_same(exact.risk(checked, sequences), fitted.risk(checked))

@@ -52,11 +52,13 @@ class SequenceNetwork(Plain):
 
     def wanted(self, absent: list[str]) -> Channels:
         """What to extract at a site that lacks the `absent` concepts."""
-        held = [each for each in self.channels if each.concept not in absent]
+        held = [channel for channel in self.channels if channel.concept not in absent]
         if not held:
             raise WardhouseError("The site has none of the model's hourly inputs.")
-        carried = [each.name for each in held if each.name == each.concept]
-        windowed = {each.name: each.concept for each in held if each.name != each.concept}
+        carried = [channel.name for channel in held if channel.name == channel.concept]
+        windowed = {
+            channel.name: channel.concept for channel in held if channel.name != channel.concept
+        }
         return Channels(carried, windowed, self.window_hours, self.lag_hours, [])
 
     def risk(self, features: pd.DataFrame, sequences: Sequences) -> np.ndarray:
@@ -80,7 +82,10 @@ class SequenceNetwork(Plain):
         network = Network(encoder, width, len(self.inputs), self.units, dropout=0)
         if self.has_layer_norms:
             network.add_layer_norms()
-        state = {name: torch.tensor(a.values).reshape(a.shape) for name, a in self.weights.items()}
+        state = {
+            name: torch.tensor(array.values).reshape(array.shape)
+            for name, array in self.weights.items()
+        }
         try:
             network.load_state_dict(state)
         except RuntimeError:
@@ -97,7 +102,7 @@ class _Scaling:
 
     @property
     def channels(self) -> list[str]:
-        return [each.name for each in self.learnt if each.name in self.extracted]
+        return [channel.name for channel in self.learnt if channel.name in self.extracted]
 
     @property
     def width(self) -> int:
@@ -105,9 +110,11 @@ class _Scaling:
 
     def steps(self, stored: np.ndarray, columns: list[int]) -> np.ndarray:
         """Each channel's value, whether it is missing, and how fresh it is."""
-        is_held = [each.name in self.extracted for each in self.learnt]
+        is_held = [channel.name in self.extracted for channel in self.learnt]
         value, age = np.full((2, len(stored), len(is_held)), np.nan, dtype="f4")
         value[:, is_held], age[:, is_held] = stored["value"][:, columns], stored["age"][:, columns]
-        centre, scale = np.array([(each.centre, each.scale) for each in self.learnt], dtype="f4").T
+        centre, scale = np.array(
+            [(channel.centre, channel.scale) for channel in self.learnt], dtype="f4"
+        ).T
         scaled = np.nan_to_num((np.arcsinh(value) - centre) / scale).clip(-CLIP, CLIP)
         return np.hstack([scaled, np.isnan(value), np.fmax(1 / (1 + age), 0)], dtype="f4")

@@ -65,7 +65,8 @@ def _network(model: Any, correction: Correction | None) -> SequenceNetwork:
         lag_hours=stored.lag_hours,
         inputs=list(map(_of_its_feature, tabular.checked_inputs(encoder, {}))) if encoder else [],
         weights={
-            name: _array(own.cpu().numpy()) for name, own in model.network_.state_dict().items()
+            name: _array(tensor.cpu().numpy())
+            for name, tensor in model.network_.state_dict().items()
         },
         calibration=_correction(model.calibration_),
         correction=correction,

@@ -35,8 +35,8 @@ class Gate:
     copies: Path | None = None  # a folder that gets each message whole, under its SHA-256
 
     def release(self, step: str, reply: Reply) -> Message:
-        message = {name: plain(each.values) for name, each in reply.items()}
-        fewest = {name: _fewest_patients(each) for name, each in reply.items()}
+        message = {name: plain(aggregate.values) for name, aggregate in reply.items()}
+        fewest = {name: _fewest_patients(aggregate) for name, aggregate in reply.items()}
         for name, patients in fewest.items():
             if patients is not None and not patients >= FEWEST_PATIENTS:
                 raise WardhouseError(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from models_py.federation.messages import total
-from models_py.learning.medians import Grid, cell_of, upper_edges
+from models_py.learning.medians import MedianGrid, cell_of, upper_edges
 
 if TYPE_CHECKING:
     from models_py.federation.server import Server
@@ -19,16 +19,16 @@ def pooled_medians(
     server: "Server", measured: np.ndarray, mean: np.ndarray, variance: np.ndarray
 ) -> np.ndarray:
     replies = server.ask("middles", measured=measured, mean=mean, variance=variance)
-    grids = map(Grid, measured, mean, variance)
-    rough = [_Rough(*each) for each in zip(grids, total(replies, "rows"), strict=True)]
-    exact = total(server.ask("halves", edges=[each.edge for each in rough]), "rows")
-    return np.array([each.median(*sides) for each, sides in zip(rough, exact, strict=True)])
+    grids = map(MedianGrid, measured, mean, variance)
+    rough = [_Rough(grid, rows) for grid, rows in zip(grids, total(replies, "rows"), strict=True)]
+    exact = total(server.ask("halves", edges=[counts.edge for counts in rough]), "rows")
+    return np.array([counts.median(*sides) for counts, sides in zip(rough, exact, strict=True)])
 
 
 class _Rough:
     """About how many rows each cell of a feature's final grid holds."""
 
-    def __init__(self, grid: Grid, rows: np.ndarray) -> None:
+    def __init__(self, grid: MedianGrid, rows: np.ndarray) -> None:
         self.points, full = grid.final_points(rows), grid.points()
         self.rows = np.bincount(cell_of(full, self.points), rows[: len(full)], len(self.points))
         self.running = self.rows.cumsum()

@@ -15,14 +15,14 @@ def distinct(patient: np.ndarray) -> int:
 def one_row_each(patient: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Each patient's last of these rows. Counting those cannot overstate distinct patients."""
     last = np.full(patient.max(initial=0) + 1, -1)
-    last[patient[rows]] = rows
+    last[patient[rows]] = rows  # of several assignments to one place, the last holds
     return last[last >= 0]
 
 
 def histogram(cell: np.ndarray, patient: np.ndarray, cells: int) -> list[np.ndarray]:
     """Patients, each counted in one cell, and rows."""
     counted = one_row_each(patient, np.random.default_rng(0).permutation(len(cell)))
-    return [np.bincount(each, minlength=cells) for each in (cell[counted], cell)]
+    return [np.bincount(counted_cells, minlength=cells) for counted_cells in (cell[counted], cell)]
 
 
 def bin_groups(patients: np.ndarray) -> np.ndarray:
@@ -38,6 +38,7 @@ def bin_groups(patients: np.ndarray) -> np.ndarray:
         is_full = held >= FEWEST_PATIENTS
         current += is_full
         held[is_full] = 0
+    # The last bins, if they did not fill a group, join the group before them.
     return np.minimum(group, np.maximum(current - 1, 0)[:, None])
 
 
@@ -47,6 +48,7 @@ def merged_bins(patients: np.ndarray, *sums: np.ndarray) -> list[np.ndarray]:
     All are lines by bins. A patient must be counted in at most one bin of a line.
     """
     lines, bins = patients.shape
+    # The lines are laid end to end, with group numbers that never repeat, to sum all at once.
     group = (bin_groups(patients) + bins * np.arange(lines)[:, None]).ravel()
     starts = np.flatnonzero(np.diff(group, prepend=-1))
     running = np.cumsum(patients.ravel())
@@ -54,9 +56,9 @@ def merged_bins(patients: np.ndarray, *sums: np.ndarray) -> list[np.ndarray]:
     middle = np.searchsorted(running, np.cumsum(size) - size // 2)
     place = np.where(size > 0, middle, starts)
     merged = []
-    for each in (patients, *sums):
-        values = np.zeros(each.size, dtype=each.dtype)
-        values[place] = np.add.reduceat(each.ravel(), starts)
+    for by_bin in (patients, *sums):
+        values = np.zeros(by_bin.size, dtype=by_bin.dtype)
+        values[place] = np.add.reduceat(by_bin.ravel(), starts)
         merged.append(values.reshape(lines, bins))
     return merged
 

@@ -18,12 +18,12 @@ def total(replies: Iterable[Message], name: str) -> Any:
 
 
 def digest(message: Mapping[str, Any]) -> str:
-    found = hashlib.sha256()
+    sha256 = hashlib.sha256()
     for name in sorted(message):
         values = np.asarray(message[name])
-        found.update(f"{name}|{values.dtype.str}|{values.shape}".encode())
-        found.update(values.tobytes())
-    return found.hexdigest()
+        sha256.update(f"{name}|{values.dtype.str}|{values.shape}".encode())
+        sha256.update(values.tobytes())
+    return sha256.hexdigest()
 
 
 def plain(values: Any) -> Any:

@@ -68,7 +68,9 @@ def agree_on_encoding(server: "Server", encoding: Encoding) -> None:
 def pooled_moments(replies: list[Message]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     measured = total(replies, "measured")
     shares = np.array([reply["measured"] for reply in replies]) / np.maximum(measured, 1)
-    means, variances = (np.array([each[name] for each in replies]) for name in ("mean", "variance"))
+    means, variances = (
+        np.array([reply[name] for reply in replies]) for name in ("mean", "variance")
+    )
     mean = (shares * means).sum(axis=0)
     variance = (shares * (variances + (means - mean) ** 2)).sum(axis=0)
     return measured, mean, variance
@@ -82,4 +84,4 @@ def _levels(server: "Server") -> dict[str, list[str | None]]:
         columns = (reply[name].tolist() for name in ("feature", "level", "rows"))
         for feature, level, rows in zip(*columns, strict=True):
             counts[feature][level] += rows
-    return {name: commonest_levels(each, server.agreement["rows"]) for name, each in counts.items()}
+    return {name: commonest_levels(rows, server.agreement["rows"]) for name, rows in counts.items()}

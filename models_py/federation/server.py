@@ -8,12 +8,12 @@ from typing import Any, Protocol
 import numpy as np
 from sklearn.base import clone
 
-from models_py.base.errors import WardhouseError
+from models_py.base.errors import WardhouseError, argument
 from models_py.federation import preparation
 from models_py.federation.agreement import agreed, encoder_of, prefixed, trimming_of
 from models_py.federation.algorithms import ALGORITHMS
 from models_py.federation.messages import Message, digest, load, plain, save
-from models_py.federation.site import Site
+from models_py.federation.site import Participant
 from models_py.learning.heads import Head
 from models_py.learning.recipe import CAUTION, Fitted, Recipe
 from models_py.learning.risk_model import MatrixModel, TabularModel
@@ -30,7 +30,7 @@ class Transport(Protocol):
 
 @dataclass(frozen=True)
 class InProcess:
-    members: Sequence[Site]
+    members: Sequence[Participant]
 
     @property
     def sites(self) -> list[str]:
@@ -57,7 +57,9 @@ class Server:
 
     def ask(self, step: str, **request: Any) -> list[Message]:
         """All sites' replies, always in one order so that sums are the same."""
-        request = {name: plain(each) for name, each in (prefixed(self.agreement) | request).items()}
+        request = {
+            name: plain(value) for name, value in (prefixed(self.agreement) | request).items()
+        }
         replies = self.transport.ask(step, request)
         if absent := [site for site in self.transport.sites if site not in replies]:
             raise WardhouseError(
@@ -67,11 +69,11 @@ class Server:
         return [replies[site] for site in self.transport.sites]
 
     def setting(self, name: str, default: Any) -> Any:
-        """One of the algorithm's SETTINGS."""
+        """One of the algorithm's `settings`."""
         return (self.model.tuned or {}).get(name, default)
 
     def ask_own(self, step: str, **request: Any) -> list[Message]:
-        """Asks one of the algorithm's STEPS."""
+        """Asks one of the algorithm's `steps`."""
         return self.ask(f"{self.algorithm}.{step}", **request)
 
 
@@ -84,11 +86,12 @@ def obstacle(algorithm: str, recipe: Recipe) -> str | None:
     if fixed := sorted(set(getattr(recipe.estimator, "tuned", None) or ()) - set(taken)):
         return f"a federation cannot set {' or '.join(fixed)}"
     pooling = {
-        "--impute knn": settings.impute == "knn",
-        "--select": settings.select,
-        "--max-correlation": settings.max_correlation,
-        "--tune": settings.tune,
-        "a --threshold other than risk=": settings.threshold_rule[0] not in ("", "risk"),
+        argument("impute", "knn"): settings.impute == "knn",
+        argument("select"): settings.select,
+        argument("max_correlation"): settings.max_correlation,
+        argument("tune"): settings.tune,
+        f"a {argument('threshold')} other than risk=": settings.threshold_rule[0]
+        not in ("", "risk"),
     }
     given = [option for option, is_given in pooling.items() if is_given]
     return f"{' and '.join(given)} would need the sites' rows in one place" if given else None

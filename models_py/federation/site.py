@@ -21,7 +21,7 @@ from models_py.learning.rows import Rows, rarer_outcome_patients
 from models_py.learning.sequences.scaling import with_logarithms
 
 
-class Site:
+class Participant:
     """Holds the site's own training rows, and answers the server's steps."""
 
     def __init__(
@@ -32,7 +32,7 @@ class Site:
         self._prepared: tuple[str, Prepared] | None = None
 
     def answer(self, step: str, request: Message) -> Message:
-        """`step` is one of summaries.STEPS, or `<algorithm>.<one of its STEPS>`."""
+        """`step` is one of summaries.STEPS, or `<algorithm>.<one of its steps>`."""
         algorithm, _, name = step.rpartition(".")
         steps = ALGORITHMS[algorithm].steps if algorithm else summaries.STEPS
         if name not in steps:

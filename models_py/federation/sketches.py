@@ -44,7 +44,7 @@ def _round_points(values: np.ndarray) -> np.ndarray:
     points = ordered[np.r_[True, np.diff(ordered) > 0]]
     if len(points) > MOST_CUTS:
         points = ordered[np.linspace(0, len(ordered) - 1, MOST_CUTS).astype(int)]
-    return np.unique(np.array([f"{each:.{CUT_DIGITS}g}" for each in points], dtype=np.float32))
+    return np.unique(np.array([f"{point:.{CUT_DIGITS}g}" for point in points], dtype=np.float32))
 
 
 def pooled_sketches(replies: list[Message]) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -56,9 +56,12 @@ def pooled_sketches(replies: list[Message]) -> list[tuple[np.ndarray, np.ndarray
             for reply in replies
             if (kept := reply["below"][line] > 0).any()
         ]
-        cuts = np.unique(np.concatenate([np.empty(0, np.float32), *(each[0] for each in sketches)]))
+        all_cuts = [site_cuts for site_cuts, _, _ in sketches]
+        cuts = np.unique(np.concatenate([np.empty(0, np.float32), *all_cuts]))
         # What lies below a site's first cut may be most of its rows, all at a dose of 0.
-        below = [np.interp(cuts, own, counts, right=size) for own, counts, size in sketches]
+        below = [
+            np.interp(cuts, site_cuts, counts, right=size) for site_cuts, counts, size in sketches
+        ]
         rows = sum(size for *_, size in sketches) or 1
         pooled.append((cuts, sum(below, np.zeros(len(cuts))) / rows))
     return pooled

@@ -1,4 +1,4 @@
-"""Federation as a strategy of `evaluate`: each site's rows go to its own Site, in one process."""
+"""Federation as a strategy of `evaluate`: every site is a Participant, all in one process."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from models_py.comparison.strategies import StrategySpec, TrainingSets
 from models_py.comparison.strategies.plain import all_others, itself_and_all_others
 from models_py.federation.gate import Gate
 from models_py.federation.server import InProcess, obstacle, train
-from models_py.federation.site import Site
+from models_py.federation.site import Participant
 from models_py.learning.recipe import Fitted, Recipe
 from models_py.learning.rows import Rows
 
@@ -28,13 +28,13 @@ class Federation:
     def learn(self, recipe: Recipe, rows: Rows, model: str, folder: Path | None = None) -> Fitted:
         """`folder` gets each site's log, and the server's state."""
         sites = [
-            Site(
+            Participant(
                 str(name),
-                rows[np.asarray(own)],
+                rows[np.asarray(positions)],
                 Gate(folder and folder / f"{quote(str(name), '')}.jsonl"),
                 getattr(recipe.estimator, "sequences", None),
             )
-            for name, own in rows.facts.groupby("site").indices.items()
+            for name, positions in rows.facts.groupby("site").indices.items()
         ]
         return train(
             InProcess(sites), self.algorithm(model), recipe, folder and folder / "state.npz"

@@ -10,7 +10,7 @@ from models_py.federation.gate import Aggregate, Reply, withholding
 from models_py.federation.merging import distinct, histogram, merged_bins
 from models_py.federation.messages import Message
 from models_py.federation.sketches import sketch
-from models_py.learning.medians import MOST_POINTS, Grid, cell_of
+from models_py.learning.medians import MOST_POINTS, MedianGrid, cell_of
 
 if TYPE_CHECKING:
     from models_py.federation.site import Prepared
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 def size(site: "Prepared", request: Message) -> Reply:
     """By outcome: rows and mean sampling weight."""
     groups = [site.label == outcome for outcome in (0, 1)]
-    patients = [distinct(site.patient[each]) for each in groups]
+    patients = [distinct(site.patient[group]) for group in groups]
     features = site.rows.features
     numeric = features.select_dtypes("number").columns
     return {
-        "rows": Aggregate([each.sum() for each in groups], patients),
-        "weight": Aggregate([site.rows.weight[each].mean() for each in groups], patients),
+        "rows": Aggregate([group.sum() for group in groups], patients),
+        "weight": Aggregate([site.rows.weight[group].mean() for group in groups], patients),
         # Rounded, as with the rows it would show how few patients came twice.
         "patients": Aggregate(round(site.patients, -1), site.patients),
         "numeric": Aggregate(np.array(numeric, dtype=str), site.patients),
@@ -33,25 +33,25 @@ def size(site: "Prepared", request: Message) -> Reply:
 
 
 def moments(site: "Prepared", request: Message) -> Reply:
-    found = [
+    by_feature = [
         (_stated_rows(site, rows), values.mean(dtype=float), values.var(dtype=float), patients)
         if (patients := distinct(site.patient[rows]))
         else (0, 0, 0, 0)
         for rows, values in _measured(site)
     ]
-    *columns, behind = np.reshape(found, (-1, 4)).T
+    *columns, behind = np.reshape(by_feature, (-1, 4)).T
     names = ("measured", "mean", "variance")
-    return {name: Aggregate(each, behind) for name, each in zip(names, columns, strict=True)}
+    return {name: Aggregate(column, behind) for name, column in zip(names, columns, strict=True)}
 
 
 def levels(site: "Prepared", request: Message) -> Reply:
     """Each category's levels and their rows. The rest of the rows are of unknown level."""
-    found = [
+    by_level = [
         (name, level, len(rows), distinct(site.patient[rows]))
         for name in site.agreement["categorical"].tolist()
         for level, rows in site.features.groupby(name).indices.items()
     ]
-    feature, level, rows, patients = zip(*found, strict=True) if found else [()] * 4
+    feature, level, rows, patients = zip(*by_level, strict=True) if by_level else [()] * 4
     return {
         "feature": Aggregate(np.array(feature, dtype=str), patients),
         "level": Aggregate(np.array(level, dtype=str), patients),
@@ -66,8 +66,11 @@ def middles(site: "Prepared", request: Message) -> Reply:
     """
     patients, counts = np.zeros((2, len(request["mean"]), MOST_POINTS), dtype=int)
     for line, (rows, values) in enumerate(_measured(site)):
-        cell = cell_of(values, Grid(*(request[name][line] for name in Grid._fields)).points())
+        cell = cell_of(
+            values, MedianGrid(*(request[name][line] for name in MedianGrid._fields)).points()
+        )
         patients[line], counts[line] = histogram(cell, site.patient[rows], MOST_POINTS)
+        # The few gaps that `moments` stated as values go to the fullest cell.
         counts[line, counts[line].argmax()] += _stated_rows(site, rows) - len(rows)
     patients, counts = merged_bins(patients, counts)
     return {"rows": withholding(np.diff(counts.cumsum(axis=1).round(-1), prepend=0), patients)}
@@ -78,7 +81,7 @@ def halves(site: "Prepared", request: Message) -> Reply:
     counts, patients = np.zeros((2, len(request["edges"]), 2), dtype=int)
     for line, (rows, values) in enumerate(_measured(site)):
         is_below = values.astype(float) < request["edges"][line]
-        sides = [distinct(site.patient[rows[each]]) for each in (is_below, ~is_below)]
+        sides = [distinct(site.patient[rows[side]]) for side in (is_below, ~is_below)]
         stated = _stated_rows(site, rows)
         below = is_below.sum() + (stated - len(rows)) // 2
         if min(sides) < FEWEST_PATIENTS:  # the few follow the others

@@ -30,7 +30,7 @@ def mapped_matrix(folder: Path, shape: tuple[int, int]) -> np.ndarray:
         matrix = np.memmap(scratch.path, np.float32, "w+", shape=shape)
     except OSError as error:
         raise WardhouseError(f"Cannot keep the features in the cache: {error}") from None
-    vars(matrix)["scratch"] = scratch
+    vars(matrix)["scratch"] = scratch  # it removes the file once nothing refers to it
     return matrix
 
 

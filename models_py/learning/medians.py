@@ -26,7 +26,7 @@ def is_constant(mean: np.ndarray | float, variance: np.ndarray | float) -> np.nd
     return np.asarray(variance <= (1e-10 * mean) ** 2)
 
 
-class Grid(NamedTuple):
+class MedianGrid(NamedTuple):
     """One feature's. Its median lies within a standard deviation of its mean."""
 
     measured: float
@@ -37,8 +37,12 @@ class Grid(NamedTuple):
         if is_constant(self.mean, self.variance):
             return np.array([self.mean])
         deviation, stride = np.sqrt(self.variance), 2 if self.measured < FEW_VALUES else 1
+        # `reach` is the deviation rounded down to 1, 2 or 5 times a power of ten. The points are
+        # evenly spaced, but between 0 and `reach` they grow finer towards 0.
         power = 10 ** np.floor(np.log10(deviation))
-        reach = power * max(each for each in (1, 2, 5) if each <= max(deviation / power, 1))
+        reach = power * max(
+            multiple for multiple in (1, 2, 5) if multiple <= max(deviation / power, 1)
+        )
         step = stride * reach / 10
         first, last = (self.mean - deviation) // step, (self.mean + deviation) // step + 1
         even = step * np.arange(first, last + 1)
@@ -64,6 +68,6 @@ def cell_of(values: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def rounded_median(values: np.ndarray, mean: float, variance: float) -> float:
     """Of two middle values, the lower."""
-    grid = Grid(len(values), mean, variance)
+    grid = MedianGrid(len(values), mean, variance)
     points = grid.final_points(np.bincount(cell_of(values, grid.points())))
     return float(points[cell_of(np.quantile(values, [0.5], method="lower"), points)[0]])

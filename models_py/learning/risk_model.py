@@ -116,5 +116,6 @@ def validation_parts(label: np.ndarray, patient: np.ndarray, seed: int) -> np.nd
     patient = np.unique(patient, return_inverse=True)[1]
     has_event = np.bincount(patient, weights=label) > 0
     shuffled = np.random.default_rng(seed).random(len(has_event))
+    # Patients are dealt out in turn, like cards: first those with an event, in a random order.
     events_first = np.lexsort((shuffled, ~has_event))
     return (np.argsort(events_first) % VALIDATION_PARTS)[patient]

@@ -27,7 +27,7 @@ def sampling_weights(table: pd.DataFrame) -> np.ndarray:
 def rarer_outcome_patients(rows: pd.DataFrame) -> int:
     """The number of patients with the outcome or without it, whichever is smaller."""
     label, patient = rows["label"].to_numpy(), rows["patient"].to_numpy()
-    return min(len(pd.unique(patient[label == each])) for each in (0, 1))
+    return min(len(pd.unique(patient[label == outcome])) for outcome in (0, 1))
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,8 @@ class Rows:
     def validations(self, seed: int) -> Iterator[tuple["Rows", "Rows"]]:
         """Rows to learn from and rows to judge on: as many fifths as it takes to judge enough."""
         part = validation_parts(self.label, self.facts["patient"].to_numpy(), seed)
-        for each in range(VALIDATION_PARTS):
-            if rarer_outcome_patients(self.facts[part == each]):
-                yield self[part != each], self[part == each]
-            if rarer_outcome_patients(self.facts[part <= each]) >= ENOUGH_TO_VALIDATE:
+        for held_part in range(VALIDATION_PARTS):
+            if rarer_outcome_patients(self.facts[part == held_part]):
+                yield self[part != held_part], self[part == held_part]
+            if rarer_outcome_patients(self.facts[part <= held_part]) >= ENOUGH_TO_VALIDATE:
                 return

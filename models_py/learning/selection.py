@@ -72,11 +72,11 @@ def backward(estimator: BaseEstimator, rows: Rows, seed: int) -> list[str]:
     def losses_of(model: BaseEstimator, features: pd.DataFrame) -> np.ndarray:
         return log_losses(validation.label, log_odds(model.predict_proba(features)[:, 1]))
 
-    met = []
+    tried = []
     while names:
         model = learning.with_only(names).fit(estimator)
         features = validation.features[names]
-        met.append((names, losses_of(model, features)))
+        tried.append((names, losses_of(model, features)))
         without = {}
         for name in names:
             scrambled = features.copy(deep=False)
@@ -85,5 +85,5 @@ def backward(estimator: BaseEstimator, rows: Rows, seed: int) -> list[str]:
         count = max(int(DROPPED_A_ROUND * len(names)), 1)
         dropped = sorted(names, key=without.__getitem__)[:count]
         names = [name for name in names if name not in dropped]
-    best = min((losses for _, losses in met), key=np.mean)
-    return [kept for kept, losses in met if np.mean(losses - best) <= sem(losses - best)][-1]
+    best = min((losses for _, losses in tried), key=np.mean)
+    return [kept for kept, losses in tried if np.mean(losses - best) <= sem(losses - best)][-1]

@@ -16,7 +16,7 @@ from models_py.federation.averaging import rounds
 from models_py.federation.averaging.perceptron import AveragedPerceptron
 from models_py.federation.gate import Gate
 from models_py.federation.server import InProcess, train
-from models_py.federation.site import Site
+from models_py.federation.site import Participant
 from models_py.learning.estimators.mlp import BATCH_ROWS, NETWORK
 from models_py.learning.recipe import CAUTION
 from models_py.learning.rows import Rows
@@ -53,7 +53,7 @@ def test_sites_that_each_see_one_side_of_a_curve_learn_all_of_it_despite_samplin
     left, right = rows_of(0, 3000, -1), rows_of(1, 6000, 1)
     right = right[(right.label == 1) | (np.arange(6000) % 2 == 0)]
     right = Rows(right.features, right.facts.assign(sampling_weight=2.0 - right.label))
-    fitted = train(InProcess([Site("a", left), Site("b", right)]), "mlp", RECIPE)
+    fitted = train(InProcess([Participant("a", left), Participant("b", right)]), "mlp", RECIPE)
     test = rows_of(2, 5000)
     risk, truth = fitted.risk(test.features), true_risk(test.features)
     assert roc_auc_score(test.label, risk) > roc_auc_score(test.label, truth) - 0.02
@@ -63,14 +63,14 @@ def test_sites_that_each_see_one_side_of_a_curve_learn_all_of_it_despite_samplin
 
 def test_a_network_that_keeps_its_first_weights_says_so(monkeypatch):
     monkeypatch.setattr(rounds, "MOST_ROUNDS", 1)
-    sites = InProcess([Site("a", rows_of(0, 300)), Site("b", rows_of(1, 300))])
+    sites = InProcess([Participant("a", rows_of(0, 300)), Participant("b", rows_of(1, 300))])
     assert "random start" in train(sites, "mlp", RECIPE).choices[CAUTION]
 
 
 def test_the_average_weighs_sites_by_size_and_fedprox_moves_less(two_rounds):
     moved = {}
     for algorithm in ("mlp", "mlp_fedprox"):
-        sites = Recording([Site("a", rows_of(0, 900)), Site("b", rows_of(1, 300))])
+        sites = Recording([Participant("a", rows_of(0, 900)), Participant("b", rows_of(1, 300))])
         train(sites, algorithm, RECIPE)
         (first, replies), (second, _) = sites.update
         change = 0.75 * replies["a"]["change"] + 0.25 * replies["b"]["change"]
@@ -118,7 +118,7 @@ def test_the_perceptron_federates_without_torch():
 
 
 def test_recalibration_matches_the_outcome_rate_of_the_held_back_patients(two_rounds):
-    site = Site("a", rows := rows_of(0, 1000))
+    site = Participant("a", rows := rows_of(0, 1000))
     risk = train(InProcess([site]), "mlp", RECIPE).risk(rows.features)
     held = site._prepared[1].is_held
     assert risk[held].mean() == pytest.approx(rows.label[held].mean(), abs=1e-4)
@@ -128,7 +128,7 @@ def test_weights_that_few_patients_moved_are_not_sent(two_rounds, tmp_path):
     """Ten patients have the drug, but some of them are held back. Each has many rows."""
     patient = np.arange(2000) // 10
     rows = rows_of(0, 2000, drug=patient < 10)
-    site = Site(
+    site = Participant(
         "a", Rows(rows.features, rows.facts.assign(patient=patient)), Gate(tmp_path / "log")
     )
     train(sites := Recording([site]), "mlp", RECIPE)

@@ -22,7 +22,7 @@ from models_py.federation.boosting.histograms import Histograms, merged
 from models_py.federation.gate import Aggregate, Gate
 from models_py.federation.messages import digest, load
 from models_py.federation.server import InProcess, train
-from models_py.federation.site import Site
+from models_py.federation.site import Participant
 from models_py.learning.encoding import Encoding, fit_encoder
 from models_py.learning.estimators import xgboost
 from models_py.learning.rows import Rows
@@ -44,7 +44,7 @@ def recipe_of(model, **options):
 
 
 def federation(*frames):
-    return InProcess([Site(each["site"].iloc[0], as_rows(each)) for each in frames])
+    return InProcess([Participant(each["site"].iloc[0], as_rows(each)) for each in frames])
 
 
 @dataclass
@@ -256,7 +256,7 @@ def test_ten_patients_move_every_sum_that_is_sent(awkward, frames, model, few_tr
     asked = [each for each in asked if "." in each[0] and "cuts" not in each[0]][:4]
 
     def sent(rows):
-        site = Site("a", as_rows(rows))
+        site = Participant("a", as_rows(rows))
         return np.concatenate([np.ravel(x) for each in asked for x in site.answer(*each).values()])
 
     sums, movers = sent(awkward), 0
@@ -269,7 +269,7 @@ def test_ten_patients_move_every_sum_that_is_sent(awkward, frames, model, few_tr
 
 def test_summaries_show_no_rare_level_value_gap_or_extreme(awkward, frames):
     train(transport := NewEachTime([awkward, frames[1]]), "logistic", recipe_of("logistic", trim=1))
-    site = Site("a", as_rows(awkward))
+    site = Participant("a", as_rows(awkward))
     sent = {
         step: site.answer(step, request)
         for step, request in zip(transport.steps, transport.requests, strict=True)

@@ -308,7 +308,7 @@ def test_the_text_of_an_error_stays_at_the_hospital(remote, monkeypatch, tmp_pat
     def fail(*arguments):
         raise ValueError("lactate 7.31")
 
-    monkeypatch.setattr("models_py.federation.site.Site.answer", fail)
+    monkeypatch.setattr("models_py.federation.site.Participant.answer", fail)
     with pytest.raises(WardhouseError, match="a could not answer step size") as error:
         remote().ask("size", {})
     log = (tmp_path / "a" / "sent.jsonl").read_text()

@@ -7,7 +7,7 @@ import pytest
 from models_py.federation import preparation
 from models_py.federation.agreement import trimming_of
 from models_py.federation.server import InProcess, Server
-from models_py.federation.site import Site
+from models_py.federation.site import Participant
 from models_py.learning.cleaning import Trimming
 from models_py.learning.encoding import Encoding, fit_encoder
 from models_py.learning.rows import Rows
@@ -44,7 +44,7 @@ def federation(*tables, rows_a_patient=1):
     for name, features in enumerate(tables):
         patient = np.arange(len(features)) // rows_a_patient
         facts = pd.DataFrame({"patient": patient, "label": patient % 2})
-        sites.append(Site(str(name), Rows(features, facts)))
+        sites.append(Participant(str(name), Rows(features, facts)))
     server = Server(InProcess(sites), "logistic", None, {"seed": 0})
     preparation.agree_on_size(server)
     preparation.agree_on_encoding(server, FILLING)

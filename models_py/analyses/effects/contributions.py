@@ -48,7 +48,7 @@ def contributions(
     if terms is not None and typical is not None:
         terms -= typical.mean()
         values = pd.DataFrame(
-            {name: terms.filter(list(each)).sum(axis=1) for name, each in players.items()}
+            {name: terms.filter(list(columns)).sum(axis=1) for name, columns in players.items()}
         )
         # From the row nearest to even odds, as extreme risks are clipped.
         odds = predict(reference)
@@ -56,7 +56,9 @@ def contributions(
         base = odds[row] - (typical - typical.mean()).iloc[row].sum()
         return Contributions(values, float(base), is_sampled=False)
 
-    used = {name: each for name, each in players.items() if set(each) & set(fitted.columns)}
+    used = {
+        name: columns for name, columns in players.items() if set(columns) & set(fitted.columns)
+    }
     rows = features[fitted.columns]
     parts = sampled_shapley(predict, rows, reference[fitted.columns], list(used.values()), seed)
     values = pd.DataFrame(parts, features.index, list(used)).reindex(

@@ -33,7 +33,7 @@ def channel_moments(site: Prepared, request: Message) -> Reply:
         lowest[stay], highest[stay] = np.fmin.reduce(values), np.fmax.reduce(values)
     usual = pd.DataFrame(lowest).median().to_numpy()
     departs = (lowest < usual) | (highest > usual)
-    patients = [distinct(stays["patient"].to_numpy()[each]) for each in departs.T]
+    patients = [distinct(stays["patient"].to_numpy()[by_stay]) for by_stay in departs.T]
     mean = total / np.maximum(count, 1)
     variance = np.maximum(squares / np.maximum(count, 1) - mean**2, 0)
     return {

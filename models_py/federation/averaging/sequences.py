@@ -18,7 +18,7 @@ from models_py.federation.server import Server
 from models_py.federation.site import Prepared
 from models_py.learning.sequences.calibration import Calibration
 from models_py.learning.sequences.estimator import SequenceModel
-from models_py.learning.sequences.examples import Batch, Examples
+from models_py.learning.sequences.examples import Examples, StayBatch
 from models_py.learning.sequences.scaling import Scaling
 from models_py.learning.sequences.training import BATCH_STAYS, logits, mean_loss, seeded, train
 
@@ -48,7 +48,7 @@ class AveragedSequences(Averaging):
         anchor = parameters_to_vector(network.parameters()).detach().clone()
         batches = [torch.zeros_like(weights) for weights in network.parameters()]
 
-        def objective(network: torch.nn.Module, drawn: Sequence[Batch]) -> torch.Tensor:
+        def objective(network: torch.nn.Module, drawn: Sequence[StayBatch]) -> torch.Tensor:
             """Linear in the weights, so that the patients' gradient is seen before the pull."""
             weights = list(network.parameters())
             gradients = torch.autograd.grad(mean_loss(network, drawn), weights)

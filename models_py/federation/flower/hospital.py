@@ -27,7 +27,7 @@ from models_py.federation.flower.wire import ALL_ROWS, StepRequest
 from models_py.federation.gate import Aggregate, Gate, Reply
 from models_py.federation.messages import Message
 from models_py.federation.server import finished
-from models_py.federation.site import Site
+from models_py.federation.site import Participant
 from models_py.learning.models import MODELS
 from models_py.learning.rows import rarer_outcome_patients
 from models_py.warehouse.features import read_features
@@ -57,7 +57,7 @@ class Hospital:
         self.gate = Gate(folder / "sent.jsonl", folder / "sent")
         # Kept between requests, each with what it was made for.
         self._loaded: tuple[Settings, Task] | None = None
-        self._trainee: tuple[tuple[str, int], Site] | None = None  # for a model and fold
+        self._trainee: tuple[tuple[str, int], Participant] | None = None  # for a model and fold
 
     def answer(self, payload: bytes) -> bytes:
         try:
@@ -83,7 +83,7 @@ class Hospital:
                 raise RefusedError("It has no such fold.")
             rows = build_models(settings, task.sequences)[request.model].rows(task)
             rows = rows[task.rows["fold"].to_numpy() != request.fold]
-            self._trainee = fit, Site(self.site, rows, self.gate, task.sequences)
+            self._trainee = fit, Participant(self.site, rows, self.gate, task.sequences)
         return self._trainee[1].answer(request.step, request.message)
 
     def _load(self, options: dict) -> tuple[Settings, Task]:
@@ -94,7 +94,7 @@ class Hospital:
         if self._loaded is None or self._loaded[0] != settings:
             self._loaded = self._trainee = None
             # A level that is rare here may be one that the model learns at another hospital.
-            # Site merges those that are rare in its training rows before it sums anything.
+            # Participant merges those that are rare in its training rows before it sums anything.
             task = load_task(self.store, settings).as_stored()
             _check_folds(task, settings)
             self.tell(f"Training {', '.join(settings.models)} on {settings.task}")

@@ -52,7 +52,7 @@ class AdditiveBoosting(OffsetModel):
                 divmod(bag, VALIDATION_PARTS) for bag in range(settings["outer_bags"])
             )
         ]
-        bags = np.where(np.column_stack(held), -1, 1)
+        bags = np.where(np.column_stack(held), -1, 1)  # its marks for validation and training
         with warnings.catch_warnings():
             # It concerns the library's plots only.
             warnings.filterwarnings("ignore", "Missing values detected")

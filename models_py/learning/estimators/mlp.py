@@ -51,6 +51,7 @@ class Perceptron(TabularModel):
 
     def fine_tuned(self, X: pd.DataFrame, y: ArrayLike, groups: ArrayLike, shift: float) -> Self:
         copy = deepcopy(self)
+        # The library takes no offset, so the shift goes into the fitted network's last bias.
         copy.classifier_.intercepts_[-1] += shift
         copy.classifier_ = self._train(
             copy.classifier_, self.matrix(X), np.asarray(y), np.asarray(groups)

@@ -12,13 +12,13 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from models_py.learning.sequences.examples import Batch
+from models_py.learning.sequences.examples import StayBatch
 from models_py.learning.sequences.networks import Output
 
 FISHR_MEMORY = 0.95
 
 
-def rows_by_site(batch: Batch, fewest: int = 1) -> dict[int, np.ndarray]:
+def rows_by_site(batch: StayBatch, fewest: int = 1) -> dict[int, np.ndarray]:
     sites, counts = np.unique(batch.sites, return_counts=True)
     return {site: np.flatnonzero(batch.sites == site) for site in sites[counts >= fewest].tolist()}
 
@@ -34,11 +34,12 @@ class Coral:
 
     weight: float
 
-    def __call__(self, network: nn.Module, batches: Sequence[Batch]) -> Tensor:
+    def __call__(self, network: nn.Module, batches: Sequence[StayBatch]) -> Tensor:
         (batch,) = batches
         output: Output = network(batch)
         hidden = [output.hidden[rows] for rows in rows_by_site(batch, fewest=2).values()]
-        apart = spread([each.mean(0) for each in hidden]) + spread([h.T.cov() for h in hidden])
+        means = [at_site.mean(0) for at_site in hidden]
+        apart = spread(means) + spread([at_site.T.cov() for at_site in hidden])
         # Makes it the mean over pairs of sites, without visiting each pair.
         to_pairs = 2 * len(hidden) / max(len(hidden) - 1, 1)
         return output.loss() + self.weight * to_pairs * apart
@@ -50,7 +51,7 @@ class Vrex:
 
     weight: float
 
-    def __call__(self, network: nn.Module, batches: Sequence[Batch]) -> Tensor:
+    def __call__(self, network: nn.Module, batches: Sequence[StayBatch]) -> Tensor:
         (batch,) = batches
         output: Output = network(batch)
         losses = output.losses()
@@ -65,7 +66,7 @@ class Fishr:
     weight: float
     running: dict[int, Tensor] = field(default_factory=dict)
 
-    def __call__(self, network: nn.Module, batches: Sequence[Batch]) -> Tensor:
+    def __call__(self, network: nn.Module, batches: Sequence[StayBatch]) -> Tensor:
         (batch,) = batches
         output: Output = network(batch)
         # Of a prediction's log loss, by the last layer's weights and its bias.
@@ -88,7 +89,7 @@ class Mldg:
     weight: float  # the size of that step
     updates: int = 0
 
-    def __call__(self, network: nn.Module, batches: Sequence[Batch]) -> Tensor:
+    def __call__(self, network: nn.Module, batches: Sequence[StayBatch]) -> Tensor:
         (batch,) = batches
         sites = np.unique(batch.sites)
         if len(sites) < 2:
@@ -114,7 +115,7 @@ class GroupDro:
     weight: float  # the step size
     excess: dict[int, float] = field(default_factory=dict)
 
-    def __call__(self, network: nn.Module, batches: Sequence[Batch]) -> Tensor:
+    def __call__(self, network: nn.Module, batches: Sequence[StayBatch]) -> Tensor:
         (batch,) = batches
         losses = network(batch).losses()
         exponents, seen = torch.empty_like(losses), losses.detach()

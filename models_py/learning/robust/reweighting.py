@@ -30,8 +30,8 @@ def reweighted(estimator: BaseEstimator, rows: Rows, step: float, seed: int) -> 
         return replace(rows, facts=rows.facts.assign(site_weight=(mixture / share)[site]))
 
     mixtures, excess = [share], np.zeros(len(share))
-    for each in range(VALIDATION_PARTS):
-        learning, is_held = weighted(mixtures[-1])[part != each], part == each
+    for held_part in range(VALIDATION_PARTS):
+        learning, is_held = weighted(mixtures[-1])[part != held_part], part == held_part
         if not is_held.any() or rarer_outcome_patients(learning.facts) < 2:
             continue
         losses, weight = _losses(estimator, learning, rows[is_held]), rows.weight[is_held]

@@ -26,13 +26,13 @@ class Calibration:
         rate = IsotonicRegression().fit_transform(logits, label)
         step = np.unique(rate.round(12), return_inverse=True)[1]
         totals = np.column_stack(
-            [np.bincount(step, each) for each in (label, 1 - label, expit(logits))]
+            [np.bincount(step, values) for values in (label, 1 - label, expit(logits))]
         )
         joined = [np.zeros(3)]
-        for each in totals:
+        for step_totals in totals:
             if joined[-1][:2].min() >= FEWEST_IN_A_STEP:
                 joined.append(np.zeros(3))
-            joined[-1] += each
+            joined[-1] += step_totals
         if len(joined) > 1 and joined[-1][:2].min() < FEWEST_IN_A_STEP:
             joined[-2:] = [joined[-2] + joined[-1]]
         events, others, risks = np.transpose(joined)

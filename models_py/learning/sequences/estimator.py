@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from models_py.learning.sequences.examples import Examples
     from models_py.learning.sequences.training import Training
 
-SHAPE = {"units": 48, "layers": 1, "dropout": 0.3}
+SHAPE: dict[str, Any] = {"units": 48, "layers": 1, "dropout": 0.3}
 SETTINGS = {
     "units": Count,
     "layers": Count,
@@ -72,10 +72,11 @@ class SequenceModel(RiskModel):
         self.method = method
 
     def new_network(self, inputs: int, statics: int) -> Any:
-        """A module from a Batch to an Output, whose last layer is its `classifier`."""
+        """A module from a StayBatch to an Output, whose last layer is its `classifier`."""
         from models_py.learning.sequences.networks import ENCODERS, Network
 
-        units, layers, dropout = ((self.tuned or {}).get(*each) for each in SHAPE.items())
+        shape = SHAPE | (self.tuned or {})
+        units, layers, dropout = shape["units"], shape["layers"], shape["dropout"]
         return Network(ENCODERS[self.encoder](units, layers), inputs, statics, units, dropout)
 
     def training(self) -> "Training":
@@ -83,7 +84,7 @@ class SequenceModel(RiskModel):
         from models_py.learning.robust.objectives import OBJECTIVES
         from models_py.learning.sequences.training import Training
 
-        names = {each.name for each in fields(Training)}
+        names = {field.name for field in fields(Training)}
         chosen = {key: value for key, value in (self.tuned or {}).items() if key in names}
         if self.method:
             name, weight = self.method

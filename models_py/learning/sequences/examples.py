@@ -19,7 +19,7 @@ STEPS_TO_PREDICT_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
-class Batch:
+class StayBatch:
     """Stays of any lengths. Those of similar length are padded together, after their last step."""
 
     groups: list[Tensor]  # each by stay, step and input
@@ -53,7 +53,7 @@ class Examples:
 
     def __getitem__(self, chosen: np.ndarray) -> "Examples":
         columns = (self.steps, self.statics, self.labels, self.sites)
-        return Examples(self.sequences, self.scaling, *(each[chosen] for each in columns))
+        return Examples(self.sequences, self.scaling, *(column[chosen] for column in columns))
 
     def by_site(self) -> list["Examples"]:
         return [self[self.sites == site] for site in np.unique(self.sites)]
@@ -72,7 +72,7 @@ class Examples:
 
     def shuffled(
         self, stays: int, generator: np.random.Generator, balanced: bool = False
-    ) -> Iterator[Batch]:
+    ) -> Iterator[StayBatch]:
         """Batches without end. If `balanced`, half of each one's stays have the outcome.
 
         They are drawn regardless of length: long stays are sicker, so a batch of one length
@@ -81,34 +81,38 @@ class Examples:
         pools = [np.arange(len(self.stays))]
         if balanced:
             has_outcome = np.array([self.labels[rows].any() for rows in self.stays])
-            pools = [np.flatnonzero(has_outcome == each) for each in np.unique(has_outcome)]
+            pools = [np.flatnonzero(has_outcome == outcome) for outcome in np.unique(has_outcome)]
         draws = [_draws(pool, max(stays // len(pools), 1), generator) for pool in pools]
         return (self.batch(np.concatenate(drawn)) for drawn in zip(*draws, strict=True))
 
-    def each_once(self) -> Iterator[Batch]:
+    def each_once(self) -> Iterator[StayBatch]:
         order = np.argsort(self.lengths, kind="stable")
         part = self.lengths[order].cumsum() // STEPS_TO_PREDICT_AT_ONCE
-        return (self.batch(order[part == each]) for each in np.unique(part))
+        return (self.batch(order[part == number]) for number in np.unique(part))
 
-    def batch(self, stays: np.ndarray) -> Batch:
+    def batch(self, stays: np.ndarray) -> StayBatch:
         stays = stays[np.argsort(-self.lengths[stays], kind="stable")]
         columns = [self.sequences.channels.names.index(name) for name in self.scaling.channels]
         groups, places, taken = [], [], 0
         for group in np.split(stays, _cuts(self.lengths[stays])):
-            lengths, steps = self.lengths[group], [self.steps[self.stays[each]] for each in group]
-            histories = list(self.sequences.histories(np.array([each[-1] for each in steps])))
+            lengths, steps = self.lengths[group], [self.steps[self.stays[stay]] for stay in group]
+            histories = list(
+                self.sequences.histories(np.array([stay_steps[-1] for stay_steps in steps]))
+            )
             # Joined as bytes: NumPy copies records field by field.
-            stored = np.frombuffer(b"".join(each.data for each in histories), histories[0].dtype)
+            stored = np.frombuffer(
+                b"".join(history.data for history in histories), histories[0].dtype
+            )
             padded = np.zeros((len(group), lengths[0], self.scaling.width), dtype="f4")
             padded[np.arange(lengths[0]) < lengths[:, None]] = self.scaling.steps(stored, columns)
             groups.append(torch.from_numpy(padded).to(DEVICE))
-            for own, length in zip(steps, lengths, strict=True):
-                places.append(taken + own - own[-1] + length - 1)
+            for stay_steps, length in zip(steps, lengths, strict=True):
+                places.append(taken + stay_steps - stay_steps[-1] + length - 1)
                 taken += lengths[0]
-        rows = np.concatenate([self.stays[each] for each in stays])
+        rows = np.concatenate([self.stays[stay] for stay in stays])
         arrays = (np.concatenate(places), self.statics[rows], self.labels[rows].astype("f4"))
-        at, statics, labels = (torch.from_numpy(each).to(DEVICE) for each in arrays)
-        return Batch(groups, at, statics, labels, rows, self.sites[rows])
+        at, statics, labels = (torch.from_numpy(array).to(DEVICE) for array in arrays)
+        return StayBatch(groups, at, statics, labels, rows, self.sites[rows])
 
 
 def _draws(pool: np.ndarray, size: int, generator: np.random.Generator) -> Iterator[np.ndarray]:
@@ -127,4 +131,4 @@ def _cuts(lengths: np.ndarray) -> list[int]:
     saved = shorter * (lengths[0] - lengths) - GROUP_COST_IN_STAYS * lengths
     if saved[cut := int(saved.argmax())] <= 0:
         return []
-    return [*_cuts(lengths[:cut]), cut, *(cut + each for each in _cuts(lengths[cut:]))]
+    return [*_cuts(lengths[:cut]), cut, *(cut + later for later in _cuts(lengths[cut:]))]

@@ -33,10 +33,10 @@ def extract(store: Store, rows: pd.DataFrame, channels: Channels) -> tuple[Seque
                 digest.update(block.data)
     except OSError as error:
         raise WardhouseError(f"Cannot keep the sequences in the cache: {error}") from None
-    found = Sequences(
+    sequences = Sequences(
         channels, scratch.path, _starts(plan), is_charted, digest.hexdigest(), scratch
     )
-    return found, steps
+    return sequences, steps
 
 
 def _plan(rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
@@ -77,15 +77,15 @@ def _block(store: Store, plan: pd.DataFrame, channels: Channels) -> np.ndarray:
         age = (minute[:, None] - measured[last]) / 60
         block["age"][:, :carried] = np.minimum(age, OLDEST_HOURS)
     if channels.windowed:
-        found = store.features_at(
+        windows = store.features_at(
             plan[["site", "stay_id"]].iloc[sequence].assign(prediction_minute=minute),
             concepts=list(dict.fromkeys(channels.windowed.values())),
             windows=[1, channels.window_hours],
             lag_hours=channels.lag_hours,
         )
-        if absent := set(channels.windowed) - set(found.columns):  # a bundle may ask for any
+        if absent := set(channels.windowed) - set(windows.columns):  # a bundle may ask for any
             raise WardhouseError(f"This warehouse's feature_view() does not give {min(absent)}.")
-        values = found[list(channels.windowed)].to_numpy("float32")
+        values = windows[list(channels.windowed)].to_numpy("float32")
         block["value"][:, carried:] = values
         block["age"][:, carried:] = np.where(np.isnan(values), np.nan, 0)
     return block

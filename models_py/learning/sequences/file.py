@@ -32,7 +32,7 @@ class Sequences:
     scratch: Scratch | None = None
 
     def __deepcopy__(self, memo: dict) -> Self:
-        return self
+        return self  # so that cloning an estimator does not copy the file's owner
 
     def __getstate__(self) -> dict:
         return {**vars(self), "scratch": None}  # a worker reads the file but does not own it

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models_py.learning.sequences.examples import Batch
+from models_py.learning.sequences.examples import StayBatch
 
 DILATIONS = (1, 3, 9, 27)
 KERNEL = 3  # with these dilations, each of the last 81 hours is seen
@@ -49,7 +49,7 @@ class Network(nn.Module):
         self.embedding.extend([nn.LayerNorm(self.units), nn.Dropout(self.dropout.p)])
         self.head.insert(0, nn.LayerNorm(self.units + self.statics))
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: StayBatch) -> Output:
         states = [self.encoder(self.embedding(group)).flatten(0, 1) for group in batch.groups]
         at_predictions = self.dropout(torch.cat(states)[batch.places])
         hidden = self.head(torch.cat([at_predictions, batch.statics], dim=1))
@@ -72,7 +72,7 @@ class Convolutional(nn.Module):
         super().__init__()
         self.dilations = DILATIONS * layers
         self.layers = nn.ModuleList(
-            nn.Conv1d(units, units, KERNEL, dilation=each) for each in self.dilations
+            nn.Conv1d(units, units, KERNEL, dilation=dilation) for dilation in self.dilations
         )
 
     def forward(self, steps: Tensor) -> Tensor:

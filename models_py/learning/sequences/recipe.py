@@ -29,8 +29,10 @@ class SequenceRecipe(Recipe):
     def select(self, rows: Rows) -> list[str]:
         """By each channel's value at the prediction. Backward selection would take days."""
         generator = np.random.default_rng(self.settings.seed)
-        outcomes = (np.flatnonzero(rows.checked().label == each) for each in (0, 1))
-        drawn = [generator.permutation(each)[:MOST_ROWS_TO_SELECT_ON] for each in outcomes]
+        outcomes = (np.flatnonzero(rows.checked().label == outcome) for outcome in (0, 1))
+        drawn = [
+            generator.permutation(positions)[:MOST_ROWS_TO_SELECT_ON] for positions in outcomes
+        ]
         rows = latest(rows[np.sort(np.concatenate(drawn))], self.estimator.sequences)
         settings = replace(self.settings, select=self.settings.select and "top")
         return Recipe(self.estimator, None, settings).select(rows)
@@ -41,5 +43,5 @@ def latest(rows: Rows, sequences: Sequences) -> Rows:
     values = sequences.values_at(rows.features[STEP].to_numpy())
     channels = pd.DataFrame(values, rows.features.index, sequences.channels.names)
     # A channel such as urine_sum_24h is also one of the task's features.
-    own = rows.features.drop(columns=[STEP, SITE, *channels], errors="ignore")
-    return replace(rows, features=pd.concat([channels, own], axis="columns"))
+    others = rows.features.drop(columns=[STEP, SITE, *channels], errors="ignore")
+    return replace(rows, features=pd.concat([channels, others], axis="columns"))

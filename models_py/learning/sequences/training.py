@@ -14,16 +14,16 @@ from torch.optim.lr_scheduler import LRScheduler
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models_py.learning.offset_logistic import log_losses
-from models_py.learning.sequences.examples import DEVICE, Batch, Examples
+from models_py.learning.sequences.examples import DEVICE, Examples, StayBatch
 
 # The loss of one update. `network(batch)` gives that batch's logits, labels and hidden units.
-Objective = Callable[[nn.Module, Sequence[Batch]], Tensor]
+Objective = Callable[[nn.Module, Sequence[StayBatch]], Tensor]
 
 BATCH_STAYS = (16, 128)  # by default a fortieth of the stays, within these
 LARGEST_GRADIENT = 1.0
 
 
-def mean_loss(network: nn.Module, batches: Sequence[Batch]) -> Tensor:
+def mean_loss(network: nn.Module, batches: Sequence[StayBatch]) -> Tensor:
     return torch.stack([network(batch).loss() for batch in batches]).mean()
 
 
@@ -75,7 +75,8 @@ def train(
     generator = np.random.default_rng(seed)
     sources = examples.by_site() if training.by_site else [examples]
     share = ceil(stays / len(sources))
-    batches = zip(*(each.shuffled(share, generator, training.balanced) for each in sources))  # noqa: B905
+    # Every source is endless, so there are no lengths to compare.
+    batches = zip(*(source.shuffled(share, generator, training.balanced) for source in sources))  # noqa: B905
     network.to(DEVICE)
     optimiser = torch.optim.AdamW(
         network.parameters(), training.learning_rate, weight_decay=training.weight_decay
@@ -109,12 +110,12 @@ def train(
 
 
 def logits(network: nn.Module, examples: Examples) -> np.ndarray:
-    found = np.empty(len(examples))
+    odds = np.empty(len(examples))
     network.to(DEVICE).eval()
     with seeded(0), torch.no_grad():
         for batch in examples.each_once():
-            found[batch.rows] = network(batch).logits.cpu().numpy()
-    return found
+            odds[batch.rows] = network(batch).logits.cpu().numpy()
+    return odds
 
 
 class _EarlyStopping:

@@ -24,7 +24,7 @@ needs_modules("torch")
 
 import torch
 
-from models_py.learning.sequences.examples import Batch, Examples
+from models_py.learning.sequences.examples import Examples, StayBatch
 from models_py.learning.sequences.training import Training, logits, mean_loss, seeded, train
 
 NETWORKS = ["gru", "lstm", "tcn", "transformer"]
@@ -72,7 +72,7 @@ def test_a_later_hour_or_another_stay_never_changes_a_prediction(name):
 
     def first_stay(steps):
         hours = torch.arange(steps.shape[1])
-        batch = Batch([steps], hours, torch.ones(len(hours), 2), hours * 0.0, None, None)
+        batch = StayBatch([steps], hours, torch.ones(len(hours), 2), hours * 0.0, None, None)
         return network(batch).logits.detach()
 
     with seeded(0):
