@@ -12,7 +12,7 @@ from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import canvas, line_styles
 from models_py.base.errors import WardhouseError
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import SMALLEST_SHOWN, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.rare import merged
@@ -38,8 +38,8 @@ def run(bench: Bench) -> Section:
         for key in (key for view in chosen if view.site == site for key in view.keys):
             risk = np.full(len(moments), np.nan)
             for model, tested in bench.behind(key):
-                if (own := moments["position"].isin(tested).to_numpy()).any():
-                    risk[own] = model.risk(features[key.model][own])
+                if (is_tested := moments["position"].isin(tested).to_numpy()).any():
+                    risk[is_tested] = model.risk(features[key.model][is_tested])
             records += _means(key, moments.assign(risk=risk), result.settings.seed)
     table = pd.DataFrame(records, columns=COLUMNS)
     blocks: list = [
@@ -47,7 +47,7 @@ def run(bench: Bench) -> Section:
         "learnt only from the moment of discharge, so earlier risks need not be calibrated. A stay "
         "counts from its admission on, so the left of each line rests on long stays alone. A line "
         f"needs {SMALLEST_SHOWN} patients, and uses at most {MOST_STAYS} stays.",
-        _draw(bench, table[table["patients"] >= SMALLEST_SHOWN], chosen),
+        _draw(bench, table[may_describe(table["patients"])], chosen),
     ]
     return Section(LABEL, blocks, {"risk": table})
 
@@ -71,12 +71,12 @@ def _features(bench: Bench, moments: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Each model's inputs at the moments."""
     task = bench.result.task
     try:
-        found = features_before(bench.warehouse, bench.result.settings.task, moments)
+        earlier = features_before(bench.warehouse, bench.result.settings.task, moments)
     except WardhouseError:  # its message may quote a value
-        found = moments.iloc[:0]
-    if len(found) != len(moments):
+        earlier = moments.iloc[:0]
+    if len(earlier) != len(moments):
         raise NotApplicable("the task's SQL does not give features at other minutes.")
-    features = found[task.features.columns].astype(
+    features = earlier[task.features.columns].astype(
         {
             name: "category" if kind == "category" else kind
             for name, kind in task.features.dtypes.items()
@@ -98,10 +98,10 @@ def _features(bench: Bench, moments: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def _means(key: Key, moments: pd.DataFrame, seed: int) -> Iterator[tuple]:
     weight = sampling_weights(moments)
     moments = moments.assign(weight=weight, total=weight * moments["risk"])
-    for label, own in moments.groupby("label"):
-        sums = own.groupby(["patient", "hours_before"])[["total", "weight"]].sum().unstack()
+    for label, group in moments.groupby("label"):
+        sums = group.groupby(["patient", "hours_before"])[["total", "weight"]].sum().unstack()
         totals, weights = (sums[name].fillna(0) for name in ("total", "weight"))
-        bootstrap = Bootstrap.of_patients(own.sort_values("patient"), seed)  # the order of `sums`
+        bootstrap = Bootstrap.of_patients(group.sort_values("patient"), seed)  # the order of `sums`
         with np.errstate(invalid="ignore"):
             means = bootstrap.totals(totals.to_numpy()) / bootstrap.totals(weights.to_numpy())
         for hours, values in zip(totals.columns, means.T, strict=True):
@@ -110,16 +110,19 @@ def _means(key: Key, moments: pd.DataFrame, seed: int) -> Iterator[tuple]:
 
 def _draw(bench: Bench, shown: pd.DataFrame, chosen: list[views.View]) -> Picture | str:
     curves: dict = dict(list(shown.groupby(RESULT_KEY)))
-    drawn = views.panels(chosen, {key for key, own in curves.items() if own["label"].nunique() > 1})
+    drawn = views.panels(
+        chosen, {key for key, curve in curves.items() if curve["label"].nunique() > 1}
+    )
     if not drawn:
         return "No result is large enough to draw."
     styles = line_styles(OUTCOMES)
     with canvas(len(drawn), columns=4, row_inches=2.4) as page:
         for axes, (view, key) in zip(page.panels, drawn, strict=True):
             for label, style in enumerate(styles.values()):
-                own = curves[key][curves[key]["label"] == label]
-                hours, low, high = own["hours_before"], 100 * own["ci_low"], 100 * own["ci_high"]
-                axes.plot(hours, 100 * own["risk"], **style)
+                curve = curves[key][curves[key]["label"] == label]
+                hours = curve["hours_before"]
+                low, high = 100 * curve["ci_low"], 100 * curve["ci_high"]
+                axes.plot(hours, 100 * curve["risk"], **style)
                 axes.fill_between(hours, low, high, color=style["color"], alpha=0.15, linewidth=0)
             title = f"{view.title}\n{bench.result.models[key.model].label}"
             axes.set(title=title, xlabel="Hours before discharge", ylim=(0, None))

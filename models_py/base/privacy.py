@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 SMALLEST_SHOWN = 10
-FEWEST_PATIENTS = SMALLEST_SHOWN
 
 WITHHELD = "withheld"
 FEW_PATIENTS = f"1 to {SMALLEST_SHOWN - 1} patients"
@@ -42,10 +41,6 @@ def may_describe_outcomes(rows: pd.DataFrame) -> bool:
 def may_count(*counts: int) -> bool:
     """Whether a reader may learn all of these counts. An empty group may be counted."""
     return not any(0 < count < SMALLEST_SHOWN for count in counts)
-
-
-def is_small(count: int) -> bool:
-    return not may_count(count)
 
 
 def may_split(patient: np.ndarray, chosen: np.ndarray) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import nameable_levels
 from models_py.bundles.crowd import BEYOND_ALL, Crowd, is_crowd
 from models_py.bundles.predictor import Tabular
 from models_py.learning import heads
@@ -60,8 +60,7 @@ def blurred_inputs(
         values = features[model_input.feature]
         change: dict = {}
         if isinstance(model_input, IsAmong):
-            patients = pd.Series(patient).groupby(values.array).nunique()
-            common = {None, *patients.index[patients >= SMALLEST_SHOWN]}
+            common = {None, *nameable_levels(values, patient)}
             change["levels"] = [level for level in model_input.levels if level in common]
         else:
             crowd = Crowd(model_input.model_copy(update={"within": None}).values(features), patient)

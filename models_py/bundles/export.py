@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.errors import WardhouseError, argument, unknown_name
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import SMALLEST_SHOWN, may_describe_outcomes
 from models_py.base.terminal import Progress, no_progress
 from models_py.bundles import definition as defining
 from models_py.bundles.content import (
@@ -130,7 +130,7 @@ def _check_task(task: Task, name: str, model: Model) -> None:
                 f"{first.name} and {second.name} {why}, so they are never pooled. "
                 f"Choose the training sites with {argument('sites')}."
             )
-    if rarer_outcome_patients(task.rows) < SMALLEST_SHOWN:
+    if not may_describe_outcomes(task.rows):
         raise WardhouseError(
             f"Fewer than {SMALLEST_SHOWN} patients had the outcome, or fewer did not. "
             "A model of so few cannot leave the hospital."

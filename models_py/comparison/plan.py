@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from models_py.base.errors import WardhouseError
-from models_py.base.privacy import FEWEST_PATIENTS, TOO_SMALL
+from models_py.base.privacy import TOO_SMALL, may_describe
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.sites import Site, joined
@@ -178,7 +178,7 @@ def _too_small_to_send(task: Task, sites: list[Site], settings: ComparisonOption
             for fold in np.unique(split.fold[split.is_tested]).tolist() or [None]
         )
 
-    return [site.name for site in sites if fewest(site) < FEWEST_PATIENTS]
+    return [site.name for site in sites if not may_describe(fewest(site))]
 
 
 def _sites_sharing_patients(task: Task) -> set[tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import may_describe
 from models_py.learning.encoding import RARE
 
 
@@ -15,7 +15,7 @@ def common_levels(values: pd.Series, rows: pd.DataFrame) -> set[str]:
     Sites are not added up, since two of them may hold the same patients.
     """
     patients = rows["patient_id"].groupby([rows["site"], values], observed=True).nunique()
-    return set(patients.index[patients >= SMALLEST_SHOWN].get_level_values(1))
+    return set(patients.index[may_describe(patients)].get_level_values(1))
 
 
 def merged(values: pd.Series, common: Collection[str]) -> pd.Series:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models_py.base.errors import WardhouseError
-from models_py.base.privacy import FEWEST_PATIENTS
+from models_py.base.privacy import SMALLEST_SHOWN, may_describe
 from models_py.federation.messages import Message, digest, plain, save
 
 MOST_LOGGED_VALUES = 16  # in a line of the log; longer arrays would make it unreadable
@@ -26,7 +26,7 @@ Reply = dict[str, Aggregate]
 
 def withholding(values: Any, patients: Any) -> Aggregate:
     """With 0 for each value that too few patients are behind."""
-    return Aggregate(np.where(np.asarray(patients) >= FEWEST_PATIENTS, values, 0), patients)
+    return Aggregate(np.where(may_describe(np.asarray(patients)), values, 0), patients)
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,10 @@ class Gate:
         message = {name: plain(aggregate.values) for name, aggregate in reply.items()}
         fewest = {name: _fewest_patients(aggregate) for name, aggregate in reply.items()}
         for name, patients in fewest.items():
-            if patients is not None and not patients >= FEWEST_PATIENTS:
+            if patients is not None and not may_describe(patients):
                 raise WardhouseError(
                     f"'{name}' of step {step} was not sent: it holds a value that rests on fewer "
-                    f"than {FEWEST_PATIENTS} patients."
+                    f"than {SMALLEST_SHOWN} patients."
                 )
         self._record(step, message, fewest)
         return message

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from models_py.base.privacy import FEWEST_PATIENTS, is_small
+from models_py.base.privacy import may_count, may_describe
 from models_py.learning.encoding import RARE
 
 
@@ -35,7 +35,7 @@ def bin_groups(patients: np.ndarray) -> np.ndarray:
     for index, counts in enumerate(patients.T):
         group[:, index] = current
         held += counts
-        is_full = held >= FEWEST_PATIENTS
+        is_full = may_describe(held)
         current += is_full
         held[is_full] = 0
     # The last bins, if they did not fill a group, join the group before them.
@@ -70,13 +70,13 @@ def without_rare_numbers(values: np.ndarray, patient: np.ndarray) -> np.ndarray:
     """
     measured = np.flatnonzero(~np.isnan(values))
     typical = np.sort(values[one_row_each(patient, measured)])
-    if len(typical) < FEWEST_PATIENTS:
+    if not may_describe(len(typical)):
         return np.full_like(values, np.nan) if len(typical) else values
     usual = typical[len(typical) // 2]
     is_usual = typical == usual
-    if is_usual.sum() < FEWEST_PATIENTS or (~is_usual).sum() >= FEWEST_PATIENTS:
+    if not may_describe(is_usual.sum()) or may_describe((~is_usual).sum()):
         return values
-    if not is_small(distinct(patient[measured[values[measured] != usual]])):
+    if may_count(distinct(patient[measured[values[measured] != usual]])):
         return values
     return np.where(np.isnan(values), values, usual)
 
@@ -84,7 +84,7 @@ def without_rare_numbers(values: np.ndarray, patient: np.ndarray) -> np.ndarray:
 def without_rare_levels(values: pd.Series, patient: np.ndarray) -> pd.Series:
     """Rare levels become unknown; and if few are then unknown, they join the commonest level."""
     patients = pd.Series(patient, values.index).groupby(values).nunique()
-    common = patients[patients >= FEWEST_PATIENTS].drop(RARE, errors="ignore")
+    common = patients[may_describe(patients)].drop(RARE, errors="ignore")
     values = values.where(values.isin(common.index))
-    is_rarely_unknown = is_small(distinct(patient[values.isna()]))
+    is_rarely_unknown = not may_count(distinct(patient[values.isna()]))
     return values.fillna(str(common.idxmax())) if is_rarely_unknown and len(common) else values

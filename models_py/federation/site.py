@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.errors import WardhouseError, unknown_name
-from models_py.base.privacy import FEWEST_PATIENTS, TOO_SMALL
+from models_py.base.privacy import TOO_SMALL, may_describe_outcomes
 from models_py.federation import summaries
 from models_py.federation.agreement import agreed, encoder_of, trimming_of
 from models_py.federation.algorithms import ALGORITHMS
@@ -17,7 +17,7 @@ from models_py.federation.merging import distinct, without_rare_levels, without_
 from models_py.federation.messages import Message, digest
 from models_py.learning.cleaning import without_sparse_rows
 from models_py.learning.risk_model import validation_parts
-from models_py.learning.rows import Rows, rarer_outcome_patients
+from models_py.learning.rows import Rows
 from models_py.learning.sequences.scaling import with_logarithms
 
 
@@ -45,7 +45,7 @@ class Participant:
 
     def _usable(self, agreement: Message) -> Rows:
         rows = without_sparse_rows(self._rows, agreement.get("max_missing"))
-        if rarer_outcome_patients(rows.facts) < FEWEST_PATIENTS:
+        if not may_describe_outcomes(rows.facts):
             raise WardhouseError(f"{self.name} can send nothing: it has {TOO_SMALL}.")
         return rows
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models_py.base.privacy import FEWEST_PATIENTS, is_small
+from models_py.base.privacy import may_count, may_describe
 from models_py.federation.gate import Aggregate, Reply, withholding
 from models_py.federation.merging import distinct, histogram, merged_bins
 from models_py.federation.messages import Message
@@ -84,7 +84,7 @@ def halves(site: "Prepared", request: Message) -> Reply:
         sides = [distinct(site.patient[rows[side]]) for side in (is_below, ~is_below)]
         stated = _stated_rows(site, rows)
         below = is_below.sum() + (stated - len(rows)) // 2
-        if min(sides) < FEWEST_PATIENTS:  # the few follow the others
+        if not may_describe(min(sides)):  # the few follow the others
             below = stated if sides[0] > sides[1] else 0
             sides = [distinct(site.patient[rows])] * 2
         counts[line], patients[line] = (below, stated - below), sides
@@ -105,7 +105,7 @@ def _measured(site: "Prepared") -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 def _stated_rows(site: "Prepared", measured: np.ndarray) -> int:
     """All rows if few patients have a gap, as subtraction would count them."""
-    has_few_gaps = is_small(distinct(np.delete(site.patient, measured)))
+    has_few_gaps = not may_count(distinct(np.delete(site.patient, measured)))
     return len(site.patient) if has_few_gaps else len(measured)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
+from models_py.base.privacy import patients_by_outcome
 from models_py.learning.mapped import is_beyond_memory, take
 from models_py.learning.risk_model import VALIDATION_PARTS, validation_parts
 from models_py.warehouse.features import FeatureRecords
@@ -26,8 +27,7 @@ def sampling_weights(table: pd.DataFrame) -> np.ndarray:
 
 def rarer_outcome_patients(rows: pd.DataFrame) -> int:
     """The number of patients with the outcome or without it, whichever is smaller."""
-    label, patient = rows["label"].to_numpy(), rows["patient"].to_numpy()
-    return min(len(pd.unique(patient[label == outcome])) for outcome in (0, 1))
+    return min(patients_by_outcome(rows))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,6 @@
+import ast
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -31,3 +33,27 @@ def test_no_small_count_is_shown_or_left_by_subtraction():
         assert all(a == b or abs(a - b) >= 10 for a, b in combinations([0, *shown], 2))
         assert sum(text.isdigit() for text in texts) == len(shown)
     assert privacy.show_nested([100, 1400, 110, 100, 0]) == ["100", "1,400", "110", "100", "0"]
+
+
+def uses_of_the_limit(source):
+    """Lines that compare with it, or give it a second name by which others could."""
+
+    def is_limit(node):
+        return "SMALLEST_SHOWN" in (getattr(node, "id", None), getattr(node, "attr", None))
+
+    return [
+        node.lineno
+        for node in ast.walk(ast.parse(source))
+        if (isinstance(node, ast.Compare) and any(map(is_limit, ast.walk(node))))
+        or (isinstance(node, ast.Assign | ast.AnnAssign) and is_limit(node.value))
+        or (isinstance(node, ast.alias) and node.name == "SMALLEST_SHOWN" and node.asname)
+    ]
+
+
+def test_no_other_module_compares_with_the_limit():
+    planted = "n < 2 * privacy.SMALLEST_SHOWN\nFEWEST = SMALLEST_SHOWN\nrows.head(SMALLEST_SHOWN)"
+    assert sorted(uses_of_the_limit(planted)) == [1, 2]
+    home = Path(privacy.__file__)
+    sources = {path: path.read_text(encoding="utf-8") for path in home.parents[1].rglob("*.py")}
+    users = {path for path, source in sources.items() if "SMALLEST_SHOWN" in source}
+    assert {path for path in users if uses_of_the_limit(sources[path])} == {home}

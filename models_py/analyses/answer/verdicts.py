@@ -9,7 +9,7 @@ from models_py.analyses.answer.evidence import Evidence, weigh
 from models_py.analyses.answer.options import CANNOT_TELL, OPTIONS, TEST_FOLD, Candidate, candidates
 from models_py.analyses.answer.validation import Validation, recalibrated, training_rows, validate
 from models_py.analyses.bench import Bench
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import may_describe_outcomes
 from models_py.comparison.fits import Use
 from models_py.comparison.sites import Site
 from models_py.learning.rows import rarer_outcome_patients
@@ -76,7 +76,7 @@ def _chosen(bench: Bench, verdict: Verdict, validation: Validation) -> Verdict:
 def _tested(bench: Bench, verdict: Verdict) -> Evidence:
     task, site = bench.result.task, verdict.site.name
     test = Use(site, 0, TEST_FOLD, None).rows(task)
-    if not verdict.best or rarer_outcome_patients(task.rows.iloc[test]) < SMALLEST_SHOWN:
+    if not verdict.best or not may_describe_outcomes(task.rows.iloc[test]):
         return {}
     models, risks = bench.fitted(each.fit for each in verdict.best.values()), {}
     for option, each in verdict.best.items():

@@ -18,6 +18,7 @@ from models_py.analyses.effects.transfer import rank_concepts
 from models_py.analyses.effects.wording import attribution_blocks
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section
+from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.base.terminal import no_progress
 from models_py.comparison.fits import Fit, Use, needs
 from models_py.comparison.plan import Comparison, make_plan
@@ -49,7 +50,8 @@ def run(bench: Bench) -> Section:
     ]
     if not comparisons:
         raise NotApplicable(
-            "it needs two sites with different patients, each with 10 patients of either outcome."
+            "it needs two sites with different patients, each with "
+            f"{SMALLEST_SHOWN} patients of either outcome."
         )
 
     @cache

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 from pandas.api.types import is_numeric_dtype
 
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import count_patients, may_describe
 
 BINS = 14
 MOST_LEVELS = 8
@@ -17,7 +17,7 @@ def round_grid(values: pd.Series) -> np.ndarray:
     low, high = values.astype(float).quantile([0.03, 0.97]).fillna(0)
     if low == high:  # a flag, or a seldom given drug
         rest = values[values != low].dropna()
-        other = rest.median() if len(rest) >= SMALLEST_SHOWN else low + 1
+        other = rest.median() if may_describe(len(rest)) else low + 1
         low, high = sorted([low, other if other != low else low + 1])
     return np.asarray(MaxNLocator(BINS, steps=[1, 2, 5, 10]).tick_values(low, high)).round(10)
 
@@ -38,7 +38,7 @@ def effect_curve(
         {"value": values.array, "effect": effect, "patient": patient, "weight": weight}
     )
     rows = rows.dropna().assign(effect=lambda rows: rows["effect"] * rows["weight"])
-    if rows["patient"].nunique() < SMALLEST_SHOWN:
+    if not may_describe(rows["patient"].nunique()):
         return pd.DataFrame(columns=COLUMNS, dtype=float)
     if is_numeric_dtype(values):
         bins = _by_number(rows, round_grid(values) if grid is None else grid)
@@ -62,7 +62,7 @@ def _by_number(rows: pd.DataFrame, grid: np.ndarray) -> pd.DataFrame:
 
 def _by_level(rows: pd.DataFrame) -> pd.DataFrame:
     bins = rows.groupby("value", observed=True)
-    is_common = bins["patient"].nunique() >= SMALLEST_SHOWN
+    is_common = may_describe(bins["patient"].nunique())
     sums = bins[["effect", "weight"]].sum()[is_common].nlargest(MOST_LEVELS, "weight").sort_index()
     return sums.assign(level=sums.index.astype(str), width=1)
 
@@ -71,7 +71,7 @@ def _joined(point: np.ndarray, patient: np.ndarray) -> np.ndarray:
     """Each row's bin: runs of grid points that hold enough patients. A thin end joins the last."""
     ends, start = [], 0
     for end in np.unique(point):
-        if len(np.unique(patient[(point >= start) & (point <= end)])) >= SMALLEST_SHOWN:
+        if may_describe(count_patients(patient[(point >= start) & (point <= end)])):
             ends.append(end)
             start = end + 1
     return np.searchsorted(ends[:-1], point)

@@ -10,6 +10,7 @@ from models_py.analyses.effects.subjects import has_enough, learners
 from models_py.analyses.effects.wording import ranking_blocks, verdict
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section
+from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.comparison.fits import Fit
 from models_py.comparison.sites import independent, largest_first
 
@@ -26,7 +27,9 @@ def run(bench: Bench) -> Section:
     own = {site.name: Fit(models[0], (site.name,), 0, None).rows(task) for site in task.sites}
     sites = largest_first(site for site in task.sites if has_enough(rows, own[site.name]))
     if not sites:
-        raise NotApplicable("no site has 10 patients with the outcome and 10 without.")
+        raise NotApplicable(
+            f"no site has {SMALLEST_SHOWN} patients with the outcome and {SMALLEST_SHOWN} without."
+        )
     compared = independent(sites)
     terms = site_effects(rows, {site: own[site] for site in compared}, seed)
     ranking = disagreement(terms)

@@ -18,6 +18,7 @@ from models_py.analyses.effects.tree import draw_tree, shown_tree
 from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.analyses.report.drawing import canvas, site_labels
 from models_py.analyses.report.table_one import titles as with_units
+from models_py.base.privacy import ENOUGH_PATIENTS
 from models_py.comparison.fits import Fit
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
@@ -50,7 +51,7 @@ def model_section(
     caption = (
         f"{label}, fitted at each site: what all of a concept's columns add to the log-odds, "
         "against that site's average, by the value of one of them. Below is "
-        "where the site's values lie. Each point is the mean of 10 patients or more."
+        f"where the site's values lie. Each point is the mean of {ENOUGH_PATIENTS}."
     )
     blocks: list = [draw_curves(curves, titles, axes, site_names, stem, caption)]
     data = {"curves": curves}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models_py.analyses.effects.regression import Sample
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import may_describe
 
 
 @dataclass(frozen=True)
@@ -72,4 +72,4 @@ class SiteFits:
         if not is_known.any():
             return False
         groups = [label == 1, label == 0, values != np.median(values[is_known])]
-        return all(self.sample.patients(each & is_known) >= SMALLEST_SHOWN for each in groups)
+        return all(may_describe(self.sample.patients(each & is_known)) for each in groups)

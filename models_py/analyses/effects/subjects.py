@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from models_py.analyses.bench import NEEDS_A_LEARNER, Bench, NotApplicable
-from models_py.base.privacy import SMALLEST_SHOWN
-from models_py.learning.rows import Rows, rarer_outcome_patients
+from models_py.base.privacy import may_describe_outcomes
+from models_py.learning.rows import Rows
 
 VALUES_A_SAMPLE = 2_000_000
 MOST_ROWS = 20_000
@@ -28,7 +28,7 @@ def learners(bench: Bench, in_part: bool = False) -> list[str]:
 
 
 def has_enough(rows: Rows, positions: np.ndarray) -> bool:
-    return rarer_outcome_patients(rows.facts.iloc[positions]) >= SMALLEST_SHOWN
+    return may_describe_outcomes(rows.facts.iloc[positions])
 
 
 def drawn_by_outcome(

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from models_py.analyses.effects.terms import InputLabel, input_labels
 from models_py.analyses.report.drawing import SOFT
-from models_py.base.privacy import is_small
+from models_py.base.privacy import may_count
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
 
@@ -31,7 +31,7 @@ def shown_tree(fitted: Fitted, rows: Rows) -> Node:
 
     def is_safe(chosen: np.ndarray) -> bool:
         counts = [len(np.unique(patient[chosen & (label == each)])) for each in (0, 1)]
-        return any(counts) and not any(map(is_small, counts))
+        return any(counts) and may_count(*counts)
 
     def node(index: int, chosen: np.ndarray, condition: str, depth: int) -> Node:
         children: tuple[Node, ...] = ()

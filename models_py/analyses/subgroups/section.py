@@ -20,7 +20,7 @@ from models_py.analyses.subgroups.groupings import (
     parsed,
 )
 from models_py.analyses.views import View, views
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import ENOUGH_PATIENTS, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.metrics.ranking import auroc
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
@@ -83,7 +83,7 @@ def run(bench: Bench) -> Section:
     shown = table[~table["is_small"] & (table["metric"] == "auroc")]
     drawn = [view for view in chosen if view.site in set(shown["test_site"])]
     blocks: list = [
-        f"A subgroup is shown if it has {SMALLEST_SHOWN} patients or more of each outcome; its "
+        f"A subgroup is shown if it has {ENOUGH_PATIENTS} of each outcome; its "
         "size is not. A narrow band of age or severity has a lower AUROC even under a fair model, "
         "as its patients are more alike. Stay length is known only afterwards. Among many "
         "subgroups, some will stand apart by chance.",
@@ -125,7 +125,7 @@ def _score(result: Result, keys: list[Key], subgroups: pd.DataFrame) -> Iterator
             if (rarer := rarer_outcome_patients(members)) < FEWEST_TO_SCORE:
                 continue
             distinct = members.drop_duplicates(["stay_id", "prediction_minute"])
-            sizes = (len(distinct), distinct["label"].sum(), rarer < SMALLEST_SHOWN)
+            sizes = (len(distinct), distinct["label"].sum(), not may_describe(rarer))
             bootstrap = Bootstrap.of_patients(members, result.settings.seed)
             # All results are resampled together, as readying the draws costs more than one does.
             repeats = [

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from models_py.base.errors import WardhouseError
-from models_py.base.privacy import FEWEST_PATIENTS
+from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.federation.algorithms import Algorithm
 from models_py.federation.gate import Aggregate, Reply, withholding
 from models_py.federation.merging import distinct
@@ -81,7 +81,7 @@ class Averaging(ABC):
         losses = np.append(state["losses"], total(replies, "loss"))
         if not 0 < losses[-1] < np.inf:
             raise WardhouseError(
-                f"No site can hold back {FEWEST_PATIENTS} patients to tell when to stop training."
+                f"No site can hold back {SMALLEST_SHOWN} patients to tell when to stop training."
             )
         if losses.argmin() == done:
             state = state | {"weights": latest}

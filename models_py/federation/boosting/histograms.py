@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from models_py.base.privacy import FEWEST_PATIENTS
+from models_py.base.privacy import may_describe
 from models_py.federation.boosting.forest import GAP, BinnedTrees
 from models_py.federation.merging import distinct, merged_bins, one_row_each
 from models_py.learning.heads import LEAF
@@ -55,7 +55,7 @@ class Histograms:
         patients = [distinct(self._patient[side]) for side in sides]
         small = int(patients[1] < patients[0])
         # Too few follow the others. Were they just withheld, subtraction would give their sum.
-        if patients[small] < FEWEST_PATIENTS:
+        if not may_describe(patients[small]):
             sides[small], sides[1 - small] = rows[:0], rows
         small_sums = self._sums(sides[small])
         self._nodes[2 * node + 1 + small] = sides[small], small_sums
@@ -81,13 +81,13 @@ class Histograms:
 def merged(histogram: np.ndarray) -> np.ndarray:
     """Each line keeps its totals, unless it has too few patients in all and is withheld."""
     values, gaps = histogram[..., :GAP].copy(), histogram[..., GAP].copy()
-    has_few_values = values[2].sum(axis=-1) < FEWEST_PATIENTS
+    has_few_values = ~may_describe(values[2].sum(axis=-1))
     gaps += values.sum(axis=-1) * has_few_values
     values[:, has_few_values] = 0
     values[[2, 0, 1]] = merged_bins(values[2].astype(int), values[0], values[1])
     # Too few patients with a gap join the fullest bin.
-    lines = np.flatnonzero(gaps[2] < FEWEST_PATIENTS)
+    lines = np.flatnonzero(~may_describe(gaps[2]))
     values[:, lines, values[2, lines].argmax(axis=-1)] += gaps[:, lines]
     gaps[:, lines] = 0
     result = np.concatenate([values, gaps[..., None]], axis=-1)
-    return np.where(result[2] >= FEWEST_PATIENTS, result, 0)
+    return np.where(may_describe(result[2]), result, 0)

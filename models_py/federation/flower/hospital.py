@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.base.files import replacing
-from models_py.base.privacy import FEWEST_PATIENTS
+from models_py.base.privacy import SMALLEST_SHOWN, may_describe_outcomes
 from models_py.base.terminal import Tell
 from models_py.bundles.content import Standing
 from models_py.bundles.definition import describe_site
@@ -170,12 +170,12 @@ def _check_folds(task: Task, settings: Settings) -> None:
     fold = task.rows["fold"].to_numpy()
     for left_out in range(settings.folds if settings.cross_fits else 1):
         parts = (task.rows[fold == left_out], task.rows[fold != left_out])
-        if min(map(rarer_outcome_patients, parts)) < FEWEST_PATIENTS:
+        if not all(map(may_describe_outcomes, parts)):
             raise RefusedError(
-                f"A fold holds fewer than {FEWEST_PATIENTS} of its patients with the outcome, or "
+                f"A fold holds fewer than {SMALLEST_SHOWN} of its patients with the outcome, or "
                 f"without it. Use fewer {argument('folds')}, or leave the site out."
             )
 
 
 def _statement(text: str) -> Aggregate:
-    return Aggregate(text, FEWEST_PATIENTS)  # it rests on no patient
+    return Aggregate(text, SMALLEST_SHOWN)  # it rests on no patient
