@@ -1,6 +1,7 @@
 """A fitted model as one file of plain data, and what another hospital does with it.
 
-    format:     predictor, network, ensemble, content, file; and learning's plain, inputs, heads
+    format:     predictor, network, ensemble, content, file;
+                and in learning: plain, inputs, heads, correction
     first site: definition, fitting, convert, libraries, network_conversion, blur, crowd,
                 effects, export, merge
     elsewhere:  fit_check, risks, validate, recalibrate, predict

@@ -6,7 +6,8 @@ from pydantic import Field, model_validator
 
 from models_py.bundles.ensemble import Ensemble
 from models_py.bundles.network import SequenceNetwork
-from models_py.bundles.predictor import Correction, Tabular
+from models_py.bundles.predictor import Tabular
+from models_py.learning.correction import Correction
 from models_py.learning.inputs import IsAmong
 from models_py.learning.plain import Hours, Plain, Share, Text, Word, require
 

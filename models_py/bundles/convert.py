@@ -6,7 +6,7 @@ import numpy as np
 
 from models_py.base.errors import WardhouseError, argument
 from models_py.bundles.libraries import head_of, no_plain_form
-from models_py.bundles.predictor import Correction, Tabular
+from models_py.bundles.predictor import Tabular
 from models_py.learning.encoding import Encoder
 from models_py.learning.estimators.scores import RecalibratedScore
 from models_py.learning.heads import Linear
@@ -21,18 +21,17 @@ SHARE_ON_A_CUT = 0.01
 
 def convert(fitted: Fitted) -> Tabular:
     model = fitted.model
-    correction = Correction(intercept=fitted.shift) if fitted.shift else None
     if isinstance(model, RecalibratedScore):
         intercept = model.intercept_ - model.slope_ * model.median_
         return Tabular(
             inputs=[Number(feature=fitted.columns[0], fill=model.median_)],
             head=Linear(intercept=intercept, weights=[model.slope_]),
-            correction=correction,
+            correction=fitted.correction,
         )
     if not isinstance(model, MatrixModel) or model.start_ is not None:
         raise no_plain_form(model)
     inputs = checked_inputs(model.encoder_, fitted.trimming.bounds)
-    return Tabular(inputs=inputs, head=head_of(model), correction=correction)
+    return Tabular(inputs=inputs, head=head_of(model), correction=fitted.correction)
 
 
 def require_same(risk: np.ndarray, expected: np.ndarray) -> None:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from models_py.bundles.network import Channel, SequenceNetwork
-from models_py.bundles.predictor import Correction, Tabular
+from models_py.bundles.predictor import Tabular
+from models_py.learning.correction import Correction
 from models_py.learning.inputs import Input
 from models_py.learning.plain import Plain
 from models_py.learning.sequences.channels import Channels

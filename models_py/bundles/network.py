@@ -1,6 +1,5 @@
 """A sequence model as plain data. Only predicting with it needs torch."""
 
-from dataclasses import dataclass
 from math import prod
 from typing import Any, Literal, Self
 
@@ -10,13 +9,13 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from models_py.base.errors import WardhouseError
 from models_py.base.extras import require_modules
-from models_py.bundles.predictor import MOST_INPUTS, Correction
+from models_py.bundles.predictor import MOST_INPUTS
+from models_py.learning.correction import Correction
 from models_py.learning.inputs import Input, matrix_of
 from models_py.learning.plain import Hours, Plain, Text, Word, require
 from models_py.learning.sequences.channels import Channels
 from models_py.learning.sequences.file import STEP, Sequences
-
-CLIP = 5
+from models_py.learning.sequences.scaling import Scaling
 
 
 class Channel(Plain):
@@ -67,7 +66,12 @@ class SequenceNetwork(Plain):
         from models_py.learning.sequences.examples import Examples
         from models_py.learning.sequences.training import logits
 
-        scaling: Any = _Scaling(self.channels, sequences.channels.names)
+        scaling = Scaling(
+            channels=[channel.name for channel in self.channels],
+            mean=np.array([channel.centre for channel in self.channels], dtype="f4"),
+            deviation=np.array([channel.scale for channel in self.channels], dtype="f4"),
+        )
+        # Labels and sites play no part in a prediction.
         statics, none = matrix_of(self.inputs, features), np.zeros(len(features), dtype="int8")
         examples = Examples(sequences, scaling, features[STEP].to_numpy(), statics, none, none)
         risk = self.calibration.of_log_odds(logits(self._network(scaling.width), examples))
@@ -91,30 +95,3 @@ class SequenceNetwork(Plain):
         except RuntimeError:
             raise WardhouseError(f"The bundle's weights do not fit a {self.encoder}.") from None
         return network
-
-
-@dataclass(frozen=True)
-class _Scaling:
-    """The scaling of version 1. Training's own may change; a file's meaning may not."""
-
-    learnt: list[Channel]
-    extracted: list[str]
-
-    @property
-    def channels(self) -> list[str]:
-        return [channel.name for channel in self.learnt if channel.name in self.extracted]
-
-    @property
-    def width(self) -> int:
-        return 3 * len(self.learnt)
-
-    def steps(self, stored: np.ndarray, columns: list[int]) -> np.ndarray:
-        """Each channel's value, whether it is missing, and how fresh it is."""
-        is_held = [channel.name in self.extracted for channel in self.learnt]
-        value, age = np.full((2, len(stored), len(is_held)), np.nan, dtype="f4")
-        value[:, is_held], age[:, is_held] = stored["value"][:, columns], stored["age"][:, columns]
-        centre, scale = np.array(
-            [(channel.centre, channel.scale) for channel in self.learnt], dtype="f4"
-        ).T
-        scaled = np.nan_to_num((np.arcsinh(value) - centre) / scale).clip(-CLIP, CLIP)
-        return np.hstack([scaled, np.isnan(value), np.fmax(1 / (1 + age), 0)], dtype="f4")

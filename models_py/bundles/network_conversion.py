@@ -11,11 +11,10 @@ from models_py.bundles import blur as blurring
 from models_py.bundles import convert as tabular
 from models_py.bundles.ensemble import Ensemble
 from models_py.bundles.network import Array, Channel, SequenceNetwork
-from models_py.bundles.predictor import Correction
+from models_py.learning.correction import Correction
 from models_py.learning.estimators.iread import Iread, StackedLstm
 from models_py.learning.inputs import Input, matrix_of
 from models_py.learning.recipe import Fitted
-from models_py.learning.sequences.calibration import Calibration
 from models_py.learning.sequences.estimator import SHAPE
 from models_py.learning.sequences.scaling import ON_ARCSINH
 
@@ -24,14 +23,13 @@ CALIBRATION_STEP = 0.5  # of the log-odds
 
 def convert(fitted: Fitted) -> SequenceNetwork | Ensemble:
     model = fitted.model
-    correction = Correction(intercept=fitted.shift) if fitted.shift else None
     if not isinstance(model, Iread):
-        return _network(model, correction)
+        return _network(model, fitted.correction)
     return Ensemble(
         network=_network(model.lstm_, None),
         trees=tabular.convert(replace(trees_of(fitted), shift=0)),
-        calibration=_correction(model.calibration_),
-        correction=correction,
+        calibration=model.calibration_,
+        correction=fitted.correction,
     )
 
 
@@ -68,13 +66,9 @@ def _network(model: Any, correction: Correction | None) -> SequenceNetwork:
             name: _array(tensor.cpu().numpy())
             for name, tensor in model.network_.state_dict().items()
         },
-        calibration=_correction(model.calibration_),
+        calibration=model.calibration_,
         correction=correction,
     )
-
-
-def _correction(curve: Calibration) -> Correction:
-    return Correction(at=curve.given.tolist(), added=(curve.observed - curve.given).tolist())
 
 
 def _blurred_statics(model: SequenceNetwork, features: pd.DataFrame, patient: np.ndarray) -> dict:

@@ -12,10 +12,10 @@ from models_py.base.privacy import may_describe_outcomes
 from models_py.bundles import definition as defining
 from models_py.bundles.content import Bundle, Threshold
 from models_py.bundles.performance import measure
-from models_py.bundles.predictor import Correction
 from models_py.bundles.risks import read_cohort
 from models_py.bundles.validate import Use, try_at, why_not, with_alerts
 from models_py.comparison.splits import hashed_folds
+from models_py.learning.correction import Correction
 from models_py.learning.offset_logistic import log_odds
 from models_py.learning.options import RECALIBRATIONS
 from models_py.learning.recalibration import fit_line

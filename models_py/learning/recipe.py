@@ -6,14 +6,14 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
 from sklearn.base import BaseEstimator
 
 from models_py.learning import selection
 from models_py.learning.cleaning import Trimming, without_sparse_rows
+from models_py.learning.correction import Correction
 from models_py.learning.fine_tuning import fine_tune
 from models_py.learning.models import Grid
-from models_py.learning.offset_logistic import log_odds
 from models_py.learning.options import FitOptions
 from models_py.learning.rows import Rows
 from models_py.learning.thinning import thinned, training_limit
@@ -42,6 +42,10 @@ class Fitted:
     shift: float
     choices: dict = field(default_factory=dict)
 
+    @property
+    def correction(self) -> Correction | None:
+        return Correction(intercept=self.shift) if self.shift else None
+
     def inputs(self, features: pd.DataFrame) -> pd.DataFrame:
         return self.trimming.apply(features[self.columns])
 
@@ -49,7 +53,7 @@ class Fitted:
         risk = np.asarray(self.model.predict_proba(self.inputs(features))[:, 1], dtype=float)
         if not ((risk >= 0) & (risk <= 1)).all():
             raise ValueError("the model gave a risk that is not between 0 and 1")
-        return expit(log_odds(risk) + self.shift) if self.shift else risk
+        return self.correction.of(risk) if self.correction else risk
 
     def fine_tuned(self, rows: Rows) -> "Fitted":
         """Starts at the level of these rows, or training would go on undoing the first sample's."""

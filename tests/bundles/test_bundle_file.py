@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 from models_py.base.errors import WardhouseError
 from models_py.bundles import file
 from models_py.bundles.pages import model_page
-from tests.bundles.models import NETWORKS, SMALL, VERSION_1, made_up_sequences
+from tests.bundles.models import HEART_RATE, NETWORKS, SMALL, VERSION_1, made_up_sequences
 from tests.support import needs_modules
 
 
@@ -24,6 +25,19 @@ def test_a_file_of_version_1_gives_the_risks_of_the_model_that_it_was_made_from(
         risk = predictor.risk(features)
     assert np.ptp(risk) > 1e-3
     assert risk == pytest.approx(expected["risks"][name], abs=1e-5)
+
+
+def test_a_channel_that_a_site_lacks_counts_as_never_measured(tmp_path):
+    needs_modules("torch")
+    features = pd.DataFrame(json.loads((VERSION_1 / "expected.json").read_bytes())["rows"])
+    predictor = file.load(VERSION_1 / "gru.json")[0].predictor
+    sequences, statics = made_up_sequences(features, tmp_path)
+    whole = predictor.risk(statics, sequences)
+    renamed = replace(sequences.channels, carried=["lactate", "something_else"])
+    lacking = predictor.risk(statics, replace(sequences, channels=renamed))
+    sequences, _ = made_up_sequences(features.assign(**{HEART_RATE: np.nan}), tmp_path)
+    assert lacking == pytest.approx(predictor.risk(statics, sequences))
+    assert lacking != pytest.approx(whole)
 
 
 def edited(folder, place, value, name="xgboost", reseal=True):

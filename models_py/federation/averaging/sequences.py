@@ -16,7 +16,7 @@ from models_py.federation.averaging.rounds import FEDPROX_PULL, Averaging
 from models_py.federation.messages import Message
 from models_py.federation.server import Server
 from models_py.federation.site import Prepared
-from models_py.learning.sequences.calibration import Calibration
+from models_py.learning.correction import NO_CORRECTION
 from models_py.learning.sequences.estimator import SequenceModel
 from models_py.learning.sequences.examples import Examples, StayBatch
 from models_py.learning.sequences.scaling import Scaling
@@ -72,7 +72,7 @@ class AveragedSequences(Averaging):
         model = clone(estimator)
         model.scaling_ = scaling_of(agreed(state))
         model.network_ = self._network(model.scaling_, state["weights"]).eval()
-        model.calibration_ = Calibration(np.zeros(1), np.zeros(1))  # it is in the last layer
+        model.calibration_ = NO_CORRECTION  # it is in the last layer
         model.losses_ = state["losses"].tolist()
         return model
 

@@ -9,13 +9,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from models_py.base.extras import require_modules
+from models_py.learning.correction import centred_isotonic
 from models_py.learning.estimators.xgboost import FEWEST_TREES, MOST_TREES, RIDGE, BoostedTrees
 from models_py.learning.fine_tuning import LinearCorrection
 from models_py.learning.models import ModelSpec
 from models_py.learning.offset_logistic import log_odds
 from models_py.learning.risk_model import RiskModel, TabularModel, validation_parts
 from models_py.learning.sequences import estimator
-from models_py.learning.sequences.calibration import Calibration
 from models_py.learning.sequences.file import SITE, STEP, Sequences
 from models_py.warehouse.features import FeatureRecords
 
@@ -120,11 +120,11 @@ class Iread(RiskModel):
         self.trees_ = LightTrees(seed).fit(X[self.summaries_], y, groups)
         label = np.asarray(y)
         held = validation_parts(label, np.asarray(groups), seed) == 0
-        self.calibration_ = Calibration.fit(self._mean_log_odds(X[held]), label[held])
+        self.calibration_ = centred_isotonic(self._mean_log_odds(X[held]), label[held])
         return self
 
     def risk(self, X: pd.DataFrame) -> np.ndarray:
-        return self.calibration_.risk(self._mean_log_odds(X))
+        return self.calibration_.of_log_odds(self._mean_log_odds(X))
 
     @property
     def caution_(self) -> str | None:

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import logit
 
+from models_py.learning.correction import centred_isotonic
 from models_py.learning.estimators.setting_types import Count, Dropout, Penalty, Share
 from models_py.learning.risk_model import RiskModel, validation_parts
-from models_py.learning.sequences.calibration import Calibration
 from models_py.learning.sequences.file import Sequences
 from models_py.learning.sequences.scaling import Scaling
 
@@ -117,7 +117,7 @@ class SequenceModel(RiskModel):
     def risk(self, X: pd.DataFrame) -> np.ndarray:
         from models_py.learning.sequences.training import logits
 
-        return self.calibration_.risk(logits(self.network_, self.examples(X)))
+        return self.calibration_.of_log_odds(logits(self.network_, self.examples(X)))
 
     def examples(self, X: pd.DataFrame, y: ArrayLike | None = None) -> "Examples":
         from models_py.learning.sequences.examples import Examples
@@ -133,7 +133,7 @@ class SequenceModel(RiskModel):
         self.losses_ = train(
             self.network_, examples[~held], training, self.random_state, validation
         )
-        self.calibration_ = Calibration.fit(logits(self.network_, validation), validation.labels)
+        self.calibration_ = centred_isotonic(logits(self.network_, validation), validation.labels)
         return self
 
     def required_sequences(self) -> Sequences:

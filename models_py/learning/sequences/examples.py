@@ -44,6 +44,8 @@ class Examples:
     def of(
         cls, sequences: Sequences, scaling: Scaling, rows: pd.DataFrame, labels: np.ndarray | None
     ) -> "Examples":
+        if absent := set(scaling.channels) - set(sequences.channels.names):
+            raise ValueError(f"the model reads {min(absent)}, which these sequences lack")
         labels = np.zeros(len(rows), dtype="int8") if labels is None else labels
         sites = pd.Categorical(rows[SITE]).codes
         return cls(sequences, scaling, rows[STEP].to_numpy(), scaling.statics(rows), labels, sites)
@@ -92,13 +94,13 @@ class Examples:
 
     def batch(self, stays: np.ndarray) -> StayBatch:
         stays = stays[np.argsort(-self.lengths[stays], kind="stable")]
-        columns = [self.sequences.channels.names.index(name) for name in self.scaling.channels]
+        names, wanted = self.sequences.channels.names, self.scaling.channels
+        columns = np.array([names.index(name) if name in names else -1 for name in wanted], int)
         groups, places, taken = [], [], 0
         for group in np.split(stays, _cuts(self.lengths[stays])):
             lengths, steps = self.lengths[group], [self.steps[self.stays[stay]] for stay in group]
-            histories = list(
-                self.sequences.histories(np.array([stay_steps[-1] for stay_steps in steps]))
-            )
+            last_steps = np.array([stay_steps[-1] for stay_steps in steps])
+            histories = list(self.sequences.histories(last_steps))
             # Joined as bytes: NumPy copies records field by field.
             stored = np.frombuffer(
                 b"".join(history.data for history in histories), histories[0].dtype

@@ -23,12 +23,15 @@ INPUTS_A_CHANNEL = 3  # its value, whether it is missing, and how fresh it is
 
 @dataclass(frozen=True)
 class Scaling:
-    """Values go through arcsinh first, a logarithm that allows any sign: most labs are skewed."""
+    """Values go through arcsinh first, a logarithm that allows any sign: most labs are skewed.
+
+    Bundles are scored by `steps` too, so what it computes is part of their format.
+    """
 
     channels: list[str]  # those that the training rows hold
     mean: np.ndarray
     deviation: np.ndarray
-    statics_encoder: Encoder | None
+    statics_encoder: Encoder | None = None
 
     @classmethod
     def fit(
@@ -60,15 +63,15 @@ class Scaling:
     def width(self) -> int:
         return INPUTS_A_CHANNEL * len(self.channels)
 
-    def steps(self, stored: np.ndarray, columns: list[int]) -> np.ndarray:
-        """`columns` says where the file holds this scaling's channels."""
-        scaled = (np.arcsinh(stored["value"].take(columns, axis=1)) - self.mean) / self.deviation
-        is_missing = np.isnan(scaled)
-        scaled = np.where(
-            is_missing, 0, scaled.clip(-CLIP_STANDARD_DEVIATIONS, CLIP_STANDARD_DEVIATIONS)
-        )
-        freshness = np.fmax(1 / (1 + stored["age"].take(columns, axis=1).astype("f4")), 0)
-        return np.concatenate([scaled, is_missing, freshness], axis=1, dtype="f4")
+    def steps(self, stored: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """`columns` says where the file holds each channel. One at -1 is absent, and so missing."""
+        value, age = (stored[part].take(columns, axis=1) for part in ("value", "age"))
+        value[:, columns < 0] = age[:, columns < 0] = np.nan
+        scaled = (np.arcsinh(value) - self.mean) / self.deviation
+        clipped = scaled.clip(-CLIP_STANDARD_DEVIATIONS, CLIP_STANDARD_DEVIATIONS)
+        clipped[is_missing := np.isnan(scaled)] = 0
+        freshness = np.fmax(1 / (1 + age.astype("f4")), 0)  # fmax makes 0 of an unknown age
+        return np.concatenate([clipped, is_missing, freshness], axis=1, dtype="f4")
 
     def statics(self, rows: pd.DataFrame) -> np.ndarray:
         if self.statics_encoder is None:

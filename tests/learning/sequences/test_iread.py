@@ -50,7 +50,9 @@ def test_it_is_the_mean_of_two_halves_that_both_learn_recalibrated_on_validation
     model = fitted.model
     halves = [model.lstm_.risk(b.features), model.trees_.risk(b.features)]
     assert min(roc_auc_score(b.label, each) for each in halves) > 0.9
-    assert fitted.risk(b.features) == pytest.approx(model.calibration_.risk(logit(sum(halves) / 2)))
+    assert fitted.risk(b.features) == pytest.approx(
+        model.calibration_.of_log_odds(logit(sum(halves) / 2))
+    )
     held = a[validation_parts(a.label, a.facts["patient"].to_numpy(), 0) == 0]
     assert fitted.risk(held.features).mean() == pytest.approx(held.label.mean(), abs=0.03)
     assert model.lstm_.network_.encoder.cells.num_layers == 2

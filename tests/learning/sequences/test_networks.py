@@ -15,8 +15,8 @@ from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import load_task
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
+from models_py.learning.correction import centred_isotonic
 from models_py.learning.sequences import estimator
-from models_py.learning.sequences.calibration import Calibration
 from models_py.learning.sequences.scaling import Scaling
 from tests.support import needs_modules
 
@@ -138,7 +138,7 @@ def test_recalibration_finds_the_true_risk_and_keeps_the_ranking():
     odds = np.sort(generator.normal(size=40_000))
     truth = expit(2 * odds - 2)
     label = (generator.random(len(odds)) < truth).astype(int)
-    risk = Calibration.fit(odds, label).risk(odds)
+    risk = centred_isotonic(odds, label).of_log_odds(odds)
     assert np.abs(risk - truth).mean() < 0.01
     assert (np.diff(risk) > 0).all()
 
