@@ -203,5 +203,5 @@ def test_a_missing_extra_gets_a_hint(monkeypatch):
 
 
 def test_torch_is_imported_only_to_fit():
-    code = "import sys, models_py.learning.estimators.gru; print(*sys.modules)"
+    code = "import sys, models_py.learning.estimators.networks; print(*sys.modules)"
     assert "torch" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
