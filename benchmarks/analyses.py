@@ -16,16 +16,16 @@ from pathlib import Path
 from time import process_time
 
 from models_py import Store
+from models_py.analyses.answer.deciding import decide
 from models_py.analyses.answer.section import answer_section
-from models_py.analyses.answer.verdicts import decide
 from models_py.analyses.bench import Bench
 from models_py.analyses.registry import ANALYSES
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.quality import quality_section
 from models_py.analyses.running import analyse
 from models_py.commands.options import names
+from models_py.comparison.loading import load_task
 from models_py.comparison.result import compute
-from models_py.comparison.task import load_task
 from models_py.evaluation.computing import Run, run_record
 from models_py.evaluation.outputs import write_outputs
 from models_py.evaluation.settings import Settings

@@ -9,8 +9,8 @@ import numpy as np
 
 from models_py import Store
 from models_py.analyses.effects.terms import input_labels
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
-from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 from models_py.federation.strategy import Federation
 

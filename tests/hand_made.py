@@ -189,8 +189,8 @@ def warehouse(tmp_path_factory, scores_are_lactate):
 def computed():
     """Evaluates a workspace in memory, with logistic regression unless told otherwise."""
     from models_py import Store
+    from models_py.comparison.loading import load_task
     from models_py.comparison.result import compute
-    from models_py.comparison.task import load_task
     from models_py.evaluation.settings import Settings
 
     def run(home, **options):

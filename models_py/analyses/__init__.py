@@ -17,8 +17,8 @@ def analyse(
     from models_py.analyses import running
     from models_py.analyses.bench import Bench
     from models_py.base.errors import WardhouseError
+    from models_py.comparison.loading import load_task
     from models_py.comparison.result import compute
-    from models_py.comparison.task import load_task
     from models_py.comparison.workers import with_access
     from models_py.warehouse.store import Store
 

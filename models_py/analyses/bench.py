@@ -12,7 +12,6 @@ from models_py.base.terminal import Progress, no_progress
 from models_py.comparison.fits import Fit, needs
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
-from models_py.comparison.sites import joined
 from models_py.comparison.workers import Jobs, workers_for
 from models_py.learning.recipe import Fitted, Recipe
 from models_py.learning.rows import Rows
@@ -46,21 +45,21 @@ class Bench:
         return self.result.models[model].rows(self.result.task)
 
     def map(self, work: Callable[..., Any], arguments: Sequence[tuple], activity: str) -> list:
-        """`work(*each)` for each, in order, on the run's workers."""
+        """`work` on each tuple of arguments, in order, on the run's workers."""
         workers = workers_for(self.result.task, self.jobs)
-        results = workers.run(delayed(work)(*each) for each in arguments)
+        results = workers.run(delayed(work)(*given) for given in arguments)
         return list(self.progress(results, len(arguments), activity))
 
     def fitted(self, fits: Iterable[Fit]) -> dict[Fit, Fitted]:
         """The evaluation's own models; those it did not need are fitted now, once."""
-        known, task, fits = self.result.fitted, self.result.task, list(fits)
-        missing = [fit for fit in dict.fromkeys(fits) if fit not in known]
+        kept, task, fits = self.result.fitted, self.result.task, list(fits)
+        missing = [fit for fit in dict.fromkeys(fits) if fit not in kept]
         arguments = [
             (self.result.models[fit.model].recipe, self.rows(fit.model), fit.rows(task))
             for fit in missing
         ]
-        known.update(zip(missing, self.map(_fit, arguments, "Fitting"), strict=True))
-        return {fit: known[fit] for fit in fits}
+        kept.update(zip(missing, self.map(_fit, arguments, "Fitting"), strict=True))
+        return {fit: kept[fit] for fit in fits}
 
     def behind(self, key: Key) -> Iterator[tuple[Fitted, np.ndarray]]:
         """A plain result's models in the first repeat, each with the rows that it is tested on."""
@@ -69,15 +68,10 @@ class Bench:
         return ((models[fit], rows) for fit, rows in pairs)
 
     def fits_behind(self, key: Key) -> list[tuple[Fit, np.ndarray]]:
-        task = self.result.task
-        (comparison,) = (
-            each
-            for each in self.result.plan.comparisons
-            if (each.strategy, joined(each.train_sites), each.test_site) == key[1:]
-        )
+        task, comparison = self.result.task, self.result.plan.comparison_of(key)
         if not comparison.is_plain:
             raise ValueError(f"{key.strategy} is not one model applied unchanged")
-        return [(fit, use.rows(task)) for fit, use in needs(task, key.model, comparison, 0)]
+        return [(fit, applied.rows(task)) for fit, applied in needs(task, key.model, comparison)]
 
 
 def _fit(recipe: Recipe, rows: Rows, chosen: np.ndarray) -> Fitted:

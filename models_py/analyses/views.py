@@ -43,40 +43,39 @@ def views(result: Result) -> list[View]:
     labels = site_labels(result.task.sites, TITLE_LETTERS)
     sites = sorted({key.test_site for key in result.scored}, key=lambda name: (-size[name], name))
     comparisons = sorted(
-        result.plan.comparisons, key=lambda each: -sum(size[name] for name in each.train_sites)
+        result.plan.comparisons,
+        key=lambda planned: -sum(size[name] for name in planned.train_sites),
     )
 
     def first(site: str, strategies: dict[str, str]) -> list[View]:
         for strategy, title in strategies.items():
-            for each in comparisons:
-                if (each.strategy, each.test_site) == (strategy, site):
-                    trained = joined(each.train_sites)
-                    keys = (Key(model, strategy, trained, site) for model in result.models)
+            for planned in comparisons:
+                if (planned.strategy, planned.test_site) == (strategy, site):
+                    keys = map(planned.key, result.models)
                     if scored := tuple(key for key in keys if key in result.scored):
-                        return [View(site, labels[site], title.format(trained), scored)]
+                        training = title.format(joined(planned.train_sites))
+                        return [View(site, labels[site], training, scored)]
         return []
 
-    found = [first(site, OWN) + first(site, FOREIGN) for site in sites]
-    if sum(map(len, found)) > MOST_VIEWS:
-        found = [each[-1:] for each in found]
-    if not any(found):
+    by_site = [first(site, OWN) + first(site, FOREIGN) for site in sites]
+    if sum(map(len, by_site)) > MOST_VIEWS:
+        by_site = [at_site[-1:] for at_site in by_site]
+    if not any(by_site):
         raise NotApplicable(f"it needs a result of one of {', '.join(OWN | FOREIGN)}.")
-    return [view for each in found for view in each][:MOST_VIEWS]
+    return [view for at_site in by_site for view in at_site][:MOST_VIEWS]
 
 
 def panels(chosen: list[View], drawable: set[Key]) -> list[tuple[View, Key]]:
     """The results to draw one to a panel. If they are too many, the first models stay."""
-    found = [(view, key) for view in chosen for key in view.keys if key in drawable]
-    kept = sorted(found, key=lambda pair: pair[0].keys.index(pair[1]))[:MOST_PANELS]
-    return [pair for pair in found if pair in kept]
+    pairs = [(view, key) for view in chosen for key in view.keys if key in drawable]
+    kept = sorted(pairs, key=lambda pair: pair[0].keys.index(pair[1]))[:MOST_PANELS]
+    return [pair for pair in pairs if pair in kept]
 
 
 def tested_stays(result: Result, site: str) -> pd.DataFrame:
     """A site's test rows in the first repeat, by position, with `site` as core.stays has it."""
     task = result.task
-    positions = task.positions(site)
-    (whole,) = (each.whole for each in task.sites if each.name == site)
-    return task.rows.iloc[positions[task.splits[0].is_tested[positions]]].assign(site=whole)
+    return task.rows.iloc[task.tested_positions(site)].assign(site=task.site(site).whole)
 
 
 def by_outcome(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:

@@ -28,12 +28,12 @@ from models_py.bundles.fitting import fit_portable
 from models_py.bundles.here import concepts_here
 from models_py.bundles.performance import measure
 from models_py.bundles.predictor import Tabular
-from models_py.comparison.cautions import cautions, runnable
+from models_py.comparison.cautions import cautions, obstacles
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import Model, build_models
-from models_py.comparison.plan import Plan
 from models_py.comparison.provenance import versions
 from models_py.comparison.rules import FEWEST_TO_SCORE
-from models_py.comparison.task import Task, load_task
+from models_py.comparison.task import Task
 from models_py.evaluation.settings import Settings
 from models_py.learning.plain import significant
 from models_py.learning.recipe import CAUTION, Fitted
@@ -135,9 +135,8 @@ def _check_task(task: Task, name: str, model: Model) -> None:
             f"Fewer than {SMALLEST_SHOWN} patients had the outcome, or fewer did not. "
             "A model of so few cannot leave the hospital."
         )
-    _, obstacles = runnable(task, Plan([], []), {name: model})
-    if obstacles:
-        raise WardhouseError(obstacles[0])
+    if reasons := obstacles(task, name, model):
+        raise WardhouseError(reasons[0])
 
 
 def _as_used(

@@ -8,7 +8,7 @@ from scipy.special import expit
 from models_py.analyses.effects.prediction import explain_row
 from models_py.base.errors import WardhouseError
 from models_py.base.terminal import print_table
-from models_py.comparison.task import load_task
+from models_py.comparison.loading import load_task
 from models_py.evaluation.settings import Settings
 from models_py.warehouse.store import Store
 

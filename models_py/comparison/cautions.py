@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from sklearn.utils.validation import has_fit_parameter
 
+from models_py.base.errors import argument
 from models_py.comparison.gaps import gap_cautions
 from models_py.comparison.models import Model
 from models_py.comparison.options import ComparisonOptions
@@ -22,48 +23,63 @@ def runnable(
 ) -> tuple[list[tuple[str, Comparison]], list[str]]:
     """Each model with the comparisons that it can serve, and why it cannot serve the others."""
     wanted, notes = [], []
-    strategies = {each.strategy: STRATEGIES[each.strategy] for each in plan.comparisons}
+    strategies = {planned.strategy: STRATEGIES[planned.strategy] for planned in plan.comparisons}
     methods = {name: spec.site_robust for name, spec in strategies.items() if spec.site_robust}
     for name, model in models.items():
-        estimator = model.recipe.estimator
-        needs_times = has_fit_parameter(estimator, "follow_up")
-        if needs_times and not set(FOLLOW_UP) <= set(task.rows):
-            notes.append(f"{name} is left out: it needs a cohort with {' and '.join(FOLLOW_UP)}.")
+        notes += obstacles(task, name, model)
+        if _lacks_follow_up(task, model):
             continue
-        # Everyone would get one risk, and an AUROC of 0.5 would be put down to the score.
-        lacking = {site for site, share in _unknown_shares(task, model).items() if share == 1}
-        if lacking:
-            why = f" {UNREPORTED}" if lacking & _unreporting(task, model) else ""
-            notes.append(
-                f"{name} is left out at {', '.join(sorted(lacking))}: it is never known.{why}"
-            )
-        unsuited = [each for each in methods if not methods[each].applies_to(estimator)]
+        lacking, estimator = _never_known(task, model), model.recipe.estimator
+        unsuited = [strategy for strategy in methods if not methods[strategy].applies_to(estimator)]
         if unsuited:
             notes.append(f"No {', '.join(unsuited)} result for {name}: it cannot be trained so.")
         wanted += [
-            (name, each)
-            for each in plan.comparisons
-            if each.strategy not in unsuited
-            and each.test_site not in lacking
-            and not any(lacking.issuperset(source.sites) for source in each.sources)
+            (name, comparison)
+            for comparison in plan.comparisons
+            if comparison.strategy not in unsuited
+            and comparison.test_site not in lacking
+            and not any(lacking.issuperset(training.sites) for training in comparison.training_sets)
         ]
     return _without_unfederated(wanted, notes, models)
+
+
+def obstacles(task: Task, name: str, model: Model) -> list[str]:
+    """Why the task's data do not serve a model, at all or at some sites."""
+    if _lacks_follow_up(task, model):
+        return [f"{name} is left out: it needs a cohort with {' and '.join(FOLLOW_UP)}."]
+    if lacking := _never_known(task, model):
+        why = f" {UNREPORTED}" if lacking & _unreporting(task, model) else ""
+        return [f"{name} is left out at {', '.join(sorted(lacking))}: it is never known.{why}"]
+    return []
+
+
+def _lacks_follow_up(task: Task, model: Model) -> bool:
+    needs_times = has_fit_parameter(model.recipe.estimator, "follow_up")
+    return needs_times and not set(FOLLOW_UP) <= set(task.rows)
+
+
+def _never_known(task: Task, model: Model) -> set[str]:
+    """There everyone would get one risk, and an AUROC of 0.5 would be put down to the score."""
+    return {site for site, share in _unknown_shares(task, model).items() if share == 1}
 
 
 def _without_unfederated(
     wanted: list[tuple[str, Comparison]], notes: list[str], models: Mapping[str, Model]
 ) -> tuple[list[tuple[str, Comparison]], list[str]]:
     """What cannot be federated is left out, never pooled under that name."""
-    reasons = {
-        (name, strategy): "it is your own estimator"
-        if models[name].is_own
-        else federation.obstacle(name, models[name].recipe)
-        for name, strategy in dict.fromkeys((name, each.strategy) for name, each in wanted)
-        if (federation := STRATEGIES[strategy].federation)
-    }
-    said = [f"No {key[1]} result for {key[0]}: {why}." for key, why in reasons.items() if why]
-    kept = [(name, each) for name, each in wanted if not reasons.get((name, each.strategy))]
-    return kept, [*notes, *said]
+    refused = {}
+    for name, strategy in dict.fromkeys((name, planned.strategy) for name, planned in wanted):
+        if federation := STRATEGIES[strategy].federation:
+            model = models[name]
+            why = (
+                "it is your own estimator"
+                if model.is_own
+                else federation.obstacle(name, model.recipe)
+            )
+            if why:
+                refused[name, strategy] = f"No {strategy} result for {name}: {why}."
+    kept = [(name, planned) for name, planned in wanted if (name, planned.strategy) not in refused]
+    return kept, [*notes, *refused.values()]
 
 
 def cautions(task: Task, models: Mapping[str, Model], settings: ComparisonOptions) -> list[str]:
@@ -85,7 +101,7 @@ def cautions(task: Task, models: Mapping[str, Model], settings: ComparisonOption
         notes.append(
             f"A model with over {most:,} training rows learnt from a random sample of that many, "
             "richer in the rarer outcome, and its risks were moved back to the outcome rate. Every "
-            "test row was scored. --training-rows sets the limit."
+            f"test row was scored. {argument('training_rows')} sets the limit."
         )
         if spared := unsampled_models(task, models, settings):
             notes.append(f"These read fewer features, and learnt from all: {', '.join(spared)}.")
@@ -150,11 +166,9 @@ def unsampled_models(
 
 def _not_for_sequences(settings: ComparisonOptions) -> list[str]:
     options = ("impute", "indicators", "scale", "trim", "max_missing")
-    given = [
-        f"--{name.replace('_', '-')}" for name in options if getattr(settings, name) is not None
-    ]
+    given = [argument(name) for name in options if getattr(settings, name) is not None]
     if settings.select == "backward":
-        given.append("--select backward (the top features are taken)")
+        given.append(f"{argument('select', 'backward')} (the top features are taken)")
     return given
 
 

@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from models_py.comparison.fits import Fit
-from models_py.comparison.job import Answer
+from models_py.comparison.job import Predicted
 
 
 @dataclass(frozen=True)
@@ -22,24 +22,24 @@ class Checkpoints:
 
     folder: Path
 
-    def load(self, fit: Fit) -> list[Answer | str] | None:
+    def load(self, fit: Fit) -> list[Predicted | str] | None:
         try:
             with self._path(fit).open("rb") as file, np.load(file) as saved:
                 return [
-                    Answer(saved[f"arr_{index}"], *rest)
+                    Predicted(saved[f"arr_{index}"], *rest)
                     for index, rest in enumerate(json.loads(saved["rest"].item()))
                 ]
         except (OSError, EOFError, ValueError, BadZipFile):  # absent, or cut short by a kill
             return None
 
-    def save(self, fit: Fit, outcomes: Sequence[Answer | str]) -> None:
-        answers = [each for each in outcomes if isinstance(each, Answer)]
-        if len(answers) < len(outcomes):  # the cause may have passed by the next attempt
+    def save(self, fit: Fit, outcomes: Sequence[Predicted | str]) -> None:
+        predicted = [outcome for outcome in outcomes if isinstance(outcome, Predicted)]
+        if len(predicted) < len(outcomes):  # the cause may have passed by the next attempt
             return
-        rest = json.dumps([(float(each.threshold), each.choices) for each in answers])
+        rest = json.dumps([(float(part.threshold), part.choices) for part in predicted])
         with suppress(OSError):  # a read-only workspace can still be evaluated
             self.folder.mkdir(parents=True, exist_ok=True)
-            np.savez(self._path(fit), *(each.risk for each in answers), rest=rest)
+            np.savez(self._path(fit), *(part.risk for part in predicted), rest=rest)
 
     def federation(self, fit: Fit) -> Path:
         """For a federated fit's logs and last round."""
@@ -48,8 +48,8 @@ class Checkpoints:
 
     def logs(self) -> dict[str, str]:
         """The sites' logs, by their path in a run's folder."""
-        found = sorted(self.folder.glob("federation/*/*.jsonl"))
-        return {path.relative_to(self.folder).as_posix(): path.read_text("utf-8") for path in found}
+        paths = sorted(self.folder.glob("federation/*/*.jsonl"))
+        return {path.relative_to(self.folder).as_posix(): path.read_text("utf-8") for path in paths}
 
     def clear(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -42,14 +42,14 @@ def rivals(scored: Mapping[Key, Scored]) -> dict[tuple[str, str, str], list[Key]
     """The models of each strategy, training set and test site."""
     groups = defaultdict(list)
     for key in scored:
-        groups[key.strategy, key.train_sites, key.test_site].append(key)
+        groups[key.without_model].append(key)
     return groups
 
 
 def with_losses(scored: Mapping[Key, Scored]) -> dict[Key, Scored]:
     """Adds the AUROC lost against a local model, against itself at home, and to the best rival."""
     groups, extended = rivals(scored), dict(scored)
-    for key, own in scored.items():
+    for key, figures in scored.items():
         if key.strategy == "local":
             continue
         references = {}
@@ -58,42 +58,42 @@ def with_losses(scored: Mapping[Key, Scored]) -> dict[Key, Scored]:
         at_source = local_of(key._replace(test_site=key.train_sites))
         if key.strategy == "external" and at_source in scored:
             references[SOURCE_LOSS] = [scored[at_source]]
-        if len(group := groups[key[1:]]) > 1:
-            references[COMPARATIVE_LOSS] = [scored[each] for each in group]
-        resampled, by_split = (
-            {
-                name: np.max([getattr(each, part)[metric] for each in others], axis=0)
-                - getattr(own, part)[metric]
-                for name, others in references.items()
-            }
-            for part, metric in (("resampled", RANKING), ("by_split", "auroc"))
-        )
+        if len(group := groups[key.without_model]) > 1:
+            references[COMPARATIVE_LOSS] = [scored[rival] for rival in group]
+        resampled, by_split = {}, {}
+        for loss, others in references.items():
+            best = np.max([other.resampled[RANKING] for other in others], axis=0)
+            resampled[loss] = best - figures.resampled[RANKING]
+            # Within one split, plain AUROC is that within folds.
+            best = np.max([other.by_split["auroc"] for other in others], axis=0)
+            by_split[loss] = best - figures.by_split["auroc"]
+        estimates = {loss: estimate(values) for loss, values in resampled.items()}
         extended[key] = replace(
-            own,
-            estimates=own.estimates | {name: estimate(each) for name, each in resampled.items()},
-            resampled=own.resampled | resampled,
-            by_split=own.by_split | by_split,
+            figures,
+            estimates=figures.estimates | estimates,
+            resampled=figures.resampled | resampled,
+            by_split=figures.by_split | by_split,
         )
     return extended
 
 
 def differences(scored: Mapping[Key, Scored], plan: Plan) -> pd.DataFrame:
-    by_fold = plan.by_fold
     records = []
     for key, versus in _pairs(scored):
         first, second = scored[key], scored[versus]
         error = delong.standard_error(first.placements - second.placements, *first.outcome_patients)
-        found = {
+        by_metric = {
             metric: (*estimate(first.resampled[metric] - second.resampled[metric]), np.nan)
             for metric in (*COMPARED, RANKING)
         }
-        plain, low, high, _ = found["auroc"]
-        has_fold_models = key[1:] in by_fold or versus[1:] in by_fold
-        if has_fold_models and abs(plain - found[RANKING][0]) > MOST_FOLD_EFFECT:
-            found["auroc"] = (plain, np.nan, np.nan, np.nan)
+        plain, low, high, _ = by_metric["auroc"]
+        has_fold_models = plan.comparison_of(key).by_fold or plan.comparison_of(versus).by_fold
+        if has_fold_models and abs(plain - by_metric[RANKING][0]) > MOST_FOLD_EFFECT:
+            by_metric["auroc"] = (plain, np.nan, np.nan, np.nan)
         else:
-            found["auroc"] = (plain, low, high, delong.p_value(plain, error))
-        records += [(*key, *versus[:3], metric, *values) for metric, values in found.items()]
+            by_metric["auroc"] = (plain, low, high, delong.p_value(plain, error))
+        names = (*key, versus.model, versus.strategy, versus.train_sites)
+        records += [(*names, metric, *values) for metric, values in by_metric.items()]
     return pd.DataFrame(records, columns=DIFFERENCE_COLUMNS)
 
 

@@ -13,6 +13,7 @@ from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.comparison.copies import copies_among
 from models_py.comparison.gaps import first_names
 from models_py.comparison.options import ComparisonOptions
+from models_py.comparison.preparing import apply_stay_options, chosen_features, with_splits
 from models_py.comparison.rare import remove_rare_levels
 from models_py.comparison.reading import (
     COHORT_COLUMNS,
@@ -23,7 +24,7 @@ from models_py.comparison.reading import (
 )
 from models_py.comparison.sites import Site
 from models_py.comparison.stay_prints import frame_prints
-from models_py.comparison.task import Task, apply_stay_options, chosen_features, with_splits
+from models_py.comparison.task import Task
 from models_py.warehouse.features import Feature, FeatureRecords
 
 FRAME = "The data frame"

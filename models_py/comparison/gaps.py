@@ -1,6 +1,7 @@
 """What the sites' data lack. A model gives a risk all the same, so the reader must be told."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.sites import Site
-from models_py.comparison.task import Task, differing
+from models_py.comparison.task import Task
 from models_py.warehouse.features import FeatureRecords
 
 MOST_NAMES = 10
@@ -53,8 +54,22 @@ def lacking_caution(site: str, concepts: Sequence[str]) -> str:
     )
 
 
+def differing_definitions(by_name: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
+    """Those that differ between sites, each site's with only what sets it apart."""
+    differing = {}
+    for name, by_site in by_name.items():
+        parts_at = {site: re.split(": |, ", choice) for site, choice in by_site.items()}
+        shared = set.intersection(*map(set, parts_at.values()))
+        if len(set(by_site.values())) > 1:
+            differing[name] = {
+                site: ", ".join(part for part in parts if part not in shared) or "in full"
+                for site, parts in parts_at.items()
+            }
+    return differing
+
+
 def _differing_features(task: Task) -> Iterator[str]:
-    for name, by_site in differing(task.definitions).items():
+    for name, by_site in differing_definitions(task.definitions).items():
         choices = "; ".join(f"{site}: {choice}" for site, choice in by_site.items())
         yield f"The task reads {name}, which is defined differently between sites ({choices})."
 

@@ -19,11 +19,11 @@ def is_notable(plain: float, within: float) -> bool:
 
 def fold_effects(scored: Mapping[Key, Scored], plan: Plan) -> set[Key]:
     """The results whose headline is the AUROC within folds."""
-    by_fold = plan.by_fold
     return {
         key
-        for key, each in scored.items()
-        if key[1:] in by_fold and is_notable(each.resampled["auroc"][0], each.resampled[RANKING][0])
+        for key, figures in scored.items()
+        if plan.comparison_of(key).by_fold
+        and is_notable(figures.resampled["auroc"][0], figures.resampled[RANKING][0])
     }
 
 

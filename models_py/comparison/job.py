@@ -13,7 +13,7 @@ from models_py.learning.thresholds import validated_threshold
 
 
 @dataclass(frozen=True)
-class Request:
+class RiskRequest:
     """Positions of rows to predict; with `adapt`, also of the local rows to adapt to first."""
 
     test: np.ndarray
@@ -22,7 +22,9 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Predicted:
+    """What one request gets."""
+
     risk: np.ndarray
     threshold: float  # NaN unless one was asked for
     choices: dict
@@ -30,38 +32,39 @@ class Answer:
 
 def run_job(
     recipe: Recipe,
-    own_learning: Callable[..., Any] | None,
+    strategy_learning: Callable[..., Any] | None,
     rows: Rows,
     train: np.ndarray,
-    requests: list[Request],
+    requests: list[RiskRequest],
     keeps_model: bool,
-) -> tuple[list[Answer | str], Fitted | None]:
-    """An answer to each request, or why there is none; and the model, if it is to be kept."""
-    learn = partial(own_learning, recipe) if own_learning else recipe.fit
+) -> tuple[list[Predicted | str], Fitted | None]:
+    """Each request's risks, or why there are none; and the model, if it is to be kept."""
+    learn = partial(strategy_learning, recipe) if strategy_learning else recipe.fit
 
     def threshold(fit: Callable[[Rows], Predictor], positions: np.ndarray) -> float:
         if recipe.settings.threshold is None:
             return np.nan
         return validated_threshold(fit, recipe.training_rows(rows, positions), recipe.settings)
 
-    @cache
-    def own_threshold() -> float:
+    @cache  # it takes fits of its own, and most requests share it
+    def unadapted_threshold() -> float:
         return threshold(learn, train)
 
-    def answer(request: Request) -> Answer:
+    def predict(request: RiskRequest) -> Predicted:
         if request.adapt is None:
-            model, level = learnt, own_threshold()
+            model, level = learnt, unadapted_threshold()
         else:
             adapt = partial(request.adapt, learnt, recipe)
             model = adapt(recipe.training_rows(rows, request.local).checked())
             level = threshold(adapt, request.local)
-        return Answer(rows.apply(model.risk, request.test), level, model.choices)
+        return Predicted(rows.apply(model.risk, request.test), level, model.choices)
 
     learnt = _attempt(lambda: learn(recipe.training_rows(rows, train)))
     if isinstance(learnt, str):
         return [learnt] * len(requests), None
     is_kept = keeps_model and isinstance(learnt, Fitted)
-    return [_attempt(partial(answer, each)) for each in requests], learnt if is_kept else None
+    outcomes = [_attempt(partial(predict, request)) for request in requests]
+    return outcomes, learnt if is_kept else None
 
 
 def _attempt(work: Callable[[], Any]) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 
 import numpy as np
@@ -10,19 +10,19 @@ import numpy as np
 from models_py.base.errors import WardhouseError
 from models_py.base.privacy import TOO_SMALL, may_describe
 from models_py.comparison.options import ComparisonOptions
+from models_py.comparison.predictions import Key
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.sites import Site, joined
 from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import Task
 from models_py.learning.robust.method import FEWEST_SITES
-from models_py.learning.rows import rarer_outcome_patients
 from models_py.sources.landing.databases import UNKNOWN_POPULATION
 
 TOO_FEW = f"fewer than {FEWEST_TO_SCORE} patients with the outcome, or without it"
 
 
 @dataclass(frozen=True)
-class Source:
+class TrainingSet:
     """The rows behind one model."""
 
     sites: tuple[str, ...]
@@ -34,13 +34,15 @@ class Source:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A strategy at a test site. With each model it gives one result."""
+
     strategy: str
     test_site: str
-    sources: tuple[Source, ...]  # their models' risks are averaged
+    training_sets: tuple[TrainingSet, ...]  # their models' risks are averaged
 
     @property
     def train_sites(self) -> tuple[str, ...]:
-        return tuple(sorted(site for source in self.sources for site in source.sites))
+        return tuple(sorted(site for training in self.training_sets for site in training.sites))
 
     @property
     def adapts(self) -> bool:
@@ -49,11 +51,14 @@ class Comparison:
     @property
     def is_plain(self) -> bool:
         """One model applied unchanged, so that its training sites alone tell it from others."""
-        return len(self.sources) == 1 and not self.adapts and not STRATEGIES[self.strategy].learn
+        return len(self.training_sets) == 1 and not (self.adapts or STRATEGIES[self.strategy].learn)
 
     @property
     def by_fold(self) -> bool:
-        return self.adapts or any(source.by_fold for source in self.sources)
+        return self.adapts or any(training.by_fold for training in self.training_sets)
+
+    def key(self, model: str) -> Key:
+        return Key(model, self.strategy, joined(self.train_sites), self.test_site)
 
 
 @dataclass(frozen=True)
@@ -62,24 +67,27 @@ class Plan:
     # Sentences for the reader. They go into the report, so they hold no count.
     left_out: list[str]
 
-    @property
-    def by_fold(self) -> set[tuple[str, str, str]]:
-        """The strategy, training sites and test site of each result with a model per fold."""
+    def comparison_of(self, key: Key) -> Comparison:
+        return self._by_name[key.without_model]
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str, str], Comparison]:
         return {
-            (each.strategy, joined(each.train_sites), each.test_site)
-            for each in self.comparisons
-            if each.by_fold
+            (planned.strategy, joined(planned.train_sites), planned.test_site): planned
+            for planned in self.comparisons
         }
 
 
 def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
-    is_used = np.any([each.may_train | each.is_tested for each in task.splits], axis=0)
+    is_used = np.any([split.may_train | split.is_tested for split in task.splits], axis=0)
     sites = [site for site in task.sites if is_used[task.positions(site.name)].any()]
     test_sites, left_out = _test_sites(task)
     if set(settings.strategies) != {"local"}:
         wholes = {site.whole: replace(site, name=site.whole, part_of=None) for site in sites}
         left_out += [
-            _overlap_note(a, b) for a, b in combinations(wholes.values(), 2) if a.overlaps(b)
+            _overlap_note(first, second)
+            for first, second in combinations(wholes.values(), 2)
+            if first.overlaps(second)
         ]
     sharing = _sites_sharing_patients(task)
     too_small = set()
@@ -89,9 +97,7 @@ def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
 
     @cache
     def can_train(names: tuple[str, ...]) -> bool:
-        rows = task.positions(*names)
-        rows = rows[task.splits[0].may_train[rows]]
-        if rarer_outcome_patients(task.rows[["label", "patient"]].iloc[rows]) < FEWEST_TO_SCORE:
+        if task.rarer_outcome_patients(task.training_positions(*names)) < FEWEST_TO_SCORE:
             too_small.add(names)
         return names not in too_small
 
@@ -100,25 +106,25 @@ def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
         spec, unserved = STRATEGIES[strategy], []
         is_robust = spec.site_robust is not None
         absent = silent if spec.federation else []
+        available = [site for site in sites if site.name not in absent]
         for site in test_sites:
-            training_sets = spec.training_sets(site, [s for s in sites if s.name not in absent])
-            if site.name in absent and any(site in members for members in training_sets):
+            site_sets = spec.training_sets(site, available)
+            if site.name in absent and any(site in members for members in site_sets):
                 continue
             if is_robust:
-                training_sets = [each for each in training_sets if len(each) >= FEWEST_SITES]
-            unserved += [] if training_sets else [site.name]
-            for members in training_sets:
+                site_sets = [members for members in site_sets if len(members) >= FEWEST_SITES]
+            if not site_sets:
+                unserved.append(site.name)
+            for members in site_sets:
                 _refuse_overlap(strategy, site, members)
                 names = tuple(sorted(member.name for member in members))
                 groups = [names] if not spec.averages_sites else [(name,) for name in names]
-                sources = tuple(
-                    _source(group, site.name, sharing, settings)
-                    for group in groups
-                    if can_train(group)
+                training_sets = tuple(
+                    _training_set(group, site.name, sharing, settings)
+                    for group in filter(can_train, groups)
                 )
-                comparison = Comparison(strategy, site.name, sources)
-                if sources and (not comparison.adapts or can_train((site.name,))):
-                    comparisons.append(comparison)
+                if training_sets and (not spec.adapt or can_train((site.name,))):
+                    comparisons.append(Comparison(strategy, site.name, training_sets))
         if unserved:
             needed = "two other sites" if is_robust else "another site"
             left_out.append(
@@ -144,11 +150,9 @@ def _refuse_overlap(strategy: str, test_site: Site, members: Sequence[Site]) -> 
 def _test_sites(task: Task) -> tuple[list[Site], list[str]]:
     test_sites, notes, small_parts = [], [], []
     for site in task.sites:
-        positions = task.positions(site.name)
-        rows = task.rows.iloc[positions]
-        fewest = min(
-            rarer_outcome_patients(rows[each.is_tested[positions]]) for each in task.splits
-        )
+        rows = task.rows.iloc[task.positions(site.name)]
+        tested = (task.tested_positions(site.name, repeat) for repeat in range(len(task.splits)))
+        fewest = min(map(task.rarer_outcome_patients, tested))
         if fewest >= FEWEST_TO_SCORE:
             test_sites.append(site)
         elif rows.empty:
@@ -170,11 +174,11 @@ def _too_small_to_send(task: Task, sites: list[Site], settings: ComparisonOption
         return []
 
     def fewest(site: Site) -> int:
-        own = task.positions(site.name)
-        rows = task.rows[["label", "patient"]].iloc[own]
         return min(
-            rarer_outcome_patients(rows[split.may_train[own] & (split.fold[own] != fold)])
-            for split in task.splits
+            task.rarer_outcome_patients(
+                task.training_positions(site.name, repeat=repeat, fold=fold)
+            )
+            for repeat, split in enumerate(task.splits)
             for fold in np.unique(split.fold[split.is_tested]).tolist() or [None]
         )
 
@@ -187,20 +191,20 @@ def _sites_sharing_patients(task: Task) -> set[tuple[str, str]]:
     return set(zip(pairs["site_x"], pairs["site_y"], strict=True))
 
 
-def _source(
+def _training_set(
     names: tuple[str, ...],
     test_site: str,
     sharing: set[tuple[str, str]],
     settings: ComparisonOptions,
-) -> Source:
+) -> TrainingSet:
     """Folds are used only where they protect something.
 
     Elsewhere one model is better: the folds' models differ in level, which blurs the ranking.
     """
     shares_patients = any((name, test_site) in sharing for name in names)
     if shares_patients and settings.site_by and test_site not in names:
-        return Source(names, not settings.cross_fits, without=test_site)
-    return Source(names, shares_patients or not settings.cross_fits)
+        return TrainingSet(names, by_fold=not settings.cross_fits, without=test_site)
+    return TrainingSet(names, by_fold=shares_patients or not settings.cross_fits)
 
 
 def _overlap_note(first: Site, second: Site) -> str:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from models_py.comparison.fits import Use
-from models_py.comparison.job import Answer
+from models_py.comparison.job import Predicted
 from models_py.comparison.task import Task
 
 ROW_COLUMNS = ["stay_id", "patient_id", "prediction_minute", "fold", "label"]
@@ -23,30 +22,35 @@ class Key(NamedTuple):
     train_sites: str
     test_site: str
 
+    @property
+    def without_model(self) -> tuple[str, str, str]:
+        """What the models that are set against each other have in common."""
+        return self.strategy, self.train_sites, self.test_site
+
 
 RESULT_KEY = list(Key._fields)
 
 
 @dataclass(frozen=True)
-class Risks:
+class RepeatRisks:
     """One result's in one repeat, for its site's tested rows in order."""
 
     risk: np.ndarray
     threshold: np.ndarray | None
 
     @classmethod
-    def of(cls, positions: np.ndarray, answers: list[Answer]) -> "Risks":
-        """A row that several answers hold gets their mean."""
-        sources = np.bincount(positions)
-        tested = np.flatnonzero(sources)
+    def of(cls, positions: np.ndarray, predicted: list[Predicted]) -> "RepeatRisks":
+        """A row that several models predict gets their mean."""
+        models = np.bincount(positions)
+        tested = np.flatnonzero(models)
 
         def mean(values: list[np.ndarray]) -> np.ndarray:
-            return np.bincount(positions, np.concatenate(values))[tested] / sources[tested]
+            return np.bincount(positions, np.concatenate(values))[tested] / models[tested]
 
-        risk = mean([each.risk for each in answers])
-        if np.isnan(answers[0].threshold):
+        risk = mean([part.risk for part in predicted])
+        if np.isnan(predicted[0].threshold):
             return cls(risk, None)
-        return cls(risk, mean([np.full(len(each.risk), each.threshold) for each in answers]))
+        return cls(risk, mean([np.full(len(part.risk), part.threshold) for part in predicted]))
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Predictions(Mapping[Key, pd.DataFrame]):
     """A result's table is made when it is asked for."""
 
     task: Task
-    by_repeat: dict[Key, list[Risks]]
+    by_repeat: dict[Key, list[RepeatRisks]]
     scores: dict[str, str]  # by the model that is that clinical score
 
     def __iter__(self) -> Iterator[Key]:
@@ -68,14 +72,14 @@ class Predictions(Mapping[Key, pd.DataFrame]):
         return pd.concat([self._rows(key, repeat) for repeat in repeats], ignore_index=True)
 
     def _rows(self, key: Key, repeat: int) -> pd.DataFrame:
-        task, found = self.task, self.by_repeat[key][repeat]
-        tested = Use(key.test_site, repeat, None, None).rows(task)
+        task, risks = self.task, self.by_repeat[key][repeat]
+        tested = task.tested_positions(key.test_site, repeat)
         rows = task.rows.filter([*ROW_COLUMNS, *OPTIONAL_COLUMNS]).iloc[tested]
         rows["fold"] = task.splits[repeat].fold[tested]
-        rows.insert(len(ROW_COLUMNS), "prediction", found.risk)
+        rows.insert(len(ROW_COLUMNS), "prediction", risks.risk)
         rows["repeat"] = np.int16(repeat)
-        if found.threshold is not None:
-            rows = rows.assign(threshold=found.threshold, alert=found.risk >= found.threshold)
+        if risks.threshold is not None:
+            rows = rows.assign(threshold=risks.threshold, alert=risks.risk >= risks.threshold)
         if self.scores:
             score = self.scores.get(key.model)
             rows["points"] = task.scores[score].to_numpy()[tested] if score else np.nan

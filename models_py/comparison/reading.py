@@ -21,7 +21,7 @@ ORDER = [(column, "ascending") for column in ROW_KEY]
 
 
 @dataclass(frozen=True)
-class Columns:
+class FeatureColumns:
     """The features, in the order in which the warehouse gave their rows."""
 
     names: list[str]
@@ -43,9 +43,9 @@ class Columns:
         return features
 
 
-def read_task(
+def read_rows(
     store: Store, task: str, sites: Sequence[str] | None, only: Sequence[str]
-) -> tuple[pd.DataFrame, Columns]:
+) -> tuple[pd.DataFrame, FeatureColumns]:
     """The cohort's columns in ORDER, and `only` these features."""
     relation = f"features.{task}"
     cohort = store.arrow(f"cohorts.{task}", sites=sites)
@@ -61,7 +61,9 @@ def read_task(
     )
     rows = checked_rows(relation, table.select(COHORT_COLUMNS).take(order), cohort.sort_by(ORDER))
     names = [each.name for each in features]
-    return rows, Columns(names, numbers, table.drop_columns(COHORT_COLUMNS), order.to_numpy())
+    return rows, FeatureColumns(
+        names, numbers, table.drop_columns(COHORT_COLUMNS), order.to_numpy()
+    )
 
 
 def checked_rows(relation: str, table: pa.Table, cohort: pa.Table) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 from models_py.comparison.contrasts import COMPARATIVE_LOSS, MODEL_LOSS, SOURCE_LOSS
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.scoring import Scored
-from models_py.comparison.statistics.paired import FEWEST_BLOCKS, Outcome, paired_tests
+from models_py.comparison.statistics.paired import FEWEST_BLOCKS, PairedTest, paired_tests
 
 SPLIT_COLUMNS = [*RESULT_KEY, "metric", "repeat", "split", "value"]
 SCOPE_COLUMNS = ["across", "compares", *RESULT_KEY, "metric"]
@@ -38,7 +38,7 @@ def significance(metrics: pd.DataFrame, splits: pd.DataFrame, sites: set[str]) -
         at_sites = metrics[metrics["test_site"].isin(sites)]
         records += _tests(at_sites, "sites", ["test_site"], "model", ["strategy"])
         records += _tests(at_sites, "sites", ["test_site"], "strategy", ["model"])
-    return pd.DataFrame(records, columns=[*SCOPE_COLUMNS, *Outcome._fields])
+    return pd.DataFrame(records, columns=[*SCOPE_COLUMNS, *PairedTest._fields])
 
 
 def _tests(

@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cached_property
 
+from models_py.analyses.answer.deciding import decide
 from models_py.analyses.answer.lines import answer_lines
 from models_py.analyses.answer.section import answer_section
-from models_py.analyses.answer.verdicts import decide
 from models_py.analyses.bench import Bench
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.quality import quality_section
@@ -19,11 +19,12 @@ from models_py.analyses.site_robust import robust_section
 from models_py.base.terminal import show_activity, show_progress
 from models_py.comparison.cautions import most_training_rows
 from models_py.comparison.checkpoints import Checkpoints
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
 from models_py.comparison.provenance import data_fingerprint, run_key, versions
 from models_py.comparison.result import Result, compute
 from models_py.comparison.rules import RESAMPLES
-from models_py.comparison.task import Task, load_task
+from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs, with_access
 from models_py.evaluation.settings import Settings
 from models_py.warehouse.store import Store
@@ -44,7 +45,7 @@ class Run:
         return standard_sections(self.result) | ({"quality": self.quality} if self.quality else {})
 
 
-def read_task(store: Store, settings: Settings) -> Task:
+def load_for_run(store: Store, settings: Settings) -> Task:
     build_models(settings)  # a missing extra is reported before a long read
     with show_activity("Reading"):
         return load_task(store, settings)
@@ -61,15 +62,15 @@ def computed_run(task: Task, settings: Settings, store: Store | None, jobs: Jobs
     with with_access(jobs, store.workspace.cache if store else None, task, settings):
         result = compute(task, settings, jobs, show_progress, checkpoints)
         bench = Bench(result, store, jobs, show_progress)
-        verdicts = decide(bench) if settings.answer and result.scored else []
+        answers = decide(bench) if settings.answer and result.scored else []
         sections = robust_section(result) | analyse(bench)
-    if verdicts:
-        sections = {"answer": answer_section(result, verdicts, sections), **sections}
+    if answers:
+        sections = {"answer": answer_section(result, answers, sections), **sections}
     yield Run(
         result=result,
         sections=sections,
         quality=quality_section(result, store) if store else None,
-        answer_lines=list(answer_lines(verdicts)),
+        answer_lines=list(answer_lines(answers)),
         record=run_record(result, fingerprint),
         federation_logs=checkpoints.logs() if checkpoints else {},
     )

@@ -13,7 +13,7 @@ from models_py.base.errors import LOG, WardhouseError, unknown_name
 from models_py.base.options import declaration
 from models_py.comparison.frame_task import KeyColumns, frame_task
 from models_py.comparison.workers import Jobs
-from models_py.evaluation.computing import computed_run, read_task
+from models_py.evaluation.computing import computed_run, load_for_run
 from models_py.evaluation.evaluation import Evaluation
 from models_py.evaluation.settings import Settings, built_in_choices
 from models_py.learning.models import ModelSpec
@@ -114,7 +114,7 @@ def evaluate(
         )
     else:
         store = Store(home)
-        loaded = read_task(store, settings)
+        loaded = load_for_run(store, settings)
     with computed_run(loaded, settings, store, jobs) as run:
         failures = [failure.detail for failure in run.result.failures]
     if run.result.metrics.empty:

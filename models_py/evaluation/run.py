@@ -10,7 +10,7 @@ from models_py.base.run_folder import claim_folder, holds_a_run, new_folder
 from models_py.base.terminal import show_activity
 from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs
-from models_py.evaluation.computing import computed_run, read_task
+from models_py.evaluation.computing import computed_run, load_for_run
 from models_py.evaluation.outputs import AlsoWrite, write_outputs
 from models_py.evaluation.settings import Settings
 from models_py.evaluation.summary import show_summary
@@ -32,7 +32,7 @@ def evaluate(
     `task` is for a caller that has already loaded it with these settings.
     """
     store = Store(home)
-    task = task or read_task(store, settings)
+    task = task or load_for_run(store, settings)
     with (
         _folder_for(store, settings.task, out, overwrite) as folder,
         computed_run(task, settings, store, jobs) as run,

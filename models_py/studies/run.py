@@ -10,9 +10,10 @@ import typer
 from models_py.base.errors import ClusterError, WardhouseError, WriteError, not_built, unknown_name
 from models_py.base.files import replacing_in, writing_to
 from models_py.base.run_folder import REPORT, claim_folder
+from models_py.comparison.loading import load_task
 from models_py.comparison.provenance import data_fingerprint, run_key
 from models_py.comparison.result import Result
-from models_py.comparison.task import Task, load_task
+from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings

@@ -6,8 +6,8 @@ from sklearn.metrics import d2_log_loss_score
 
 from models_py import Store
 from models_py.analyses.answer.choice import Choice, choose
+from models_py.analyses.answer.deciding import Answer, decide
 from models_py.analyses.answer.section import answer_section
-from models_py.analyses.answer.verdicts import Verdict, decide
 from models_py.analyses.answer.wording import agreement
 from models_py.analyses.bench import Bench
 from models_py.analyses.report.blocks import Section
@@ -111,7 +111,7 @@ def test_the_check_is_the_weighted_skill_of_the_runs_own_predictions(answered, s
 def test_a_choice_is_borne_out_only_against_every_simpler_option(recalibrated, words):
     noise = np.r_[0, np.linspace(-2, 2, 1000)]
     skill = {"adopt": 0 * noise, "recalibrate": recalibrated + noise, "local": 10 + 0 * noise}
-    verdict = Verdict(
+    verdict = Answer(
         None, Choice("local", "gain"), best=dict.fromkeys(skill), test={"skill": skill}
     )
     assert words in agreement(verdict)
@@ -119,7 +119,7 @@ def test_a_choice_is_borne_out_only_against_every_simpler_option(recalibrated, w
 
 def test_the_least_bad_of_useless_options_is_not_borne_out():
     skill = {"adopt": np.full(1001, -20.0), "local": np.full(1001, -5.0)}
-    verdict = Verdict(
+    verdict = Answer(
         None, Choice("local", "gain"), best=dict.fromkeys(skill), test={"skill": skill}
     )
     assert "worse than one risk for everyone" in agreement(verdict)
@@ -135,7 +135,8 @@ def test_a_real_hospital_is_told_when_its_model_is_synthetic(answered, site_rows
 def test_the_answer_draws_on_the_analyses_that_ran(answered, site_rows):
     frames = site_rows("a", 1500).eval("lactate = -lactate"), site_rows("b", 1500)
     result, verdicts = answered(*frames, holdout=True)
-    assert "--analyses learning_curve" in repr(answer_section(result, verdicts, {}).blocks)
+    advice = answer_section(result, verdicts, {}).data["hospitals"]["patients_needed"][0]
+    assert "`analyses=['learning_curve']`" in advice
     features = {"test_site": "a", "feature": ["fio2", "albumin"], "is_flagged": [True, False]}
     features["finding"] = "measured less often"
     effects = {"feature": ["lactate"], "is_flagged": True, "is_reversed": True}

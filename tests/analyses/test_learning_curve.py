@@ -9,7 +9,7 @@ from models_py.analyses.learning_curve import section as learning_curve
 from models_py.analyses.learning_curve.crossing import break_even
 from models_py.analyses.learning_curve.samples import sample
 from models_py.base.errors import WardhouseError
-from models_py.comparison.task import load_task
+from models_py.comparison.loading import load_task
 from models_py.evaluation.settings import Settings
 
 pytestmark = pytest.mark.usefixtures("small_models")

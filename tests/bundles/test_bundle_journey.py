@@ -19,8 +19,8 @@ from models_py.bundles.predict import predict
 from models_py.bundles.recalibrate import fit_correction, recalibrate
 from models_py.bundles.validate import Use, validate
 from models_py.cli import app
+from models_py.comparison.loading import load_task
 from models_py.comparison.splits import patient_fold
-from models_py.comparison.task import load_task
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.warehouse.features import read_features
@@ -232,7 +232,7 @@ def test_a_sequence_model_travels(name, synthetic, changed, tmp_path, monkeypatc
     few = read_features(synthetic, TASK)
     for unwanted_name in without:
         del few[unwanted_name]
-    monkeypatch.setattr("models_py.comparison.task.read_features", lambda *_: few)
+    monkeypatch.setattr("models_py.comparison.loading.read_features", lambda *_: few)
     settings = Settings(TASK, [name], sites=[HOME], holdout=True)
     save(
         export_model(synthetic, settings, without if name == "iread" else []),

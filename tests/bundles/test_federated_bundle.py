@@ -16,7 +16,7 @@ from models_py.base.errors import WardhouseError
 from models_py.bundles.file import load
 from models_py.bundles.predict import predict
 from models_py.bundles.validate import Use
-from models_py.comparison.task import load_task
+from models_py.comparison.loading import load_task
 from models_py.evaluation.settings import Settings
 from models_py.federation.flower import coordinator, portable
 from models_py.federation.flower.hospital import Hospital

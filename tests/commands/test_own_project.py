@@ -11,7 +11,7 @@ import yaml
 from models_py.base.errors import WardhouseError
 from models_py.base.project import PROJECT_ROOT
 from models_py.base.workspace import Workspace
-from models_py.comparison.task import load_task
+from models_py.comparison.loading import load_task
 from models_py.evaluation.settings import Settings
 from models_py.studies.tasks import build_tasks
 from models_py.warehouse.store import Store

@@ -4,8 +4,8 @@ import pytest
 
 from models_py import Store
 from models_py.comparison.copies import share_stays
+from models_py.comparison.loading import load_task
 from models_py.comparison.stay_prints import Prints
-from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 
 pytestmark = pytest.mark.usefixtures("small_models")

@@ -8,9 +8,9 @@ import pytest
 from sklearn.base import BaseEstimator
 
 from models_py import Store
+from models_py.comparison.loading import load_task
 from models_py.comparison.sites import Site
 from models_py.comparison.strategies import STRATEGIES
-from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 from models_py.learning.estimators import logistic
 

@@ -14,8 +14,8 @@ from scipy.special import expit
 
 from models_py import Store, api
 from models_py.base.errors import WardhouseError
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
-from models_py.comparison.task import load_task
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.learning import mapped, thinning

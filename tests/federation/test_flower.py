@@ -24,8 +24,8 @@ needs_modules("cryptography", "grpc")
 
 from models_py import Store
 from models_py.base.errors import WardhouseError
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
-from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 from models_py.federation.averaging import rounds as averaging
 from models_py.federation.flower import wire

@@ -4,8 +4,8 @@ from models_py import Store
 from models_py.base.errors import WardhouseError
 from models_py.bundles.export import export_model
 from models_py.bundles.validate import Use, validate
+from models_py.comparison.loading import load_task
 from models_py.comparison.plan import make_plan
-from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 
 SHARING = [{"b", "overlap"}, {"c", "remapped"}]

@@ -11,7 +11,7 @@ import yaml
 
 from models_py.base.errors import WardhouseError
 from models_py.base.workspace import Workspace
-from models_py.comparison.task import load_task
+from models_py.comparison.loading import load_task
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.sources.manifest import survey_sites

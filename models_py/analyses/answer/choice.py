@@ -10,7 +10,6 @@ from models_py.analyses.answer.options import CANNOT_TELL, OPTIONS
 # In points of skill. At an outcome rate of 10%, risks that are a quarter too high cost about one.
 MEANINGFUL_GAIN = 1.0
 LARGE_GAIN = 5.0
-ONE_SIDED_PERCENTILES = (5, 95)
 
 
 class Choice(NamedTuple):
@@ -25,20 +24,25 @@ def choose(skill: Mapping[str, np.ndarray]) -> Choice:
         return Choice(CANNOT_TELL, "one_option")
 
     def is_beaten(option: str) -> bool:
-        gains = (each - skill[option] for each in skill.values())
-        return any(gain[0] >= MEANINGFUL_GAIN and _bounds(gain)[0] > 0 for gain in gains)
+        gains = (other - skill[option] for other in skill.values())
+        return any(gain[0] >= MEANINGFUL_GAIN and _low(gain) > 0 for gain in gains)
 
-    left = tuple(each for each in OPTIONS if each in skill and not is_beaten(each))
-    if all(_bounds(each)[0] <= 0 for each in skill.values()):
+    left = tuple(option for option in OPTIONS if option in skill and not is_beaten(option))
+    if all(_low(values) <= 0 for values in skill.values()):
         return Choice(CANNOT_TELL, "no_skill")
     simplest = left[0]
-    if _bounds(skill[simplest])[0] <= 0 or any(
-        _bounds(each - skill[simplest])[1] >= LARGE_GAIN for each in skill.values()
+    if _low(skill[simplest]) <= 0 or any(
+        _high(other - skill[simplest]) >= LARGE_GAIN for other in skill.values()
     ):
         return Choice(CANNOT_TELL, "imprecise", left if len(left) > 1 else ())
     is_simplest = simplest == min(skill, key=OPTIONS.index)
     return Choice(simplest, "unbeaten" if is_simplest else "gain")
 
 
-def _bounds(values: np.ndarray) -> np.ndarray:
-    return np.nanpercentile(values[1:], ONE_SIDED_PERCENTILES)
+def _low(resampled: np.ndarray) -> float:
+    """A one-sided 95% bound, as is `_high`."""
+    return np.nanpercentile(resampled[1:], 5)
+
+
+def _high(resampled: np.ndarray) -> float:
+    return np.nanpercentile(resampled[1:], 95)

@@ -5,11 +5,12 @@ from math import ceil
 
 import pandas as pd
 
-from models_py.analyses.answer.validation import training_rows
-from models_py.analyses.answer.verdicts import Verdict
+from models_py.analyses.answer.deciding import Answer
+from models_py.analyses.answer.options import TEST_FOLD
 from models_py.analyses.answer.wording import listed
 from models_py.analyses.learning_curve.crossing import BreakEven
 from models_py.analyses.report.blocks import Section
+from models_py.base.errors import argument
 from models_py.comparison.result import Result
 from models_py.comparison.rules import FEWEST_FOR_PRECISION
 from models_py.learning.rows import sampling_weights
@@ -18,36 +19,37 @@ MOST_FEATURES = 5
 CURVE_OF = {"local": "local", "pool": "pooled"}
 
 
-def patients_needed(result: Result, verdict: Verdict, sections: Mapping[str, Section]) -> str:
-    option = verdict.choice.option
+def patients_needed(result: Result, answer: Answer, sections: Mapping[str, Section]) -> str:
+    option = answer.choice.option
     if option == "adopt":
         return "It needs no local patients for training."
     if option == "recalibrate":
         return (
             f"By the rule of thumb of {FEWEST_FOR_PRECISION} patients with the outcome and as many "
-            f"without, that takes about {_to_recalibrate(result, verdict):,} local patients."
+            f"without, that takes about {_to_recalibrate(result, answer):,} local patients."
         )
     if option not in CURVE_OF:
         return ""
     if "learning_curve" not in sections:
-        return "To learn how many local patients that takes, add --analyses learning_curve."
+        wanted = argument("analyses", ["learning_curve"])
+        return f"To learn how many local patients that takes, add {wanted}."
     table = _data(sections, "learning_curve", "break_even")
-    wanted = (verdict.site.name, verdict.best[option].fit.model, CURVE_OF[option], "external")
+    curve = (answer.site.name, answer.best[option].fit.model, CURVE_OF[option], "external")
     for row in table.to_dict("records"):
-        if (row["test_site"], row["model"], row["training"], row["versus"]) == wanted:
-            found = BreakEven(*(row[name] for name in BreakEven._fields))
+        if (row["test_site"], row["model"], row["training"], row["versus"]) == curve:
+            break_even = BreakEven(*(row[name] for name in BreakEven._fields))
             return (
                 "Local patients needed to rank patients as well as the same kind of model trained "
-                f"at the other hospitals: {found.text()}."
+                f"at the other hospitals: {break_even.text()}."
             )
     return "No learning curve says how many local patients that takes here."
 
 
-def features_to_check(verdict: Verdict, sections: Mapping[str, Section]) -> str:
+def features_to_check(answer: Answer, sections: Mapping[str, Section]) -> str:
     table = _data(sections, "attribution", "features")
-    if table.empty or not (own := table[table["test_site"] == verdict.site.name]).size:
+    if table.empty or (at_site := table[table["test_site"] == answer.site.name]).empty:
         return ""
-    if (flagged := own[own["is_flagged"].astype(bool)]).empty:
+    if (flagged := at_site[at_site["is_flagged"].astype(bool)]).empty:
         return "No feature was singled out as a cause of loss in transfer."
     names = (flagged["feature"] + " (" + flagged["finding"] + ")").tolist()
     return (
@@ -59,7 +61,8 @@ def features_to_check(verdict: Verdict, sections: Mapping[str, Section]) -> str:
 def features_that_differ(sections: Mapping[str, Section]) -> str:
     """For all hospitals at once."""
     if "attribution" not in sections and "effects" not in sections:
-        return "To learn which features to check, add --analyses attribution,effects."
+        wanted = argument("analyses", ["attribution", "effects"])
+        return f"To learn which features to check, add {wanted}."
     if (table := _data(sections, "effects", "disagreement")).empty:
         return ""
     flagged = table[table["is_flagged"].astype(bool)].drop_duplicates("feature")
@@ -72,9 +75,9 @@ def features_that_differ(sections: Mapping[str, Section]) -> str:
     return f"The effects of these differ between hospitals: {_first(names)}."
 
 
-def _to_recalibrate(result: Result, verdict: Verdict) -> int:
+def _to_recalibrate(result: Result, answer: Answer) -> int:
     """Rounded up to hundreds, so that it gives no count away."""
-    rows = result.task.rows.iloc[training_rows(result.task, verdict.site.name)]
+    rows = result.task.rows.iloc[result.task.training_positions(answer.site.name, fold=TEST_FOLD)]
     rows = rows.assign(weight=sampling_weights(rows))
     people = rows.groupby("patient").agg(label=("label", "max"), weight=("weight", "min"))
     share = (people["label"] * people["weight"]).sum() / people["weight"].sum()

@@ -1,11 +1,10 @@
 """What a hospital can do, and the run's models that stand for each option."""
 
 from dataclasses import dataclass, field
+from itertools import product
 
 from models_py.comparison.fits import Fit, needs
-from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
-from models_py.comparison.sites import joined
 
 # Simplest first. Pooling is last because it needs other hospitals' patient rows.
 OPTIONS = ("adopt", "recalibrate", "local", "pool")
@@ -33,21 +32,17 @@ class Candidate:
 def candidates(result: Result) -> dict[str, list[Candidate]]:
     """By scored site."""
     task, patient = result.task, result.task.rows["patient"]
-    found: dict[str, dict[Candidate, None]] = {}
-    for each in result.plan.comparisons:
-        site = each.test_site
-        for model in result.models:
-            if Key(model, each.strategy, joined(each.train_sites), site) not in result.scored:
-                continue
-            own = found.setdefault(site, {})
-            if each.strategy not in OPTIONS_OF_STRATEGY:
-                continue
-            fit, _ = next(needs(task, model, each, 0))
-            if fit.fold not in (None, TEST_FOLD):  # nobody at the site is in the test fold
-                continue
-            is_refitted = fit.fold is not None and bool(
-                patient.iloc[fit.rows(task)].isin(patient.iloc[task.positions(site)]).any()
-            )
-            for option in OPTIONS_OF_STRATEGY[each.strategy]:
-                own[Candidate(option, fit, is_refitted)] = None
-    return {site: list(found[site]) for site in sorted(found)}
+    by_site: dict[str, list[Candidate]] = {key.test_site: [] for key in result.scored}
+    for comparison, model in product(result.plan.comparisons, result.models):
+        site, options = comparison.test_site, OPTIONS_OF_STRATEGY.get(comparison.strategy)
+        if not options or comparison.key(model) not in result.scored:
+            continue
+        fit, _ = next(needs(task, model, comparison))  # that of the first fold, if it has folds
+        if fit.fold not in (None, TEST_FOLD):  # nobody at the site is in the test fold
+            continue
+        is_refitted = fit.fold is not None and bool(
+            patient.iloc[fit.rows(task)].isin(patient.iloc[task.positions(site)]).any()
+        )
+        by_site[site] += [Candidate(option, fit, is_refitted) for option in options]
+    # Strategies may share a fit.
+    return {site: list(dict.fromkeys(by_site[site])) for site in sorted(by_site)}

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from models_py.analyses.answer import follow_up, wording
+from models_py.analyses.answer.deciding import Answer
 from models_py.analyses.answer.options import CANNOT_TELL, OPTIONS_OF_STRATEGY
-from models_py.analyses.answer.verdicts import Verdict
 from models_py.analyses.report.blocks import Section
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.result import Result
@@ -19,24 +19,24 @@ GAIN_COLUMNS = ["skill_gain", "ci_low", "ci_high"]
 
 
 def answer_section(
-    result: Result, verdicts: Sequence[Verdict], sections: Mapping[str, Section]
+    result: Result, answers: Sequence[Answer], sections: Mapping[str, Section]
 ) -> Section:
     """`sections` are the analyses that ran."""
     parts = [
         Section(
-            f"{wording.site_name(each)}: {wording.ADVICE[each.choice.option]}",
-            _advice(result, each, sections),
+            f"{wording.site_name(answer)}: {wording.ADVICE[answer.choice.option]}",
+            _advice(result, answer, sections),
         )
-        for each in verdicts
-        if each.choice.option != CANNOT_TELL
+        for answer in answers
+        if answer.choice.option != CANNOT_TELL
     ]
-    for names, group in undecided(verdicts):
+    for names, group in undecided(answers):
         first = group[0]
         absent = wording.not_compared(result, first) if first.choice.reason != "few_events" else []
         features = [
-            f"{each.site.name}: {text}"
-            for each in group
-            if (text := follow_up.features_to_check(each, sections))
+            f"{answer.site.name}: {text}"
+            for answer in group
+            if (text := follow_up.features_to_check(answer, sections))
         ]
         heading = f"{names}: {wording.ADVICE[CANNOT_TELL]}"
         parts.append(Section(heading, [" ".join([wording.why(first), *absent]), *features]))
@@ -50,17 +50,17 @@ def answer_section(
     if result.task.labels_differ:
         notes.append("The outcome is defined differently between sites, which favours local data.")
     method = Section("How the answers were reached", [" ".join(notes)])
-    data = {"hospitals": _hospitals(result, verdicts, sections), "options": _options(verdicts)}
+    data = {"hospitals": _hospitals(result, answers, sections), "options": _options(answers)}
     return Section(HEADING, [wording.INTRODUCTION, *parts, method], data)
 
 
-def undecided(verdicts: Sequence[Verdict]) -> list[tuple[str, list[Verdict]]]:
+def undecided(answers: Sequence[Answer]) -> list[tuple[str, list[Answer]]]:
     """Hospitals that have no answer for the same reason, under one name."""
-    groups: dict[tuple, list[Verdict]] = {}
-    for each in verdicts:
-        if each.choice.option == CANNOT_TELL:
-            ran = () if each.choice.reason == "few_events" else (each.ran, each.failed)
-            groups.setdefault((wording.why(each), ran), []).append(each)
+    groups: dict[tuple, list[Answer]] = {}
+    for answer in answers:
+        if answer.choice.option == CANNOT_TELL:
+            ran = () if answer.choice.reason == "few_events" else (answer.ran, answer.failed)
+            groups.setdefault((wording.why(answer), ran), []).append(answer)
     named = []
     for group in groups.values():
         more = [f"{len(group) - MOST_NAMED} more"] * (len(group) > MOST_NAMED)
@@ -68,38 +68,38 @@ def undecided(verdicts: Sequence[Verdict]) -> list[tuple[str, list[Verdict]]]:
     return named
 
 
-def _advice(result: Result, verdict: Verdict, sections: Mapping[str, Section]) -> list[str]:
+def _advice(result: Result, answer: Answer, sections: Mapping[str, Section]) -> list[str]:
     paragraphs = [
         [
-            wording.what(result, verdict.best[verdict.choice.option]),
-            wording.why(verdict),
-            follow_up.patients_needed(result, verdict, sections),
+            wording.what(result, answer.best[answer.choice.option]),
+            wording.why(answer),
+            follow_up.patients_needed(result, answer, sections),
         ],
-        [wording.check(verdict)],
-        [follow_up.features_to_check(verdict, sections)],
-        wording.not_compared(result, verdict),
+        [wording.check(answer)],
+        [follow_up.features_to_check(answer, sections)],
+        wording.not_compared(result, answer),
     ]
-    return [text for each in paragraphs if (text := " ".join(each))]
+    return [text for sentences in paragraphs if (text := " ".join(sentences))]
 
 
 def _hospitals(
-    result: Result, verdicts: Sequence[Verdict], sections: Mapping[str, Section]
+    result: Result, answers: Sequence[Answer], sections: Mapping[str, Section]
 ) -> pd.DataFrame:
     records = []
-    for each in verdicts:
-        option, versus = each.choice.option, each.versus
-        record: dict = {"test_site": each.site.name, "answer": option, "versus": versus}
+    for answer in answers:
+        option, versus = answer.choice.option, answer.versus
+        record: dict = {"test_site": answer.site.name, "answer": option, "versus": versus}
         if versus:
-            fit = each.best[option].fit
+            fit = answer.best[option].fit
             record |= {"model": fit.model, "train_sites": joined(fit.train_sites)}
-            if skill := each.test.get("skill"):
+            if skill := answer.test.get("skill"):
                 record |= zip(GAIN_COLUMNS, estimate(skill[option] - skill[versus]), strict=True)
-                record["check"] = wording.agreement(each)
+                record["check"] = wording.agreement(answer)
         record |= {
-            "reason": wording.why(each),
-            "patients_needed": follow_up.patients_needed(result, each, sections),
-            "features": follow_up.features_to_check(each, sections),
-            "not_compared": " ".join(wording.not_compared(result, each)),
+            "reason": wording.why(answer),
+            "patients_needed": follow_up.patients_needed(result, answer, sections),
+            "features": follow_up.features_to_check(answer, sections),
+            "not_compared": " ".join(wording.not_compared(result, answer)),
         }
         records.append(record)
     words = ["reason", "check", "patients_needed", "features", "not_compared"]
@@ -107,17 +107,24 @@ def _hospitals(
     return pd.DataFrame(records, columns=columns)
 
 
-def _options(verdicts: Sequence[Verdict]) -> pd.DataFrame:
+def _options(answers: Sequence[Answer]) -> pd.DataFrame:
     records = []
-    for each in verdicts:
-        for rows, evidence in (("validation", each.validation), ("test", each.test)):
-            for metric, values in evidence.items():
-                chosen = values.get(each.choice.option)
-                for option, own in values.items():
-                    fit = each.best[option].fit
-                    key = (each.site.name, rows, option, fit.model, joined(fit.train_sites), metric)
-                    paired = (None,) * 3 if chosen is None else estimate(own - chosen)
-                    records.append((*key, *estimate(own), *paired))
+    for answer in answers:
+        for rows, evidence in (("validation", answer.validation), ("test", answer.test)):
+            for metric, by_option in evidence.items():
+                chosen = by_option.get(answer.choice.option)
+                for option, values in by_option.items():
+                    fit = answer.best[option].fit
+                    key = (
+                        answer.site.name,
+                        rows,
+                        option,
+                        fit.model,
+                        joined(fit.train_sites),
+                        metric,
+                    )
+                    paired = (None,) * 3 if chosen is None else estimate(values - chosen)
+                    records.append((*key, *estimate(values), *paired))
     numbers = ["value", "ci_low", "ci_high", "difference", "difference_low", "difference_high"]
     columns = ["test_site", "rows", "option", *MODEL_COLUMNS, "metric", *numbers]
     return pd.DataFrame(records, columns=columns)

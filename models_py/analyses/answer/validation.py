@@ -1,6 +1,7 @@
 """Each option's risks on patients of the training folds whom its model has not seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,17 +14,17 @@ from models_py.comparison.splits import hashed_folds
 from models_py.comparison.task import Task
 from models_py.learning.recalibration import fit_curve
 from models_py.learning.recipe import Fitted, Recipe
-from models_py.learning.rows import ENOUGH_TO_VALIDATE, Rows, rarer_outcome_patients
+from models_py.learning.rows import ENOUGH_TO_VALIDATE, Rows
 
 PARTS = 3
 
 
 @dataclass
-class Validation:
+class ValidationRisks:
     """One hospital's. It is given no test row."""
 
     rows: np.ndarray
-    part: np.ndarray
+    part: np.ndarray  # each row's, of PARTS
     parts_used: int
     # Aligned with `rows`. A candidate that fails or is screened out is removed.
     risks: dict[Candidate, np.ndarray]
@@ -35,15 +36,15 @@ class Validation:
 
     def best(self, task: Task, option: str, is_judged: np.ndarray) -> Candidate | None:
         facts = task.rows.iloc[self.rows[is_judged]]
-        own = [each for each in self.risks if each.option == option]
-        return min(own, key=lambda each: log_loss(facts, self.risks[each][is_judged]), default=None)
+        losses = {
+            candidate: log_loss(facts, risk[is_judged])
+            for candidate, risk in self.risks.items()
+            if candidate.option == option
+        }
+        return min(losses, key=losses.__getitem__, default=None)
 
 
-def training_rows(task: Task, site: str) -> np.ndarray:
-    return Fit("", (site,), 0, TEST_FOLD).rows(task)
-
-
-def validate(bench: Bench, wanted: Mapping[str, Sequence[Candidate]]) -> dict[str, Validation]:
+def validate(bench: Bench, wanted: Mapping[str, Sequence[Candidate]]) -> dict[str, ValidationRisks]:
     """Cross-validates within the training folds.
 
     The run's out-of-fold predictions would be free, but their models learnt from the test fold.
@@ -51,35 +52,23 @@ def validate(bench: Bench, wanted: Mapping[str, Sequence[Candidate]]) -> dict[st
     task = bench.result.task
     # A hash, not stratified parts: those would move with the test patients' labels.
     part = hashed_folds(task.rows, f"{bench.result.settings.seed}|answer", PARTS)
-    found = {site: _start(task, site, part, wanted[site]) for site in wanted}
-    unchanged = bench.fitted(c.fit for own in wanted.values() for c in own if not c.is_refitted)
-    known: dict[tuple[str, Fit], np.ndarray] = {}
+    validations = {site: _start(task, site, part, wanted[site]) for site in wanted}
+    unchanged = bench.fitted(_fits(validations.values(), is_refitted=False))
+    unchanged_risks = {
+        site: _predict(bench, unchanged, validation, is_refitted=False)
+        for site, validation in validations.items()
+    }
     for turn in range(PARTS):
-        active = {site: each for site, each in found.items() if turn < each.parts_used}
-        fits = dict.fromkeys(c.fit for v in active.values() for c in v.risks if c.is_refitted)
-        jobs = [
-            (bench.result.models[fit.model].recipe, bench.rows(fit.model), rows[part[rows] != turn])
-            for fit, rows in ((fit, fit.rows(task)) for fit in fits)
-        ]
-        refitted = dict(zip(fits, bench.map(_fit, jobs, "Validating"), strict=True))
-        known = {key: risk for key, risk in known.items() if key[1] not in refitted}
-        for site, each in active.items():
-            is_judged = each.part == turn
-            for candidate in list(each.risks):
-                fit = candidate.fit
-                model = (refitted if candidate.is_refitted else unchanged)[fit]
-                if model and (site, fit) not in known:
-                    known[site, fit] = _risk(model, bench.rows(fit.model), each.rows)
-                if not model or np.isnan(risk := known[site, fit]).any():
-                    each.failed.append(candidate)
-                    del each.risks[candidate]
-                    continue
-                if candidate.option == "recalibrate":
-                    risk = recalibrated(bench, each.rows[~is_judged], risk[~is_judged], risk)
-                each.risks[candidate][is_judged] = risk[is_judged]
+        active = [site for site in validations if turn < validations[site].parts_used]
+        fits = _fits((validations[site] for site in active), is_refitted=True)
+        refitted = _refit(bench, fits, may_train=part != turn)
+        for site in active:
+            validation = validations[site]
+            risks = unchanged_risks[site] | _predict(bench, refitted, validation, is_refitted=True)
+            _record_part(bench, validation, risks, is_judged=validation.part == turn)
             if turn == 0:
-                _screen(task, each)
-    return found
+                _screen(task, validation)
+    return validations
 
 
 def recalibrated(
@@ -89,24 +78,29 @@ def recalibrated(
     return fit_curve(local_risk, facts, bench.result.settings.recalibration)(risk)
 
 
-def _start(task: Task, site: str, part: np.ndarray, wanted: Sequence[Candidate]) -> Validation:
-    rows = training_rows(task, site)
-    facts = task.rows[["label", "patient"]].iloc[rows]
-    short = sum(
-        rarer_outcome_patients(facts[part[rows] < used]) < ENOUGH_TO_VALIDATE
-        for used in range(1, PARTS)
+def _start(task: Task, site: str, part: np.ndarray, wanted: Sequence[Candidate]) -> ValidationRisks:
+    """As few parts are used as hold enough patients, since each costs a round of fits."""
+    rows = task.training_positions(site, fold=TEST_FOLD)
+    parts_used = 1 + sum(
+        task.rarer_outcome_patients(rows[part[rows] < parts]) < ENOUGH_TO_VALIDATE
+        for parts in range(1, PARTS)
     )
-    return Validation(rows, part[rows], 1 + short, {c: np.full(len(rows), np.nan) for c in wanted})
+    risks = {candidate: np.full(len(rows), np.nan) for candidate in wanted}
+    return ValidationRisks(rows=rows, part=part[rows], parts_used=parts_used, risks=risks)
 
 
-def _screen(task: Task, validation: Validation) -> None:
-    """To save fits, only an option's best model on the first part is fitted for the others."""
-    best = {validation.best(task, option, validation.part == 0) for option in OPTIONS}
-    validation.risks = {
-        each: risk
-        for each, risk in validation.risks.items()
-        if each in best or not each.is_refitted
-    }
+def _fits(validations: Iterable[ValidationRisks], is_refitted: bool) -> list[Fit]:
+    left = (candidate for validation in validations for candidate in validation.risks)
+    fits = (candidate.fit for candidate in left if candidate.is_refitted == is_refitted)
+    return list(dict.fromkeys(fits))
+
+
+def _refit(bench: Bench, fits: list[Fit], may_train: np.ndarray) -> dict[Fit, Fitted | None]:
+    jobs = []
+    for fit in fits:
+        train, recipe = fit.rows(bench.result.task), bench.result.models[fit.model].recipe
+        jobs.append((recipe, bench.rows(fit.model), train[may_train[train]]))
+    return dict(zip(fits, bench.map(_fit, jobs, "Validating"), strict=True))
 
 
 def _fit(recipe: Recipe, rows: Rows, train: np.ndarray) -> Fitted | None:
@@ -116,8 +110,40 @@ def _fit(recipe: Recipe, rows: Rows, train: np.ndarray) -> Fitted | None:
         return None
 
 
-def _risk(model: Fitted, rows: Rows, chosen: np.ndarray) -> np.ndarray:
-    try:
-        return rows.apply(model.risk, chosen)
-    except Exception:  # as above
-        return np.array([np.nan])
+def _predict(
+    bench: Bench,
+    models: Mapping[Fit, Fitted | None],
+    validation: ValidationRisks,
+    is_refitted: bool,
+) -> dict[Fit, np.ndarray]:
+    """For all of the hospital's rows, which recalibrating needs. Failed fits are left out."""
+    risks = {}
+    for fit in _fits([validation], is_refitted):
+        if model := models[fit]:
+            with suppress(Exception):  # as in `_fit`
+                risks[fit] = bench.rows(fit.model).apply(model.risk, validation.rows)
+    return {fit: risk for fit, risk in risks.items() if not np.isnan(risk).any()}
+
+
+def _record_part(
+    bench: Bench,
+    validation: ValidationRisks,
+    risks: Mapping[Fit, np.ndarray],
+    is_judged: np.ndarray,
+) -> None:
+    for candidate in list(validation.risks):
+        if (risk := risks.get(candidate.fit)) is None:
+            validation.failed.append(candidate)
+            del validation.risks[candidate]
+            continue
+        if candidate.option == "recalibrate":
+            risk = recalibrated(bench, validation.rows[~is_judged], risk[~is_judged], risk)
+        validation.risks[candidate][is_judged] = risk[is_judged]
+
+
+def _screen(task: Task, validation: ValidationRisks) -> None:
+    """To save fits, only an option's best model on the first part is fitted for the others."""
+    best = {validation.best(task, option, validation.part == 0) for option in OPTIONS}
+    for candidate in list(validation.risks):
+        if candidate.is_refitted and candidate not in best:
+            del validation.risks[candidate]

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from models_py.analyses.answer.choice import LARGE_GAIN, MEANINGFUL_GAIN
+from models_py.analyses.answer.deciding import FEWEST_TO_CHOOSE, Answer
 from models_py.analyses.answer.options import CANNOT_TELL, OPTIONS, TEST_FOLD, Candidate
-from models_py.analyses.answer.verdicts import FEWEST_TO_CHOOSE, Verdict
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.result import Result
 
@@ -58,14 +58,14 @@ def listed(names: Iterable[str], joint: str = "and") -> str:
     return f"{', '.join(first)} {joint} {last}" if first else last
 
 
-def site_name(verdict: Verdict) -> str:
-    return verdict.site.name + (" (synthetic)" if verdict.site.is_synthetic else "")
+def site_name(answer: Answer) -> str:
+    return answer.site.name + (" (synthetic)" if answer.site.is_synthetic else "")
 
 
-def why(verdict: Verdict) -> str:
-    reason, between = REASONS[verdict.choice.reason], verdict.choice.between
-    if between and len(between) < len(verdict.best):
-        return f"The choice lies between {listed(DOING[each] for each in between)}. {reason}"
+def why(answer: Answer) -> str:
+    reason, between = REASONS[answer.choice.reason], answer.choice.between
+    if between and len(between) < len(answer.best):
+        return f"The choice lies between {listed(DOING[option] for option in between)}. {reason}"
     return reason
 
 
@@ -78,31 +78,32 @@ def what(result: Result, candidate: Candidate) -> str:
     return f"{result.models[candidate.fit.model].label}, trained at {trained_at}{then}."
 
 
-def gain(verdict: Verdict, others: Iterable[str]) -> str:
+def gain(answer: Answer, others: Iterable[str]) -> str:
     """Paired differences on the test rows."""
-    if not verdict.test:
+    if not answer.test:
         return "too few test patients to check it"
-    skill = verdict.test["skill"]
-    own = skill[verdict.choice.option]
+    skill = answer.test["skill"]
+    chosen = skill[answer.choice.option]
     return "a difference in skill of " + listed(
-        f"{_interval(own - skill[each], '+.1f')} against {DOING[each]}" for each in others
+        f"{_interval(chosen - skill[other], '+.1f')} against {DOING[other]}" for other in others
     )
 
 
-def check(verdict: Verdict) -> str:
-    if not verdict.test:
+def check(answer: Answer) -> str:
+    if not answer.test:
         return "Too few test patients had the outcome, or did not have it, to check this choice."
-    own = {metric: each[verdict.choice.option] for metric, each in verdict.test.items()}
-    others = [each for each in verdict.best if each != verdict.choice.option]
+    chosen = {metric: by_option[answer.choice.option] for metric, by_option in answer.test.items()}
+    others = [other for other in answer.best if other != answer.choice.option]
     return (
-        f"{agreement(verdict)} On them, it had {gain(verdict, others)}. Its own skill was "
-        f"{_interval(own['skill'], '.1f')} and its AUROC {_interval(own['auroc'], '.2f')}, with "
-        f"{_interval(100 * own['observed_expected'], '.0f')} outcomes for every 100 it predicted."
+        f"{agreement(answer)} On them, it had {gain(answer, others)}. Its own skill was "
+        f"{_interval(chosen['skill'], '.1f')} and its AUROC {_interval(chosen['auroc'], '.2f')}, "
+        f"with {_interval(100 * chosen['observed_expected'], '.0f')} outcomes for every 100 it "
+        "predicted."
     )
 
 
-def agreement(verdict: Verdict) -> str:
-    skill, option = verdict.test["skill"], verdict.choice.option
+def agreement(answer: Answer) -> str:
+    skill, option = answer.test["skill"], answer.choice.option
     gains = {other: estimate(skill[option] - skill[other]) for other in skill if other != option}
     better = [
         DOING[other]
@@ -113,21 +114,22 @@ def agreement(verdict: Verdict) -> str:
         return f"The test patients disagree: {listed(better)} did better, so check first."
     if estimate(skill[option])[2] < 0:  # the best of the options, but of no use
         return "The test patients disagree: it did worse than one risk for everyone."
-    low = min(gains[each][1] for each in verdict.rivals)
-    if low > (0 if verdict.choice.reason == "gain" else -MEANINGFUL_GAIN):
+    low = min(gains[rival][1] for rival in answer.rivals)
+    if low > (0 if answer.choice.reason == "gain" else -MEANINGFUL_GAIN):
         return "The test patients bear this out."
     return "The test patients neither confirm nor contradict this."
 
 
-def not_compared(result: Result, verdict: Verdict) -> list[str]:
-    absent = [option for option in OPTIONS if option not in verdict.ran]
+def not_compared(result: Result, answer: Answer) -> list[str]:
+    absent = [option for option in OPTIONS if option not in answer.ran]
     notes = []
     if absent:
         strategies = listed(dict.fromkeys(STRATEGY_FOR[option] for option in absent), "or")
         options = listed(DOING[option] for option in absent)
         notes.append(f"Not compared, as there is no {strategies} result: {options}.")
     if failed := dict.fromkeys(
-        f"{DOING[each.option]} ({result.models[each.fit.model].label})" for each in verdict.failed
+        f"{DOING[candidate.option]} ({result.models[candidate.fit.model].label})"
+        for candidate in answer.failed
     ):
         notes.append(f"Not compared, as a validation fit failed: {listed(failed)}.")
     return notes

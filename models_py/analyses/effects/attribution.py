@@ -1,6 +1,5 @@
 """Which features a model from the other sites misreads, and whether dropping them helps."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -20,7 +19,7 @@ from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.base.terminal import no_progress
-from models_py.comparison.fits import Fit, Use, needs
+from models_py.comparison.fits import Fit, needs
 from models_py.comparison.plan import Comparison, make_plan
 from models_py.comparison.sites import joined
 
@@ -35,18 +34,15 @@ def run(bench: Bench) -> Section:
     model = learners(bench)[0]
     rows = bench.rows(model)
 
-    def known(site: str, fold: int | None) -> np.ndarray:
-        return Fit(model, (site,), 0, fold).rows(task)
-
     # The ranking describes all rows if all are tested in turn, and otherwise those that never are.
     split = task.splits[0]
     ranked_without = None if settings.cross_fits else int(split.fold[split.is_tested][0])
     comparisons = [
-        each
-        for each in make_plan(task, replace(settings, strategies=["leave_one_out"])).comparisons
-        if has_enough(rows, Use(each.test_site, 0, None, None).rows(task))
-        and has_enough(rows, known(each.test_site, ranked_without))
-        and has_enough(rows, next(needs(task, model, each, 0))[0].rows(task))
+        planned
+        for planned in make_plan(task, replace(settings, strategies=["leave_one_out"])).comparisons
+        if has_enough(rows, task.tested_positions(planned.test_site))
+        and has_enough(rows, task.training_positions(planned.test_site, fold=ranked_without))
+        and has_enough(rows, next(needs(task, model, planned))[0].rows(task))
     ]
     if not comparisons:
         raise NotApplicable(
@@ -56,17 +52,22 @@ def run(bench: Bench) -> Section:
 
     @cache
     def effects(fold: int | None) -> list[Term]:
-        sites = {site.name: known(site.name, fold) for site in task.sites}
-        sites = {name: own for name, own in sites.items() if has_enough(rows, own)}
+        sites = {site.name: task.training_positions(site.name, fold=fold) for site in task.sites}
+        sites = {
+            name: positions for name, positions in sites.items() if has_enough(rows, positions)
+        }
         return site_effects(rows, sites, settings.seed) if sites else []
 
-    found = [
-        _site(bench, model, each, effects, ranked_without, len(comparisons))
-        for each in bench.progress(comparisons, len(comparisons), "Attributing")
+    by_site = [
+        _site(bench, model, planned, effects, ranked_without, len(comparisons))
+        for planned in bench.progress(comparisons, len(comparisons), "Attributing")
     ]
-    data = {name: pd.concat([each[name] for each in found], ignore_index=True) for name in found[0]}
+    data = {
+        name: pd.concat([tables[name] for tables in by_site], ignore_index=True)
+        for name in by_site[0]
+    }
     blocks = list(attribution_blocks(bench.result.models[model].label, **data))
-    examined = {each.test_site for each in comparisons}
+    examined = {planned.test_site for planned in comparisons}
     if others := [site.name for site in task.sites if site.name not in examined]:
         blocks.append(
             "Not examined, for too few patients with either outcome or no other site with "
@@ -85,59 +86,49 @@ def _site(
 ) -> dict[str, pd.DataFrame]:
     task, settings, rows = bench.result.task, bench.result.settings, bench.rows(model)
     site, concepts = comparison.test_site, rows.records.by_concept(rows.features.columns)
-    fit_of = {use.fold: fit for fit, use in needs(task, model, comparison, 0)}
+    fit_of = {applied.fold: fit for fit, applied in needs(task, model, comparison)}
     fitted = bench.fitted(fit_of.values())
-    own = sampled(rows, task.positions(site), settings.seed)
+    local = sampled(rows, task.positions(site), settings.seed)
 
     @cache
     def explained(fit: Fit) -> tuple[Explained, Explained]:
         source = sampled(rows, fit.rows(task), settings.seed)
-        return explain(fitted[fit], own, source, settings.seed)
+        return explain(fitted[fit], local, source, settings.seed)
 
     def ranked(fit: Fit, fold: int | None) -> tuple[pd.DataFrame, Explained]:
         here, source = explained(fit)
-        here = here[np.isin(own.facts.index, Fit(model, (site,), 0, fold).rows(task))]
+        here = here[np.isin(local.facts.index, task.training_positions(site, fold=fold))]
         return rank_concepts(here, source, effects(fold), site, sites), here
 
     ranking, here = ranked(next(iter(fit_of.values())), ranked_without)
     ranking = ranking.join(gains(here, ranking["concept"]))
 
-    tested = Use(site, 0, None, None).rows(task)
+    tested = task.tested_positions(site)
     folds, before, dropped = task.splits[0].fold[tested], np.empty(len(tested)), []
-    refits: dict[tuple[Fit, frozenset], np.ndarray] = defaultdict(
-        lambda: np.zeros(len(tested), bool)
-    )
+    # Which tested rows each refit predicts. Folds that drop the same concepts share one.
+    refits: dict[tuple[Fit, frozenset], np.ndarray] = {}
     for fold in np.unique(folds).tolist():
         fit, chosen = fit_of.get(fold) or fit_of[None], folds == fold
         before[chosen] = rows.apply(fitted[fit].risk, tested[chosen])
         if names := worst(*ranked(fit, fold)):
-            refits[fit, frozenset(names)] |= chosen
+            refit = (fit, frozenset(names))
+            refits[refit] = chosen | refits.get(refit, False)
             dropped += [(site, fold, name) for name in names]
     recipe, after = bench.result.models[model].recipe, before.copy()
-    arguments = [
-        (
-            recipe,
-            rows,
-            fit.rows(task),
-            [c for name in names for c in concepts[name]],
-            tested[chosen],
-        )
-        for (fit, names), chosen in refits.items()
-    ]
+    arguments = []
+    for (fit, without), chosen in refits.items():
+        columns = [column for name in without for column in concepts[name]]
+        arguments.append((recipe, rows, fit.rows(task), columns, tested[chosen]))
     risks = replace(bench, progress=no_progress).map(refitted_risk, arguments, "")
     for chosen, risk in zip(refits.values(), risks, strict=True):
         after[chosen] = risk
     change = paired_change(task.rows.iloc[tested].assign(fold=folds), before, after, settings.seed)
 
-    names_of_result = {
-        "test_site": site,
-        "model": model,
-        "train_sites": joined(comparison.train_sites),
-    }
+    result = {"test_site": site, "model": model, "train_sites": joined(comparison.train_sites)}
     return {
-        "features": pd.DataFrame(names_of_result, ranking.index).join(ranking),
+        "features": pd.DataFrame(result, ranking.index).join(ranking),
         "dropped": pd.DataFrame(dropped, columns=DROPPED_COLUMNS),
-        "remedy": pd.DataFrame([names_of_result | each for each in change]),
+        "remedy": pd.DataFrame([result | record for record in change]),
     }
 
 

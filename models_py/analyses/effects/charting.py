@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import norm, wasserstein_distance
 
 from models_py.analyses.effects.explained import Explained
-from models_py.analyses.effects.regression import Sample
+from models_py.analyses.effects.regression import RegressionSample
 from models_py.learning.rows import Rows
 from models_py.warehouse.features import FeatureRecords
 
@@ -28,7 +28,7 @@ def charting(here: Explained, source: Explained, changed: Sequence[str]) -> Iter
     `changed` are the concepts whose effect is known to differ here.
     """
     sides, records = (here, source), here.rows.records
-    samples = [Sample(each.rows) for each in sides]
+    samples = [RegressionSample(each.rows) for each in sides]
     # A changed effect moves the outcome rate too, which could cancel an offset's trace in the
     # model's level. So the level is read with those concepts' slopes left free.
     (level_here, variance_here), (level_source, variance_source) = (
@@ -46,9 +46,9 @@ def charting(here: Explained, source: Explained, changed: Sequence[str]) -> Iter
     )
 
     def difference(values: list[np.ndarray], chosen: list[np.ndarray]) -> tuple[float, float]:
-        if min(map(Sample.patients, samples, chosen)) < FEWEST_FOR_A_MEAN:
+        if min(map(RegressionSample.patients, samples, chosen)) < FEWEST_FOR_A_MEAN:
             return 0.0, 1.0
-        (first, one), (second, other) = map(Sample.mean, samples, values, chosen)
+        (first, one), (second, other) = map(RegressionSample.mean, samples, values, chosen)
         return first - second, 2 * norm.sf(abs(first - second) / np.sqrt(one + other + 1e-12))
 
     known = [each.rows.features.notna() for each in sides]

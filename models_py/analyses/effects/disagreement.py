@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2, norm
 
-from models_py.analyses.effects.site_fits import Effect
+from models_py.analyses.effects.site_fits import SiteEffect
 from models_py.analyses.effects.slopes import Term
 
 # The chance of any false alarm in a ranking, over all its features and sites.
@@ -17,7 +17,7 @@ COLUMNS = [
 ]
 
 
-def combined(effects: Sequence[Effect]) -> Effect:
+def combined(effects: Sequence[SiteEffect]) -> SiteEffect:
     """The sites' mean effect, weighted by precision."""
     variance = 1 / sum(1 / each.variance for each in effects)
     precision = np.sum([each.precision for each in effects], axis=0)
@@ -25,10 +25,10 @@ def combined(effects: Sequence[Effect]) -> Effect:
         [each.precision @ each.shape for each in effects], axis=0
     )
     slope = variance * sum(each.slope / each.variance for each in effects)
-    return Effect(slope, variance, shape, precision)
+    return SiteEffect(slope, variance, shape, precision)
 
 
-def heterogeneity(effects: Sequence[Effect]) -> tuple[float, int, float]:
+def heterogeneity(effects: Sequence[SiteEffect]) -> tuple[float, int, float]:
     """Cochran's Q of the shapes, its degrees of freedom and its p-value."""
     mean = combined(effects)
     gaps = [each.shape - mean.shape for each in effects]
@@ -38,7 +38,7 @@ def heterogeneity(effects: Sequence[Effect]) -> tuple[float, int, float]:
     return float(q), degrees, float(chi2.sf(q, degrees))
 
 
-def is_opposed(effects: Sequence[Effect]) -> bool:
+def is_opposed(effects: Sequence[SiteEffect]) -> bool:
     """Risk rises at one site and falls at another, each beyond chance."""
     scores = [each.slope / np.sqrt(each.variance) for each in effects]
     return bool(min(max(scores), -min(scores)) > norm.isf(FALSE_ALARM / len(effects)))

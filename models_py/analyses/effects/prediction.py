@@ -52,8 +52,8 @@ def explain_row(
     strategies: dict[Fit, str] = {}
     for model, comparison in runnable(task, plan, models)[0]:
         if comparison.is_plain:
-            for fit, use in needs(task, model, comparison, 0):
-                if row in use.rows(task):
+            for fit, application in needs(task, model, comparison):
+                if row in application.rows(task):
                     strategies.setdefault(fit, comparison.strategy)
     if not strategies:
         raise WardhouseError(

@@ -14,7 +14,7 @@ LONGEST_STEP = 2.0
 LAST_STEP = 0.01  # the next would be about its square
 
 
-class Sample:
+class RegressionSample:
     """Outcomes and weights, prepared once for many fits."""
 
     def __init__(self, rows: Rows) -> None:

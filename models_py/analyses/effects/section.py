@@ -11,7 +11,6 @@ from models_py.analyses.effects.wording import ranking_blocks, verdict
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section
 from models_py.base.privacy import SMALLEST_SHOWN
-from models_py.comparison.fits import Fit
 from models_py.comparison.sites import independent, largest_first
 
 LABEL = "Feature effects by site"
@@ -24,14 +23,14 @@ def run(bench: Bench) -> Section:
     task, seed = bench.result.task, bench.result.settings.seed
     models = learners(bench, in_part=True)
     rows = bench.rows(models[0]).with_only(list(task.features.columns))
-    own = {site.name: Fit(models[0], (site.name,), 0, None).rows(task) for site in task.sites}
-    sites = largest_first(site for site in task.sites if has_enough(rows, own[site.name]))
+    positions = {site.name: task.training_positions(site.name) for site in task.sites}
+    sites = largest_first(site for site in task.sites if has_enough(rows, positions[site.name]))
     if not sites:
         raise NotApplicable(
             f"no site has {SMALLEST_SHOWN} patients with the outcome and {SMALLEST_SHOWN} without."
         )
     compared = independent(sites)
-    terms = site_effects(rows, {site: own[site] for site in compared}, seed)
+    terms = site_effects(rows, {site: positions[site] for site in compared}, seed)
     ranking = disagreement(terms)
 
     # The top of many features crosses by chance too, so each panel says which it is.
@@ -41,29 +40,33 @@ def run(bench: Bench) -> Section:
     }
     if not titles:  # nothing to compare: the strongest effects instead
         strength = {
-            t.feature: max(e.slope**2 / e.variance for e in t.at.values()) for t in terms if t.at
+            term.feature: max(effect.slope**2 / effect.variance for effect in term.at.values())
+            for term in terms
+            if term.at
         }
         strongest = task.records.by_concept(sorted(strength, key=lambda name: -strength[name]))
         titles = {columns[0]: concept for concept, columns in list(strongest.items())[:DRAWN]}
     blocks: list = list(ranking_blocks(ranking, compared))
-    if others := sorted(set(own) - set(compared)):
+    if others := sorted(set(positions) - set(compared)):
         blocks.append(
             "Not in the ranking, for too few patients with either outcome or for sharing patients "
             f"with a larger site: {', '.join(others)}."
         )
     if len(sites) > MOST_SITES_DRAWN:
         blocks.append(f"The {MOST_SITES_DRAWN} largest sites are drawn.")
-    drawn = {name: own[name] for name in sorted(site.name for site in sites[:MOST_SITES_DRAWN])}
+    drawn = {
+        name: positions[name] for name in sorted(site.name for site in sites[:MOST_SITES_DRAWN])
+    }
     sections = {name: model_section(bench, name, drawn, titles) for name in models if titles}
     data = {"disagreement": ranking}
     for table in ("curves", "coefficients", "importances"):
-        found = [
-            each.data[table].assign(model=name)
-            for name, each in sections.items()
-            if table in each.data
+        by_model = [
+            section.data[table].assign(model=name)
+            for name, section in sections.items()
+            if table in section.data
         ]
-        if found:
-            data[table] = pd.concat(found, ignore_index=True)
+        if by_model:
+            data[table] = pd.concat(by_model, ignore_index=True)
     return Section(LABEL, [*blocks, *sections.values()], data)
 
 

@@ -30,7 +30,7 @@ def model_section(
     bench: Bench, name: str, sites: dict[str, np.ndarray], titles: dict[str, str]
 ) -> Section:
     rows, seed = bench.rows(name), bench.result.settings.seed
-    fits = bench.fitted(Fit(name, (site,), 0, None) for site in sites)
+    fits = bench.fitted(Fit(name, (site,)) for site in sites)
     fitted = dict(zip(sites, fits.values(), strict=True))
     if has_trees := bench.result.models[name].reads_both:
         fitted = {site: trees_of(each) for site, each in fitted.items()}

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models_py.analyses.effects.regression import Sample
+from models_py.analyses.effects.regression import RegressionSample
 from models_py.base.privacy import may_describe
 
 
 @dataclass(frozen=True)
-class Effect:
+class SiteEffect:
     """In log-odds, per standard deviation over all sites; for a level or a flag too."""
 
     slope: float
@@ -24,7 +24,7 @@ class SiteFits:
 
     def __init__(
         self,
-        sample: Sample,
+        sample: RegressionSample,
         concepts: list[str],
         values: np.ndarray,
         is_missing: np.ndarray,
@@ -49,16 +49,16 @@ class SiteFits:
         line, covariance = self.lines[index, freed]
         return line[-1], covariance[-1, -1]
 
-    def effect(self, index: int, freed: tuple[int, ...]) -> Effect:
+    def effect(self, index: int, freed: tuple[int, ...]) -> SiteEffect:
         slope, variance = self.slope(index, freed)
         values = self.values[index]
         known = values[~self.is_missing[index]]
         if ((known == known.min()) | (known == known.max())).all():
-            return Effect(slope, variance, np.array([slope, 0]), np.diag([1 / variance, 0]))
+            return SiteEffect(slope, variance, np.array([slope, 0]), np.diag([1 / variance, 0]))
         parabola, covariance = self.sample.logistic(
             [*self._columns(index, freed), values**2], start=self.lines[index, freed][0]
         )
-        return Effect(slope, variance, parabola[-2:], np.linalg.inv(covariance[-2:, -2:]))
+        return SiteEffect(slope, variance, parabola[-2:], np.linalg.inv(covariance[-2:, -2:]))
 
     def _columns(self, index: int, freed: tuple[int, ...]) -> list[np.ndarray]:
         concept = self.concepts[index]

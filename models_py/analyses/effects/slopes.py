@@ -16,8 +16,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from models_py.analyses.effects.regression import Sample
-from models_py.analyses.effects.site_fits import Effect, SiteFits
+from models_py.analyses.effects.regression import RegressionSample
+from models_py.analyses.effects.site_fits import SiteEffect, SiteFits
 from models_py.analyses.effects.subjects import drawn_by_outcome
 from models_py.learning.risk_model import LOG_ODDS_VARIANCE
 from models_py.learning.rows import Rows
@@ -36,7 +36,7 @@ class Term:
     feature: str
     concept: str
     level: str  # of a category, against the others
-    at: dict[str, Effect]  # the sites with enough patients to tell
+    at: dict[str, SiteEffect]  # the sites with enough patients to tell
 
 
 @threadpool_limits.wrap(limits=1)  # sums depend on the number of threads
@@ -54,7 +54,7 @@ def site_effects(rows: Rows, sites: Mapping[str, np.ndarray], seed: int) -> list
     arrays = (values, is_missing, _shared_model(values, is_missing, site, label))
     concepts = [term.concept for term in terms]
     fits = [
-        SiteFits(Sample(part), concepts, *own)
+        SiteFits(RegressionSample(part), concepts, *own)
         for part, *own in zip(
             parts,
             *(np.split(each, np.flatnonzero(np.diff(site)) + 1, axis=1) for each in arrays),

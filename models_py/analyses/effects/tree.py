@@ -16,14 +16,14 @@ DEEPEST = 3
 
 
 @dataclass(frozen=True)
-class Node:
+class TreeNode:
     condition: str
     share: float  # of the rows
     rate: float  # of the outcome
-    children: tuple["Node", ...]
+    children: tuple["TreeNode", ...]
 
 
-def shown_tree(fitted: Fitted, rows: Rows) -> Node:
+def shown_tree(fitted: Fitted, rows: Rows) -> TreeNode:
     tree, inputs = fitted.model.classifier_.tree_, input_labels(fitted.model)
     features = fitted.inputs(rows.features)
     matrix, patient = fitted.model.matrix(features), rows.facts["patient"].to_numpy()
@@ -33,8 +33,8 @@ def shown_tree(fitted: Fitted, rows: Rows) -> Node:
         counts = [len(np.unique(patient[chosen & (label == each)])) for each in (0, 1)]
         return any(counts) and may_count(*counts)
 
-    def node(index: int, chosen: np.ndarray, condition: str, depth: int) -> Node:
-        children: tuple[Node, ...] = ()
+    def node(index: int, chosen: np.ndarray, condition: str, depth: int) -> TreeNode:
+        children: tuple[TreeNode, ...] = ()
         if depth < DEEPEST and tree.children_left[index] >= 0:
             column, cut = matrix[:, tree.feature[index]], tree.threshold[index]
             sides = (chosen & (column <= cut), chosen & (column > cut))
@@ -45,7 +45,7 @@ def shown_tree(fitted: Fitted, rows: Rows) -> Node:
                     node(tree.children_right[index], sides[1], high, depth + 1),
                 )
         rate = np.average(label[chosen], weights=weight[chosen])
-        return Node(condition, weight[chosen].sum() / weight.sum(), rate, children)
+        return TreeNode(condition, weight[chosen].sum() / weight.sum(), rate, children)
 
     return node(0, np.ones(len(label), dtype=bool), "All", 0)
 
@@ -63,11 +63,11 @@ def _conditions(
     return f"{name}\n≤ {value:.3g}", f"{name}\n> {value:.3g}"
 
 
-def draw_tree(panel: Axes, root: Node) -> None:
+def draw_tree(panel: Axes, root: TreeNode) -> None:
     """From left to right, where long names have room."""
     leaves = 0
 
-    def place(node: Node, depth: int) -> float:
+    def place(node: TreeNode, depth: int) -> float:
         nonlocal leaves
         heights = [place(child, depth + 1) for child in node.children]
         leaves += not heights

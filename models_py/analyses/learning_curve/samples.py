@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from models_py.analyses.options import AnalysisOptions
-from models_py.comparison.fits import Fit, Use
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.sites import Site, partners
 from models_py.comparison.task import Task
-from models_py.learning.rows import rarer_outcome_patients, sampling_weights
+from models_py.learning.rows import sampling_weights
 
 SIZE_STEP = 50  # the last size is rounded down to this, so that it is no exact count
 
@@ -37,16 +36,16 @@ def sample(task: Task, site: Site, settings: AnalysisOptions) -> Samples | None:
     facts = task.rows.filter(["label", "patient", "sampling_weight"])
 
     def has_enough(rows: np.ndarray) -> bool:
-        return rarer_outcome_patients(facts.iloc[rows]) >= FEWEST_TO_SCORE
+        return task.rarer_outcome_patients(rows) >= FEWEST_TO_SCORE
 
     # Each draw tests the next fold: more patients are tested for the same number of fits.
     tested_folds = settings.folds if settings.cross_fits else 1
     folds = [draw % tested_folds for draw in range(settings.curve_repeats)]
-    tests = [Use(site.name, 0, fold, None).rows(task) for fold in folds]
-    pools = [Fit("", (site.name,), 0, fold).rows(task) for fold in folds]
+    tests = [task.tested_positions(site.name, fold=fold) for fold in folds]
+    pools = [task.training_positions(site.name, fold=fold) for fold in folds]
     if not all(map(has_enough, tests + pools)):
         return None
-    turns = [turn_of(facts.iloc[rows], [settings.seed, n]) for n, rows in enumerate(pools)]
+    turns = [turn_of(facts.iloc[rows], [settings.seed, draw]) for draw, rows in enumerate(pools)]
     most = int(min(turn.max() + 1 for turn in turns))
     wanted = {size if size <= most else most - most % SIZE_STEP for size in settings.curve_sizes}
     local = {
@@ -56,16 +55,26 @@ def sample(task: Task, site: Site, settings: AnalysisOptions) -> Samples | None:
     sizes = [size for size, samples in local.items() if all(map(has_enough, samples))]
     if len(sizes) < 2:
         return None
-    draws = [Draw(test, {size: local[size][n] for size in sizes}) for n, test in enumerate(tests)]
+    draws = [
+        Draw(test, {size: local[size][draw] for size in sizes}) for draw, test in enumerate(tests)
+    ]
 
     names = tuple(sorted(other.name for other in partners(site, task.sites)))
     kept_out = None if settings.cross_fits else 0
-    others = Fit("", names, 0, kept_out, without=site.name).rows(task) if names else pools[0][:0]
+    others = task.training_positions(*names, fold=kept_out, without=site.name)
     turn = turn_of(facts[["label", "patient"]].iloc[others], [settings.seed])
     is_kept = turn < settings.curve_external_patients
     if not has_enough(others[is_kept]):
-        return Samples(sizes, draws, others[:0], (), False)
-    return Samples(sizes, draws, others[is_kept], names, not is_kept.all())
+        return Samples(
+            sizes, draws, external=others[:0], external_sites=(), is_external_capped=False
+        )
+    return Samples(
+        sizes,
+        draws,
+        external=others[is_kept],
+        external_sites=names,
+        is_external_capped=not is_kept.all(),
+    )
 
 
 def turn_of(facts: pd.DataFrame, seed: list[int]) -> np.ndarray:
@@ -76,8 +85,10 @@ def turn_of(facts: pd.DataFrame, seed: list[int]) -> np.ndarray:
     patient, _ = pd.factorize(facts["patient"])
     has_outcome = np.bincount(patient, facts["label"].to_numpy()) > 0
     generator, place = np.random.default_rng(seed), np.empty(len(has_outcome))
+    # Each group is spread evenly from 0 to 1, so that sorting interleaves the two.
     for group in (has_outcome, ~has_outcome):
         place[group] = (generator.permutation(group.sum()) + generator.random()) / group.sum()
     queue = place.argsort()
     places = pd.Series(sampling_weights(facts)).groupby(patient).min().to_numpy()[queue]
-    return (places.cumsum() - places)[queue.argsort()][patient]
+    ahead = places.cumsum() - places
+    return ahead[queue.argsort()][patient]

@@ -98,7 +98,7 @@ def run(bench: Bench) -> Section:
 def _subgroups(bench: Bench, site: str, groupings: Sequence[str]) -> pd.DataFrame:
     """A column for each grouping, by stay. Severity is that at the stay's first prediction."""
     task = bench.result.task
-    (whole,) = (each.whole for each in task.sites if each.name == site)
+    whole = task.site(site).whole
     first = task.tested_rows(site).drop_duplicates("stay_id")[ROW_KEY].assign(site=whole)
     if task.frame_columns is not None:
         stays = _frame_stays(task.frame_columns[task.frame_columns["site"] == whole])

@@ -11,7 +11,7 @@ from scipy import stats
 FEWEST_BLOCKS = 5
 
 
-class Outcome(NamedTuple):
+class PairedTest(NamedTuple):
     test: str
     first: str | None
     second: str | None
@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
     blocks: int
 
 
-def paired_tests(values: pd.DataFrame, lower_is_better: bool = False) -> Iterator[Outcome]:
+def paired_tests(values: pd.DataFrame, lower_is_better: bool = False) -> Iterator[PairedTest]:
     """t and Wilcoxon for each pair; from three methods on, Friedman with Nemenyi as well."""
     for first, second in combinations(values.columns, 2):
         differences = (values[first] - values[second]).dropna()
@@ -30,7 +30,7 @@ def paired_tests(values: pd.DataFrame, lower_is_better: bool = False) -> Iterato
                 "wilcoxon": stats.wilcoxon(differences),
             }
             for test, result in results.items():
-                yield Outcome(
+                yield PairedTest(
                     test, first, second, result.statistic, result.pvalue, len(differences)
                 )
     complete = values.dropna()
@@ -45,19 +45,19 @@ def critical_difference(methods: int, blocks: int) -> float:
     return float(q * np.sqrt(methods * (methods + 1) / (6 * blocks)))
 
 
-def _rank_tests(values: pd.DataFrame, lower_is_better: bool) -> Iterator[Outcome]:
+def _rank_tests(values: pd.DataFrame, lower_is_better: bool) -> Iterator[PairedTest]:
     # It loads seaborn, which takes longer than a small run's scoring.
     from scikit_posthocs import posthoc_nemenyi_friedman
 
     blocks, methods = values.shape
     friedman = stats.friedmanchisquare(*values.to_numpy().T)
-    yield Outcome("friedman", None, None, friedman.statistic, friedman.pvalue, blocks)
+    yield PairedTest("friedman", None, None, friedman.statistic, friedman.pvalue, blocks)
     distance = critical_difference(methods, blocks)
-    yield Outcome("critical_difference", None, None, distance, np.nan, blocks)
+    yield PairedTest("critical_difference", None, None, distance, np.nan, blocks)
     names = list(values.columns)
     ranks = values.rank(axis="columns", ascending=lower_is_better).mean().to_numpy()
     for name, rank in zip(names, ranks, strict=True):
-        yield Outcome("mean_rank", name, None, rank, np.nan, blocks)
+        yield PairedTest("mean_rank", name, None, rank, np.nan, blocks)
     p_values = posthoc_nemenyi_friedman(values.to_numpy()).to_numpy()
     for a, b in combinations(range(methods), 2):
-        yield Outcome("nemenyi", names[a], names[b], ranks[a] - ranks[b], p_values[a, b], blocks)
+        yield PairedTest("nemenyi", names[a], names[b], ranks[a] - ranks[b], p_values[a, b], blocks)

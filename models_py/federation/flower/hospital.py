@@ -16,10 +16,11 @@ from models_py.bundles.content import Standing
 from models_py.bundles.definition import describe_site
 from models_py.bundles.performance import measure
 from models_py.comparison.gaps import unmeasured_concepts
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
 from models_py.comparison.predictions import RESULT_KEY
 from models_py.comparison.provenance import code_fingerprint, data_fingerprint
-from models_py.comparison.task import Task, load_task
+from models_py.comparison.task import Task
 from models_py.evaluation.settings import Settings
 from models_py.federation.flower import wire
 from models_py.federation.flower.portable import converts_exactly, meaning_of

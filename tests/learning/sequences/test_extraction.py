@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from models_py.base.errors import WardhouseError
+from models_py.comparison.loading import load_task
 from models_py.comparison.provenance import data_fingerprint
-from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 from models_py.learning.sequences import extraction
 from models_py.learning.sequences.channels import Channels, channels_of

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
-from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 from models_py.federation.averaging import rounds
 from models_py.federation.messages import load

@@ -9,9 +9,9 @@ from models_py.analyses.bench import Bench
 from models_py.analyses.effects import section as effects
 from models_py.analyses.effects.contributions import contributions
 from models_py.analyses.effects.importances import trees_of
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
 from models_py.comparison.result import compute
-from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 from models_py.learning.estimators import iread
 from models_py.learning.risk_model import validation_parts

@@ -9,10 +9,10 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from models_py.base.errors import WardhouseError
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
 from models_py.comparison.result import compute
 from models_py.comparison.strategies import STRATEGIES
-from models_py.comparison.task import load_task
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.learning.correction import centred_isotonic

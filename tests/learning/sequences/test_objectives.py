@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
 from models_py.comparison.strategies import STRATEGIES
-from models_py.comparison.task import load_task
 from models_py.evaluation.settings import Settings
 from tests.support import needs_modules
 
