@@ -110,6 +110,17 @@ def test_a_study_takes_the_reports_headline_auroc(warehouse, site_rows, computed
     assert re.fullmatch(r"0.500 .*†", comparison.shown(auroc))
 
 
+def test_an_auroc_has_too_few_digits_to_count_a_few_events(warehouse, site_rows, computed):
+    home = warehouse(site_rows("few", events=9), site_rows("many", events=40))
+    result = computed(home, strategies=["external"])
+    exact = result.metrics.query("metric == 'auroc'").set_index("test_site")["value"]
+    figures = Findings.of(result, "").results
+    aurocs = {figure.test_site: figure for figure in figures if figure.metric == "auroc"}
+    assert aurocs["few"].estimate.value == round(exact["few"], 2) != exact["few"]
+    assert comparison.shown(aurocs["few"]).startswith(f"{exact['few']:.2f} (")
+    assert comparison.shown(aurocs["many"]).startswith(f"{exact['many']:.3f} (")
+
+
 def test_the_outcome_rate_is_the_populations(warehouse, site_rows, computed):
     rows = site_rows("a", 1000, events=200).eval("sampling_weight = 1 + 3 * (1 - label)")
     found = Findings.of(computed(warehouse(rows), strategies=["local"]), "").results
