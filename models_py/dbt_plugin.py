@@ -22,6 +22,7 @@ from models_py.sources.manifest import NoFolderError, land_sites
 from models_py.warehouse.file import FORMAT_VERSION, require_writable
 from models_py.warehouse.freshness.project import Project
 from models_py.warehouse.user_project import follow_upgrade
+from models_py.warehouse.windows import add_window_functions
 
 
 @dataclass
@@ -58,6 +59,7 @@ class Plugin(BasePlugin):
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         conn.execute("set global TimeZone = 'UTC'")
+        add_window_functions(conn)
         conn.create_function("wardhouse_land_sites", self._land_sites, side_effects=True)
         conn.create_function("wardhouse_forget_runs", self._forget_runs, side_effects=True)
         conn.create_function("wardhouse_find_origins", self._find_origins, side_effects=True)

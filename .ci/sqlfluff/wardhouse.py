@@ -6,7 +6,7 @@ Each expands to the smallest SQL of the right kind. A macro not listed is an exp
 _QUERY = "select 1 as stand_in"
 _RELATIONS = {"current_rows", "pattern_matches", "source_rows", "reporting"}
 _EVENTS = {"all_values", "ticks_of", "values_of"}
-_QUERIES = {"cohort", "count_rows", "feature_view", "summed_rates"}
+_QUERIES = {"cohort", "count_rows", "feature_view", "summed_rates", "with_windows"}
 _CLINICAL_QUERIES = {
     "episodes",
     "hourly_scores",

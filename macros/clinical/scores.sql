@@ -25,22 +25,17 @@
     {%- endif -%}
     {%- set scores = wardhouse.scores_named(names) -%}
     {%- set bands = wardhouse.bands_of(names) -%}
-    {%- set windows = wardhouse.score_windows(scores, bands) -%}
+    {%- set inputs = wardhouse.with_windows(
+        "scored_rows", wardhouse.score_windows(scores, bands), wardhouse.as_records(values, hindsight)
+    ) -%}
 
-    with scored_rows as (select * from {{ rows }})
+    with scored_rows as (select site, stay_id, prediction_minute from {{ rows }})
 
     select * from (
-        with moments as materialized ({{ wardhouse.number_moments("scored_rows") }}),
-
-        {% for hours, wanted in windows.items() %}
-            bins_{{ hours }} as ({{ wardhouse.bin_values(values, wanted, [(hours, 0)], hindsight) }}),
-            inputs_{{ hours }} as ({{ wardhouse.summarise_window("bins_" ~ hours, wanted, hours) }}),
-        {% endfor %}
-
-        parts as (
+        with parts as (
             select
-                moments.site,
-                moments.stay_id,
+                site,
+                stay_id,
                 prediction_minute,
                 {%- for score in scores %}
                     {%- for part in wardhouse.parts_of(score.score, bands) %}
@@ -52,11 +47,8 @@
                 ) as {{ score.score }}_{{ part }},
                     {%- endfor %}
                 {%- endfor %}
-            from moments
+            from ({{ inputs }})
             left join {{ stays }} as stays using (site, stay_id)
-            {%- for hours in windows %}
-            left join inputs_{{ hours }} using (moment)
-            {%- endfor %}
         )
 
         select
@@ -169,50 +161,33 @@
 {% endmacro %}
 
 
-{# By a window's hours, the aggregates that the bands read of each concept: {24: {"map": ["min"]}}. #}
+{# The windows that the bands read, each once. #}
 {% macro score_windows(scores, bands) %}
-    {% set reads = wardhouse.band_reads(scores, bands) %}
-    {% set windows = {} %}
-    {% for hours in reads | map(attribute="hours") | unique %}
-        {% set in_window = reads | selectattr("hours", "eq", hours) | list %}
-        {% set aggregates = {} %}
-        {% for concept in in_window | map(attribute="concept") | unique %}
-            {% set of_concept = in_window | selectattr("concept", "eq", concept) %}
-            {% do aggregates.update({concept: of_concept | map(attribute="aggregate") | unique | list}) %}
-        {% endfor %}
-        {% do windows.update({hours: aggregates}) %}
-    {% endfor %}
-    {{ return(windows) }}
-{% endmacro %}
-
-
-{# What each band reads: an `aggregate` of a `concept` over some `hours`. Facts of the stay need none. #}
-{% macro band_reads(scores, bands) %}
-    {% set reads = [] %}
+    {% set windows = [] %}
     {% for score in scores %}
-        {% for band in bands if band.score == score.score and band.input not in wardhouse.stay_inputs() %}
-            {% do reads.append({"hours": score.window_hours, "concept": band.input, "aggregate": wardhouse.picked(score, band)}) %}
+        {% for band in bands if band.score == score.score %}
+            {% for concept in wardhouse.history_inputs().get(band.input, []) %}
+                {% do windows.append(wardhouse.history_window(concept)) %}
+            {% endfor %}
+            {% if band.input not in wardhouse.stay_inputs() %}
+                {% do windows.append(wardhouse.band_window(score, band)) %}
+            {% endif %}
         {% endfor %}
     {% endfor %}
-    {% for band in bands %}
-        {% for concept in wardhouse.history_inputs().get(band.input, []) %}
-            {% do reads.append({"hours": wardhouse.history_hours(), "concept": concept, "aggregate": "max"}) %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(reads) }}
+    {{ return(windows | unique(attribute="name") | list) }}
 {% endmacro %}
 
 
 {# Inputs of scores that are facts about the stay, not values in time. #}
 {% macro stay_inputs() %}
-    {% set history = "inputs_" ~ wardhouse.history_hours() %}
-    {% set is_ill = history ~ ".severe_chronic_illness.max" %}
+    {% set is_ill = wardhouse.history_window("severe_chronic_illness").name %}
+    {% set is_elective = wardhouse.history_window("elective_surgery").name %}
     {{ return({
         "age": "stays.age",
         "days_in_unit": "prediction_minute / 1440",
         "from_ward_or_hospital": "(stays.admitted_from in ('ward', 'step_down', 'other_hospital'))::integer",
         "severe_chronic_illness": is_ill,
-        "chronic_illness_not_elective": is_ill ~ " * (1 - coalesce(" ~ history ~ ".elective_surgery.max, 0))",
+        "chronic_illness_not_elective": is_ill ~ " * (1 - coalesce(" ~ is_elective ~ ", 0))",
     }) }}
 {% endmacro %}
 
@@ -226,22 +201,22 @@
 {% endmacro %}
 
 
-{# A window longer than any stay. #}
-{% macro history_hours() %}
-    {{ return(10 * 365 * 24) }}
+{% macro history_window(concept) %}
+    {{ return(wardhouse.window_column(concept ~ "_ever", concept, "max", wardhouse.longer_than_any_stay())) }}
 {% endmacro %}
 
 
 {# The worst value is the lowest for a band such as `< 90`, and else the highest. #}
-{% macro picked(score, band) %}
-    {{ return("last" if score.pick == "last" else "min" if band.comparison[0] == "<" else "max") }}
+{% macro band_window(score, band) %}
+    {% set aggregate = "last" if score.pick == "last" else "min" if band.comparison[0] == "<" else "max" %}
+    {% set name = [band.input, aggregate, score.window_hours] | join("_") %}
+    {{ return(wardhouse.window_column(name, band.input, aggregate, score.window_hours)) }}
 {% endmacro %}
 
 
-{# SQL for the value that a band compares, such as inputs_24."map"."min". #}
+{# SQL for the value that a band compares, such as "map_min_24". #}
 {% macro band_input(score, band) -%}
-    {{ wardhouse.stay_inputs().get(band.input)
-        or 'inputs_' ~ score.window_hours ~ '."' ~ band.input ~ '"."' ~ wardhouse.picked(score, band) ~ '"' }}
+    {{ wardhouse.stay_inputs().get(band.input) or '"' ~ wardhouse.band_window(score, band).name ~ '"' }}
 {%- endmacro %}
 
 

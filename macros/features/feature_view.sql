@@ -27,46 +27,46 @@
     {%- set concepts = wardhouse.concepts_in(concepts) -%}
     {%- set window_hours = wardhouse.whole_hours(window_hours, "window_hours", 1) -%}
     {%- set lag_hours = wardhouse.whole_hours(lag_hours, "lag_hours", 0) -%}
-    {%- set aggregates, statics = wardhouse.as_list(aggregates), wardhouse.as_list(statics) -%}
+    {%- set aggregates, statics = wardhouse.as_list(aggregates) | unique | list, wardhouse.as_list(statics) -%}
     {%- do wardhouse.refuse_unless(aggregates, wardhouse.window_aggregates(), "an aggregate") -%}
     {%- do wardhouse.refuse_unless(statics, wardhouse.static_features(), "known at the prediction time") -%}
     {%- set given = concepts | selectattr("kind", "eq", "treatment") | list -%}
-    {%- set measured = {} -%}
-    {%- for concept in concepts if concept.kind == "measurement" -%}
-        {%- do measured.update({concept.concept: wardhouse.summaries_of(concept, aggregates)}) -%}
-    {%- endfor -%}
-    {#- dbt must see these while parsing, when no concept is known yet. #}
-    {%- set values = wardhouse.within_bounds(wardhouse.all_values(), bounds, measured) -%}
-    {%- do ref("wardhouse", "treatments") -%}
+    {%- set measured = concepts | selectattr("kind", "eq", "measurement") | map(attribute="concept") | list -%}
+    {%- set charted = wardhouse.as_records(wardhouse.within_bounds(wardhouse.all_values(), bounds, measured))
+        ~ " union all " ~ wardhouse.treatment_records(given) -%}
     {%- set windows = [] -%}
     {%- for hours in window_hours %}{% for lag in lag_hours %}{% do windows.append((hours, lag)) %}{% endfor %}{% endfor -%}
     {%- set scores, attributes = wardhouse.as_list(scores), wardhouse.attributes_in(attributes) -%}
 
-    {#- Each feature as its record and its SQL. #}
-    {%- set columns = [] -%}
+    {#- The features of the stay and the scores, each as its record and its SQL. #}
+    {%- set facts = [] -%}
     {%- for name in statics -%}
-        {%- do columns.append((wardhouse.static_record(name), wardhouse.static_features()[name])) -%}
+        {%- do facts.append((wardhouse.static_record(name), wardhouse.static_features()[name])) -%}
     {%- endfor -%}
     {%- for attribute in attributes -%}
-        {%- do columns.append((wardhouse.attribute_record(attribute.name), wardhouse.attribute_feature(attribute))) -%}
+        {%- do facts.append((wardhouse.attribute_record(attribute.name), wardhouse.attribute_feature(attribute))) -%}
     {%- endfor -%}
     {%- for name in scores -%}
-        {%- do columns.append((wardhouse.score_record(name), "scores." ~ name ~ "::float")) -%}
+        {%- do facts.append((wardhouse.score_record(name), "scores." ~ name ~ "::float")) -%}
     {%- endfor -%}
+
+    {#- The windows, each as its record and its SQL over the columns that are swept. #}
+    {%- set summaries, swept = [], [] -%}
     {%- for concept in concepts -%}
         {%- for hours, lag in windows -%}
-            {%- set window = concept.kind ~ "_" ~ loop.index -%}
+            {%- set is_given = wardhouse.window_record(concept, "given", hours, lag, none).feature if concept in given -%}
+            {%- if is_given %}{% do swept.append(wardhouse.window_column(is_given, concept.concept, "given", hours, lag)) %}{% endif -%}
             {#- A shorter window's last value is the longest window's, or null. #}
             {%- for aggregate in wardhouse.summaries_of(concept, aggregates)
                 if hours == window_hours | max or aggregate not in ("last", "since") -%}
-                {%- do columns.append((
-                    wardhouse.window_record(concept, aggregate, hours, lag, bounds.get(concept.concept) if bounds),
-                    wardhouse.window_feature(concept, window, aggregate) ~ "::float",
-                )) -%}
+                {%- set record = wardhouse.window_record(concept, aggregate, hours, lag, bounds.get(concept.concept) if bounds) -%}
+                {%- do swept.append(wardhouse.window_column(record.feature, concept.concept, aggregate, hours, lag)) -%}
+                {%- do summaries.append((record, wardhouse.window_feature(record, is_given))) -%}
             {%- endfor -%}
         {%- endfor -%}
     {%- endfor -%}
-    {%- set records = columns | map("first") | list -%}
+    {%- set swept = swept | unique(attribute="name") | list -%}
+    {%- set records = (facts + summaries) | map("first") | list -%}
     {%- do wardhouse.refuse_names_of_cohort(records, cohort) -%}
 
     {{ wardhouse.point_in_time_marker() }}
@@ -74,21 +74,8 @@
     select * from (
     with feature_rows as materialized (select * from {{ wardhouse.current_rows(cohort) }}),
 
-    moments as materialized ({{ wardhouse.number_moments("feature_rows") }}),
-
-    {% if measured %}
-        bins as materialized ({{ wardhouse.bin_values(values, measured, windows) }}),
-    {% endif %}
-    {% for hours, lag in windows %}
-        {% if measured %}
-            measurement_{{ loop.index }} as ({{ wardhouse.summarise_window("bins", measured, hours, lag, "float") }}),
-        {% endif %}
-        {% if given %}
-            treatment_{{ loop.index }} as ({{ wardhouse.summarise_treatments(given, hours, lag) }}),
-        {% endif %}
-    {% endfor %}
     {% if scores %}
-        scores as ({{ wardhouse.scores_at("moments", scores) }}),
+        scores as ({{ wardhouse.scores_at("(select distinct site, stay_id, prediction_minute from feature_rows)", scores) }}),
     {% endif %}
 
     reporting as (
@@ -96,27 +83,40 @@
         from {{ wardhouse.current_rows(ref("wardhouse", "coverage"), has_stays=false) }}
         where is_reported and concept in {{ wardhouse.names_of(given) }}
         group by all
+    ),
+
+    with_facts as (
+        select
+            feature_rows.*,
+            {%- for record, sql in facts %}
+            {{ sql }} as "{{ record.feature | replace('"', '""') }}",
+            {%- endfor %}
+            {#- No record means no treatment only at a hospital that reports it, during the stay. #}
+            {%- for concept in given %}
+            {{ wardhouse.literal(concept.concept) }} in reporting.concepts and prediction_minute <= stays.observed_minutes
+                as "{{ concept.concept }} would be recorded",
+            {%- endfor %}
+        from feature_rows
+        left join {{ wardhouse.current_rows(ref("wardhouse", "stays")) }} as stays using (site, stay_id)
+        {%- if scores %}
+        left join scores using (site, stay_id, prediction_minute)
+        {%- endif %}
+        left join reporting
+            on stays.site = reporting.site
+            and stays.hospital_id = reporting.hospital_id
+            and stays.record_system is not distinct from reporting.record_system
     )
 
     select
-        feature_rows.*,
-        {%- for record, sql in columns %}
-        {{ sql }} as "{{ record.feature | replace('"', '""') }}",
+        *
+        {%- if swept %} exclude (
+            {%- for column in swept %} "{{ column.name }}",{% endfor %}
+            {%- for concept in given %} "{{ concept.concept }} would be recorded",{% endfor -%}
+        ){% endif %},
+        {%- for record, sql in summaries %}
+        {{ sql }} as "{{ record.feature }}",
         {%- endfor %}
-    from feature_rows
-    inner join moments using (site, stay_id, prediction_minute)
-    left join {{ wardhouse.current_rows(ref("wardhouse", "stays")) }} as stays using (site, stay_id)
-    {%- if scores %}
-    left join scores using (site, stay_id, prediction_minute)
-    {%- endif %}
-    left join reporting
-        on stays.site = reporting.site
-        and stays.hospital_id = reporting.hospital_id
-        and stays.record_system is not distinct from reporting.record_system
-    {%- for _ in windows %}
-        {{ "left join measurement_" ~ loop.index ~ " using (moment)" if measured }}
-        {{ "left join treatment_" ~ loop.index ~ " using (moment)" if given }}
-    {%- endfor %}
+    from ({{ wardhouse.with_windows("with_facts", swept, charted, "float") }}) as swept
     )
     {{ wardhouse.point_in_time_marker() }}
 {%- endmacro %}
@@ -139,7 +139,7 @@
 
 {% macro within_bounds(values, bounds, measured) -%}
     {%- if not (bounds and execute) %}{{ return(values) }}{% endif -%}
-    {%- do wardhouse.refuse_unless(bounds | list, measured | list, "among the measured concepts") -%}
+    {%- do wardhouse.refuse_unless(bounds | list, measured, "among the measured concepts") -%}
     (
         select * from {{ values }}
         where case concept
@@ -167,19 +167,18 @@
 {% endmacro %}
 
 
-{% macro window_feature(concept, window, name) -%}
-    {%- set summary = window ~ '."' ~ concept.concept ~ '"' -%}
-    {%- if concept.kind == "treatment" -%}
-        {#- No record means no treatment only at a hospital that reports it, during the stay. -#}
+{# `is_given` names the column that says whether a treatment has a record in the window. #}
+{% macro window_feature(record, is_given) -%}
+    {%- set value = 'swept."' ~ record.feature ~ '"' -%}
+    {%- if is_given -%}
         case
-            when {{ summary }} is not null then {{ summary }}."{{ name }}"
-            when {{ wardhouse.literal(concept.concept) }} in reporting.concepts
-                and prediction_minute <= stays.observed_minutes then 0
+            when swept."{{ is_given }}" is not null then {{ value }}
+            when "{{ record.concept }} would be recorded" then 0
         end
-    {%- elif name == "count" -%}
-        coalesce({{ summary }}."count", 0)
+    {%- elif record.aggregate == "count" -%}
+        coalesce({{ value }}, 0)
     {%- else -%}
-        {{ summary }}."{{ name }}"
+        {{ value }}
     {%- endif -%}
 {%- endmacro %}
 

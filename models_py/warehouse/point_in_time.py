@@ -48,12 +48,17 @@ def _in_batches(
     parts = []
     for _, batch in show_progress(batches, count, "Features") if count > 1 else batches:
         connection.register("moments_asked", batch)
-        stays = batch["stay_id"].tolist()
-        limits = {"site": batch["site"].iloc[0], "first_stay": stays[0], "last_stay": stays[-1]}
-        for name, value in limits.items():
-            connection.execute(f"set variable {name} = ?", [value])
+        limit_to_stays(connection, batch)
         parts.append(connection.sql(query).to_arrow_table())
     return pa.concat_tables(parts) if parts else connection.sql(query).limit(0).to_arrow_table()
+
+
+def limit_to_stays(connection: duckdb.DuckDBPyConnection, rows: pd.DataFrame) -> None:
+    """So that the macros read no other stay's values. `rows` are one site's, in stay order."""
+    stays = rows["stay_id"].tolist()
+    limits = {"site": rows["site"].iloc[0], "first_stay": stays[0], "last_stay": stays[-1]}
+    for name, value in limits.items():
+        connection.execute(f"set variable {name} = ?", [value])
 
 
 def _moments(frame: pd.DataFrame) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from models_py.base.shortages import one_line
 from models_py.base.workspace import Workspace
 from models_py.warehouse.file import FORMAT_VERSION, format_of, open_warehouse
 from models_py.warehouse.freshness.stale import stale_tables
+from models_py.warehouse.windows import add_window_functions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -229,6 +230,7 @@ class Store:
                         f"{path} is from another version of Wardhouse (format {version}, not "
                         f"{FORMAT_VERSION}). Run `dbt build`: it keeps your own tables and results."
                     )
+                add_window_functions(connection)
                 yield connection
             except duckdb.Error as error:
                 if missing := MISSING_TABLE.match(str(error)):

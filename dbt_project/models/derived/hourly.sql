@@ -1,32 +1,30 @@
 {% set concepts = wardhouse.concepts_in() %}
 {% set hourly_aggregate = {"level": "median", "amount": "sum"} %}
-{# Every value is tested against each column of its group, so narrow groups are much faster. #}
-{% set groups = concepts | batch(12) | list %}
-
-with numbered as (
-    select
-        concept,
-        scale,
-        list_position({{ wardhouse.names_of(concepts) }}, concept)::smallint as position
-    from {{ ref("core_concepts") }}
-),
+{% set columns = [] %}
+{% for row in concepts %}
+    {% set aggregate = hourly_aggregate.get(row.scale, "max") %}
+    {% do columns.append(wardhouse.window_column(row.concept, row.concept, aggregate, 1)) %}
+{% endfor %}
 
 -- An order says what was planned, not what dose ran.
-given as (
+with given as (
     select
+        treatments.site,
         treatments.stay_id,
-        numbered.position,
+        treatments.concept,
         treatments.start_minute,
         treatments.value,
-        numbered.scale,
+        concepts.scale,
         greatest(treatments.end_minute, treatments.start_minute + 1) as end_minute
     from {{ wardhouse.current_rows(ref("treatments")) }} as treatments
-    inner join numbered on treatments.concept = numbered.concept
-    where not treatments.is_order or numbered.scale = 'flag'
+    inner join {{ ref("core_concepts") }} as concepts on treatments.concept = concepts.concept
+    where not treatments.is_order or concepts.scale = 'flag'
 ),
 
 running as (
-    {{ wardhouse.summed_rates("(select * from given where scale = 'rate')", "stay_id, position") }}
+    {{ wardhouse.summed_rates(
+        "(select * from given where scale = 'rate')", "site, stay_id, concept"
+    ) }}
 ),
 
 intervals as (
@@ -45,49 +43,45 @@ given_by_hour as (
     where end_minute > 0
 ),
 
-hour_values as materialized (
+charted as (
     select
-        measurements.stay_id,
-        numbered.position,
-        measurements.minute // 60 as hour,
-        measurements.value
-    from {{ wardhouse.current_rows(ref("measurements")) }} as measurements
-    inner join numbered on measurements.concept = numbered.concept
-    -- Code status goes on after the stay, even within its last hour.
-    inner join {{ wardhouse.current_rows(ref("stays")) }} as stays
-        on measurements.stay_id = stays.stay_id and measurements.minute <= stays.observed_minutes
-    where measurements.minute >= 0 and measurements.revised_minute is null
+        site,
+        stay_id,
+        concept,
+        minute,
+        revised_minute,
+        value
+    from {{ wardhouse.current_rows(ref("measurements")) }}
     union all
     select
+        site,
         stay_id,
-        position,
-        hour,
+        concept,
+        hour * 60 as minute,
+        null as revised_minute,
         if(scale = 'amount', value * minutes / (end_minute - start_minute), value) as value
     from given_by_hour
+    where value is not null
 ),
 
-{% for group in groups %}
-    {% set first = loop.index0 * (groups[0] | length) + 1 %}
-    group_{{ loop.index }} as (
-        select
-            {% for each in group %}
-                {% set aggregate = hourly_aggregate.get(each.scale, "max") %}
-                {% set own = "if(position = " ~ (first + loop.index0) ~ ", value, null)" %}
-                {% set value = aggregate ~ "(" ~ own ~ ")" %}
-                {# The last digit of a sum depends on the order in which threads finish. #}
-                {{ "round(" ~ value ~ ", 8)" if aggregate == "sum" else value }}
-                    as "{{ each.concept }}",
-            {% endfor %}
-            stay_id,
-            hour
-        from hour_values
-        where position between {{ first }} and {{ first + group | length - 1 }}
-        group by stay_id, hour
-    ){{ "," if not loop.last }}
-{% endfor %}
+-- Code status goes on after the stay, even within its last hour.
+in_stay as (
+    select charted.*
+    from charted
+    inner join {{ wardhouse.current_rows(ref("stays")) }} as stays
+        on charted.stay_id = stays.stay_id and charted.minute <= stays.observed_minutes
+),
 
-select *
-from {{ wardhouse.current_rows(ref("stay_hours")) }}
-{% for group in groups %}
-    left join group_{{ loop.index }} using (stay_id, hour)
-{% endfor %}
+ends_of_hours as (
+    select
+        *,
+        hour * 60 + 60 as prediction_minute
+    from {{ wardhouse.current_rows(ref("stay_hours")) }}
+)
+
+select * exclude (prediction_minute)
+from (
+    {{ wardhouse.with_windows(
+        "ends_of_hours", columns, wardhouse.as_records("in_stay", hindsight=true)
+    ) }}
+) as swept

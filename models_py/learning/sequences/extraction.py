@@ -11,6 +11,7 @@ from models_py.base.macros import load_macros
 from models_py.base.scratch import Scratch
 from models_py.learning.sequences.channels import Channels
 from models_py.learning.sequences.file import Sequences, step_type
+from models_py.warehouse.point_in_time import limit_to_stays
 from models_py.warehouse.store import Store
 
 STEPS_AT_ONCE = 100_000
@@ -66,19 +67,17 @@ def _block(store: Store, plan: pd.DataFrame, channels: Channels) -> np.ndarray:
     hour = np.arange(len(sequence)) - _starts(plan)[sequence]
     minute = plan["first_minute"].to_numpy()[sequence] + 60 * hour
     block = np.zeros(len(sequence), step_type(len(channels.names)))
+    steps = plan[["site", "stay_id"]].iloc[sequence].assign(prediction_minute=minute)
     carried = len(channels.carried)
     if carried:
-        spans = _spans(store, plan, channels)
-        last = _last_in_view(spans, plan, sequence, carried)
-        value, measured = (
-            np.append(spans[name], np.float32("nan")) for name in ("value", "minute")
-        )
-        block["value"][:, :carried] = value[last]
-        age = (minute[:, None] - measured[last]) / 60
-        block["age"][:, :carried] = np.minimum(age, OLDEST_HOURS)
+        value, age = _last_values(store, steps, channels)
+        # A sequence starts with what its first window holds, and nothing older.
+        is_too_old = age > (hour + channels.window_hours + channels.lag_hours)[:, None]
+        block["value"][:, :carried] = np.where(is_too_old, np.nan, value)
+        block["age"][:, :carried] = np.where(is_too_old, np.nan, np.minimum(age, OLDEST_HOURS))
     if channels.windowed:
         windows = store.features_at(
-            plan[["site", "stay_id"]].iloc[sequence].assign(prediction_minute=minute),
+            steps,
             concepts=list(dict.fromkeys(channels.windowed.values())),
             windows=[1, channels.window_hours],
             lag_hours=channels.lag_hours,
@@ -91,38 +90,19 @@ def _block(store: Store, plan: pd.DataFrame, channels: Channels) -> np.ndarray:
     return block
 
 
-def _spans(store: Store, plan: pd.DataFrame, channels: Channels) -> dict[str, np.ndarray]:
+def _last_values(store: Store, steps: pd.DataFrame, channels: Channels) -> list[np.ndarray]:
+    """By step and carried channel: the last value known, and the hours since it was taken."""
     # A connection for each part, or DuckDB's cache would grow to the size of the tables.
     with store.reading(["core.measurements", "derived.measurements"]) as connection:
-        connection.register("sequences_asked", plan.assign(sequence=plan.index.astype("int32")))
-        stays = plan["stay_id"].tolist()
-        limits = {"site": plan["site"].iloc[0], "first_stay": stays[0], "last_stay": stays[-1]}
-        for name, value in limits.items():
-            connection.execute(f"set variable {name} = ?", [value])
-        query = load_macros(connection).value_spans(
-            "sequences_asked", channels.carried, channels.window_hours, channels.lag_hours
-        )
-        table = connection.sql(query).to_arrow_table()
-    return {name: table[name].to_numpy() for name in table.column_names}
-
-
-def _last_in_view(
-    spans: dict[str, np.ndarray], plan: pd.DataFrame, sequence: np.ndarray, channels: int
-) -> np.ndarray:
-    """By step and channel, the number of the last span that covers it, or -1."""
-    owner, channel = spans["sequence"], spans["position"] - 1
-    first = _starts(plan)[owner] + spans["from_step"]
-    lasts = spans["until_step"] == plan["steps"].to_numpy()[owner]
-    number = np.arange(len(owner), dtype="int32")
-
-    last = np.full((len(sequence), channels), -1, dtype="int32")
-    np.maximum.at(last, (first[lasts], channel[lasts]), number[lasts])
-    np.maximum.accumulate(last, out=last)
-    last[last < np.searchsorted(owner, sequence)[:, None]] = -1  # another stay's
-
-    # Once a value is revised, the one before it is in view again, so it cannot be carried.
-    lengths = (spans["until_step"] - spans["from_step"])[~lasts]
-    revised = np.repeat(number[~lasts], lengths)
-    later = np.arange(len(revised)) - np.repeat(lengths.cumsum() - lengths, lengths)
-    np.maximum.at(last, (first[revised] + later, channel[revised]), revised)
-    return last
+        connection.register("steps", steps.assign(step=np.arange(len(steps))))
+        limit_to_stays(connection, steps)
+        macros = load_macros(connection)
+        ever = macros.longer_than_any_stay()
+        columns = [
+            macros.window_column(f"{aggregate} {concept}", concept, aggregate, ever, channels.lag_hours)
+            for aggregate in ("last", "since")
+            for concept in channels.carried
+        ]
+        query = macros.with_windows("steps", columns, macros.as_records(macros.all_values()), "float")
+        swept = connection.sql(query).to_arrow_table().sort_by("step")
+    return np.hsplit(np.column_stack([swept[column["name"]] for column in columns]), 2)

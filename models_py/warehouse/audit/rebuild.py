@@ -14,6 +14,7 @@ from models_py.warehouse.audit.files import without_files
 from models_py.warehouse.audit.past import CUT_TABLES, cut_cohort
 from models_py.warehouse.audit.recipe import TaskRecipe
 from models_py.warehouse.store import BATCH_ROWS
+from models_py.warehouse.windows import add_window_functions
 
 # Unlike a full disk or memory, these say that the SQL cannot run on the past alone.
 CANNOT_RUN = (duckdb.ProgrammingError, duckdb.DataError, duckdb.PermissionException)
@@ -53,6 +54,7 @@ class Rebuild:
             "select getvariable('site'), current_database()"
         ).fetchall()
         with duckdb.connect(config=self.settings) as past:
+            add_window_functions(past)
             # dbt's SQL names its database, so the copy takes that name.
             past.execute(
                 f"""attach ':memory:' as {quoted(database)};
