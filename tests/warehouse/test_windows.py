@@ -1,5 +1,7 @@
 """Windows against a naive reference, on random values with late, tied and revised results."""
 
+import gc
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -72,7 +74,6 @@ def store_with(values, synthetic, home):
         (3, 60, 0, 2, [1, 7, 72], ""),
         (4, 15, 0, 1, [1, 7, 72], ""),
         (5, 60, 45, 0, [1, 7, 72], ""),
-        # Moments far apart let bins grow past an hour, unless hours are to be counted.
         (6, 1440, 15, 0, [12, 72], ""),
         (7, 1440, 15, 0, [12, 72], "count"),
         (8, 1440, 7, 4, [12, 72], "count"),
@@ -106,6 +107,81 @@ def test_windows_equal_a_naive_reference(
                     assert getattr(row, column) == pytest.approx(expected, abs=1e-4, nan_ok=True), (
                         column
                     )
+
+
+def random_treatments(generator, rows=90):
+    start = generator.integers(-20, 300, rows) * 15
+    return pd.DataFrame(
+        {
+            "site": "a",
+            "stay_id": generator.integers(1, 4, rows),
+            "concept": generator.choice(["norepinephrine", "furosemide"], rows),
+            "start_minute": start,
+            "end_minute": start + generator.choice([0, 15, 100, 900], rows),
+            "known_minute": start + generator.choice([0, 0, 200], rows),
+            "value": np.where(generator.random(rows) < 0.1, np.nan, generator.integers(1, 9, rows)),
+            "is_order": False,
+        }
+    )
+
+
+@pytest.mark.parametrize(("seed", "hours", "lag"), [(0, 1, 0), (1, 7, 0), (2, 72, 0), (3, 7, 2)])
+def test_treatments_equal_a_count_by_the_minute(synthetic, tmp_path, seed, hours, lag):
+    generator = np.random.default_rng(seed)
+    store = store_with(random_values(generator), synthetic, tmp_path)
+    treatments = random_treatments(generator)
+    with duckdb.connect(store.workspace.warehouse) as connection:
+        connection.execute("insert into core.treatments by name from treatments")
+    minutes = generator.integers(-10, 400, 60) * 15 + generator.integers(2, size=60)
+    asked = pd.DataFrame({"site": "a", "stay_id": generator.integers(1, 4, 60), "minute": minutes})
+    found = store.features_at(asked, ["norepinephrine", "furosemide"], hours, lag_hours=lag)
+    treatments["stop"] = np.maximum(treatments.end_minute, treatments.start_minute + 1)
+    for row, given in zip(asked.itertuples(), found.iloc[:, 3:].to_numpy(), strict=True):
+        window = np.arange(-60 * hours, 0)[:, None] + row.minute - 60 * lag
+        known = treatments.query("stay_id == @row.stay_id and known_minute < @row.minute")
+        expected = []
+        for concept in ("norepinephrine", "furosemide"):
+            doses = known[known.concept == concept]
+            runs = (doses.start_minute.to_numpy() <= window) & (window < doses.stop.to_numpy())
+            rates = np.where(runs, doses.value, 0).sum(axis=1)[runs.any(axis=1)]
+            shares = runs.sum(axis=0) / (doses.stop - doses.start_minute)
+            amounts = (doses.value * shares)[(shares > 0) & (doses.end_minute < row.minute)]
+            if not runs.any():  # these stays' hospital reports no treatment
+                expected += [np.nan, np.nan]
+            elif concept == "norepinephrine":
+                expected += [len(rates) / 60, pd.Series(rates).max()]
+            else:
+                expected += [1, amounts.sum(skipna=False)]
+        assert list(given) == pytest.approx(expected, abs=1e-4, nan_ok=True)
+
+
+def test_a_year_in_one_window_equals_running_totals_in_any_order_of_rows(synthetic, tmp_path):
+    generator = np.random.default_rng(0)
+    minute = np.arange(0, 365 * 1440, 5)
+    value = pd.Series(generator.integers(-90, 90, len(minute)) / 10)
+    values = pd.DataFrame({"minute": minute, "known_minute": minute, "value": value})
+    values = values.assign(site="a", stay_id=1, concept="base_excess").sample(
+        frac=1, random_state=0
+    )
+    asked = pd.DataFrame({"site": "a", "stay_id": 1, "minute": minute[11::12] + 5})
+    found = store_with(values, synthetic, tmp_path).features_at(
+        asked, "base_excess", 9000, ["last", "mean", "min", "sum"]
+    )
+    expected = np.column_stack([value, value.expanding().mean(), value.cummin(), value.cumsum()])
+    np.testing.assert_allclose(found.iloc[:, 3:], expected[11::12], atol=1e-3)
+
+
+def test_two_connections_of_one_program_can_both_sweep(synthetic):
+    asked = synthetic.sql("from cohorts.mortality_24h order by all limit 3")
+    expected = synthetic.features_at(asked, "heart_rate", 24, ["max"])
+    batches = synthetic.sql_batches("from core.sites")
+    next(batches)  # its connection is the first, and stays open
+    with synthetic.reading([]):
+        batches.close()
+        gc.collect()
+        pd.testing.assert_frame_equal(
+            synthetic.features_at(asked, "heart_rate", 24, ["max"]), expected
+        )
 
 
 def test_features_at_equals_the_view_also_in_batches(synthetic, monkeypatch):

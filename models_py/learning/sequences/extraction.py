@@ -99,10 +99,14 @@ def _last_values(store: Store, steps: pd.DataFrame, channels: Channels) -> list[
         macros = load_macros(connection)
         ever = macros.longer_than_any_stay()
         columns = [
-            macros.window_column(f"{aggregate} {concept}", concept, aggregate, ever, channels.lag_hours)
+            macros.window_column(
+                f"{aggregate} {concept}", concept, aggregate, ever, channels.lag_hours
+            )
             for aggregate in ("last", "since")
             for concept in channels.carried
         ]
-        query = macros.with_windows("steps", columns, macros.as_records(macros.all_values()), "float")
+        query = macros.with_windows(
+            "steps", columns, macros.as_records(macros.all_values()), "float"
+        )
         swept = connection.sql(query).to_arrow_table().sort_by("step")
     return np.hsplit(np.column_stack([swept[column["name"]] for column in columns]), 2)

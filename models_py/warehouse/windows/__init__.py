@@ -16,7 +16,7 @@ PRECISIONS = {"float": "float32", "double": "float64"}
 
 
 def add_window_functions(connection: duckdb.DuckDBPyConnection) -> None:
-    parameters = [duckdb.sqltype(kind) for kind in ("varchar", "integer[]", RECORDS)]
+    parameters: list[Any] = [duckdb.sqltype(kind) for kind in ("varchar", "integer[]", RECORDS)]
     for kind, dtype in PRECISIONS.items():
         # A program's connections to one file share their functions.
         with suppress(duckdb.CatalogException):
