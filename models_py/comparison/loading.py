@@ -79,7 +79,13 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
         variables=variables,
         definitions=of_features,
         doubted_units=doubted_units,
-        score_gaps=read_score_gaps(store, [*scores, *features]),
+        score_gaps=read_score_gaps(
+            store,
+            [
+                *scores,
+                *(name for name, feature in feature_records.items() if feature.kind == "score"),
+            ],
+        ),
         rare_columns=rare_columns,
     )
 

@@ -32,6 +32,6 @@ class ScoreGap(NamedTuple):
 
 
 def read_score_gaps(store: Store, names: Collection[str]) -> list[ScoreGap]:
-    if not TABLES.issubset(store.relations()):
+    if not names or not TABLES.issubset(store.relations()):
         return []
     return [ScoreGap(**row) for row in store.sql_arrow(GAPS).to_pylist() if row["score"] in names]

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -141,7 +142,9 @@ def test_curves_name_their_units_and_synthetic_sites(bench):
 def test_a_failing_analysis_loses_no_other_and_its_error_stays_out_of_the_report(
     warehouse, monkeypatch
 ):
-    monkeypatch.setattr(effects, "run", lambda bench: float("Mrs Smith"))
+    monkeypatch.setattr(
+        effects, "EFFECTS", replace(effects.EFFECTS, run=lambda _: float("Mrs Smith"))
+    )
     home = warehouse(site("a", 300), site("b", 300))
     options = {"answer": False, "holdout": True, "analyses": ["effects", "decision_curve"]}
     settings = Settings("mortality", ["logistic"], ["local"], **options)

@@ -228,16 +228,9 @@ def test_a_sequence_model_travels(name, synthetic, changed, tmp_path, monkeypatc
 
     monkeypatch.setattr(export, "fit_portable", keep)
     monkeypatch.setattr(SequenceModel, "training", lambda self: Training(epochs=2))
-    without = unwanted(synthetic)
-    few = read_features(synthetic, TASK)
-    for unwanted_name in without:
-        del few[unwanted_name]
-    monkeypatch.setattr("models_py.comparison.loading.read_features", lambda *_: few)
-    settings = Settings(TASK, [name], sites=[HOME], holdout=True)
-    save(
-        export_model(synthetic, settings, without if name == "iread" else []),
-        tmp_path / "sent.json",
-    )
+    few = sorted(set(read_features(synthetic, TASK)) - set(unwanted(synthetic)))
+    settings = Settings(TASK, [name], sites=[HOME], features=few, holdout=True)
+    save(export_model(synthetic, settings), tmp_path / "sent.json")
     other, (portable, rows) = changed("drop schema features cascade"), kept[0]
     found = predict(other, load(tmp_path / "sent.json")[0], Use(sites=[HOME]))[0]["prediction"]
     assert found.to_numpy() == pytest.approx(portable.risk(rows.features), abs=1e-6)

@@ -48,6 +48,7 @@ def check_every_score_and_derived_concept(built, tmp_path):
     shutil.copy(built.workspace.warehouse, tmp_path)
     concepts = [*built.pandas("seeds.derived_concepts").concept, "insulin", "antibiotic"]
     with duckdb.connect(tmp_path / "warehouse.duckdb") as connection:
+        add_window_functions(connection)
         query = load_macros(connection).feature_view(
             "cohorts.mortality_24h", concepts, 24, scores=list(built.pandas("seeds.scores").score)
         )
