@@ -20,33 +20,46 @@
 #}
 {% macro sofa_rises(suspicions, course, baseline, arrival=none) -%}
     {%- set parts = wardhouse.sofa_parts() -%}
-    with course_around as (
+    {#- SOFA can rise or recover only in an hour in which a part changes, and few hours do. #}
+    with changes as (
+        select *, max(hour) over (partition by site, stay_id) as last_hour
+        from {{ wardhouse.current_rows(course) }}
+        {{ "where hour >= 0" if baseline == "zero" }}
+        qualify hash({{ parts | join(", ") }})
+            is distinct from lag(hash({{ parts | join(", ") }})) over (partition by site, stay_id order by hour)
+    ),
+
+    levels as (
         select
-            site, stay_id, minute, hour, total,
-            level {{ "- min(level) over (partition by site, stay_id, minute order by hour)" if baseline != "zero" }} as rise
+            site,
+            stay_id,
+            hour as from_hour,
+            coalesce(lead(hour) over so_far - 1, last_hour) as to_hour,
+            coalesce(list_sum([{{ parts | join(", ") }}]), 0)::integer as total,
+            {%- if baseline == "organs_measured" %}
+            coalesce(list_sum([
+                {%- for part in parts %}
+                last_value({{ part }} ignore nulls) over so_far - first_value({{ part }} ignore nulls) over so_far,
+                {%- endfor %}
+            ]), 0) as level
+            {%- else %}
+            list_sum([{{ parts | join(", ") }}]) as level
+            {%- endif %}
+        from changes
+        window so_far as (partition by site, stay_id order by hour)
+    ),
+
+    course_around as (
+        select
+            suspected.site, suspected.stay_id, minute, total,
+            greatest(from_hour, suspected_hour - 48)::bigint as hour,
+            level {{ "- min(level) over (partition by suspected.site, suspected.stay_id, minute order by from_hour)" if baseline != "zero" }} as rise
         from (
-            select *, floor(minute / 60)::integer + unnest(range(-48, 25)) as hour
-            from (select distinct site, stay_id, minute from {{ suspicions }})
-        )
-        inner join (
-            select
-                site,
-                stay_id,
-                hour,
-                coalesce(list_sum([{{ parts | join(", ") }}]), 0)::integer as total,
-                {%- if baseline == "organs_measured" %}
-                coalesce(list_sum([
-                    {%- for part in parts %}
-                    last_value({{ part }} ignore nulls) over so_far - first_value({{ part }} ignore nulls) over so_far,
-                    {%- endfor %}
-                ]), 0) as level
-                {%- else %}
-                list_sum([{{ parts | join(", ") }}]) as level
-                {%- endif %}
-            from {{ wardhouse.current_rows(course) }}
-            {{ "where hour >= 0" if baseline == "zero" }}
-            window so_far as (partition by site, stay_id order by hour)
-        ) using (site, stay_id, hour)
+            select distinct site, stay_id, minute, floor(minute / 60)::integer as suspected_hour from {{ suspicions }}
+        ) as suspected
+        inner join levels
+            on suspected.site = levels.site and suspected.stay_id = levels.stay_id
+            and to_hour >= suspected_hour - 48 and from_hour <= suspected_hour + 24
     )
     select site, stay_id, minute, min(hour) * 60 as onset_minute, arg_min(total, hour) as sofa
     from course_around

@@ -11,6 +11,7 @@ from models_py.warehouse.audit.findings import AuditVerdict
 from models_py.warehouse.audit.look_ahead import audit_task
 from models_py.warehouse.audit.past import KNOWN_LATER
 from models_py.warehouse.store import Store
+from models_py.warehouse.windows import add_window_functions
 
 MODELS = PROJECT_ROOT / "dbt_project" / "models" / "features"
 TASKS = sorted(path.stem.removeprefix("features_") for path in MODELS.glob("features_*.sql"))

@@ -16,27 +16,27 @@ def windows_of_stays(
 
     `wanted` lists the columns in JSON, each as its concept's number, aggregate, hours and lag.
     """
-    layout, moments, charted = _layout(wanted[0].as_py()), _moments(minutes), _charted(records)
+    request, moments, charted = _request(wanted[0].as_py()), _moments(minutes), _charted(records)
     moment_counts, most_records = np.diff(moments.starts), np.diff(charted.starts).max()
     space = sweep.Space(
         records=np.zeros(most_records, sweep.RECORD),
-        series_ends=np.zeros(len(layout.columns), "int64"),
+        series_ends=np.zeros(len(request.columns), "int64"),
         tree=np.zeros((2 * moment_counts.max(), sweep.FIELDS)),
         to_sort=np.zeros(most_records, sweep.RECORD),
         slots=np.zeros((3, most_records), "int64"),
     )
-    size = len(moments.minutes) * layout.width
-    cells = sweep.Cells(np.zeros(size, dtype), has_value=np.zeros(size // 8 + 1, "uint8"))
-    sweep.sweep(moments, charted, layout, space, cells)
+    size = len(moments.minutes) * request.width
+    output = sweep.Output(np.zeros(size, dtype), has_value=np.zeros(size // 8 + 1, "uint8"))
+    sweep.sweep(moments, charted, request, space, output)
 
-    buffers = [pa.py_buffer(cells.has_value), pa.py_buffer(cells.values)]
+    buffers = [pa.py_buffer(output.has_value), pa.py_buffer(output.values)]
     values = pa.Array.from_buffers(pa.from_numpy_dtype(dtype), size, buffers)
-    columns = pa.LargeListArray.from_arrays(_starts(moment_counts.repeat(layout.width)), values)
-    return pa.LargeListArray.from_arrays(np.arange(len(minutes) + 1) * layout.width, columns)
+    columns = pa.LargeListArray.from_arrays(_starts(moment_counts.repeat(request.width)), values)
+    return pa.LargeListArray.from_arrays(np.arange(len(minutes) + 1) * request.width, columns)
 
 
 @cache
-def _layout(wanted: str) -> sweep.Layout:
+def _request(wanted: str) -> sweep.Request:
     listed = json.loads(wanted)
     windows = list(dict.fromkeys((hours * 60, lag * 60) for _, _, hours, lag in listed))
     concepts = 1 + max(concept for concept, *_ in listed)
@@ -44,7 +44,7 @@ def _layout(wanted: str) -> sweep.Layout:
     for column, (concept, aggregate, hours, lag) in enumerate(listed):
         window = windows.index((hours * 60, lag * 60))
         columns[concept, window, sweep.AGGREGATES.index(aggregate)] = column
-    return sweep.Layout(np.array(windows, "int64"), columns, len(listed))
+    return sweep.Request(np.array(windows, "int64"), columns, len(listed))
 
 
 def _moments(minutes: pa.ChunkedArray) -> sweep.Moments:

@@ -49,13 +49,13 @@ class Charted(NamedTuple):
     value: ndarray
 
 
-class Layout(NamedTuple):
+class Request(NamedTuple):
     windows: ndarray  # a row for each: its length and its lag
     columns: ndarray  # by concept, window and aggregate: the column that it fills, or -1
     width: int
 
 
-class Cells(NamedTuple):
+class Output(NamedTuple):
     """Each stay's columns end to end, and in each column its moments."""
 
     values: ndarray
@@ -84,35 +84,37 @@ class Window(NamedTuple):
 
 
 @compiled
-def sweep(moments: Moments, charted: Charted, layout: Layout, space: Space, cells: Cells) -> None:
+def sweep(
+    moments: Moments, charted: Charted, request: Request, space: Space, output: Output
+) -> None:
     for stay in range(len(moments.starts) - 1):
         first, stop = moments.starts[stay], moments.starts[stay + 1]
         _by_concept(charted, stay, space)
-        for concept in range(len(layout.columns)):
+        for concept in range(len(request.columns)):
             start = space.series_ends[concept - 1] if concept else 0
             if start == space.series_ends[concept]:
                 continue
             series = space.records[start : space.series_ends[concept]]
             _sort(series, len(series))
-            for number in range(len(layout.windows)):
+            for number in range(len(request.windows)):
                 window = Window(
-                    layout.windows[number, 0],
-                    layout.windows[number, 1],
-                    layout.columns[concept, number],
+                    request.windows[number, 0],
+                    request.windows[number, 1],
+                    request.columns[concept, number],
                     moments.minutes[first:stop],
                     moments.places[first:stop],
-                    first * layout.width,
+                    first * request.width,
                 )
                 if window.columns[GIVEN] >= 0:
-                    _treatments(series, window, space.slots, cells)
+                    _treatments(series, window, space.slots, output)
                     continue
                 for aggregate in range(COUNT):
                     if window.columns[aggregate] >= 0:
                         _summarise(series, window, space.tree)
-                        _write_summaries(series, window, space.tree, cells)
+                        _write_summaries(series, window, space.tree, output)
                         break
                 if window.columns[COUNT] >= 0 or window.columns[MEDIAN] >= 0:
-                    _counts_and_medians(series, window, space.to_sort, cells)
+                    _counts_and_medians(series, window, space.to_sort, output)
 
 
 @compiled
@@ -163,13 +165,13 @@ def _swap(one: np.record, other: np.record) -> None:
 
 
 @compiled
-def _write(cells: Cells, window: Window, aggregate: int, moment: int, value: float) -> None:
+def _write(output: Output, window: Window, aggregate: int, moment: int, value: float) -> None:
     """If that aggregate is wanted. NaN stands for unknown, and stays null."""
     if window.columns[aggregate] >= 0 and not np.isnan(value):
         column = window.first_cell + window.columns[aggregate] * len(window.times)
         cell = column + window.places[moment]
-        cells.values[cell] = value
-        cells.has_value[cell // 8] |= 1 << cell % 8
+        output.values[cell] = value
+        output.has_value[cell // 8] |= 1 << cell % 8
 
 
 @compiled
@@ -248,7 +250,7 @@ def _clear(tree: ndarray, node: int) -> None:
 
 
 @compiled
-def _write_summaries(series: ndarray, window: Window, tree: ndarray, cells: Cells) -> None:
+def _write_summaries(series: ndarray, window: Window, tree: ndarray, output: Output) -> None:
     for moment in range(len(window.times)):
         leaf = len(window.times) + moment
         n, total, minutes = tree[leaf, N], tree[leaf, TOTAL], tree[leaf, MINUTES]
@@ -270,11 +272,11 @@ def _write_summaries(series: ndarray, window: Window, tree: ndarray, cells: Cell
             (window.times[moment] - latest.minute) / 60,
         )
         for aggregate in range(COUNT):
-            _write(cells, window, aggregate, moment, by_aggregate[aggregate])
+            _write(output, window, aggregate, moment, by_aggregate[aggregate])
 
 
 @compiled
-def _counts_and_medians(series: ndarray, window: Window, to_sort: ndarray, cells: Cells) -> None:
+def _counts_and_medians(series: ndarray, window: Window, to_sort: ndarray, output: Output) -> None:
     """These cannot be merged from parts, so each window is read. `count` is of hours."""
     start = 0
     for moment in range(len(window.times)):
@@ -294,15 +296,15 @@ def _counts_and_medians(series: ndarray, window: Window, to_sort: ndarray, cells
                     hours += 1
                     next_hour += ((record.minute - next_hour) // 60 + 1) * 60
         if seen:
-            _write(cells, window, COUNT, moment, float(hours))
+            _write(output, window, COUNT, moment, float(hours))
         if seen and window.columns[MEDIAN] >= 0:
             _sort(to_sort, seen)
             median = (to_sort[(seen - 1) // 2].value + to_sort[seen // 2].value) / 2
-            _write(cells, window, MEDIAN, moment, median)
+            _write(output, window, MEDIAN, moment, median)
 
 
 @compiled
-def _treatments(series: ndarray, window: Window, slots: ndarray, cells: Cells) -> None:
+def _treatments(series: ndarray, window: Window, slots: ndarray, output: Output) -> None:
     """Treatments are clipped to the window. An amount is known only once all of it has run."""
     begun, in_view, running = slots[0], slots[1], slots[2]
     upcoming = begun_count = 0
@@ -331,7 +333,7 @@ def _treatments(series: ndarray, window: Window, slots: ndarray, cells: Cells) -
             continue
         minutes, peak = _time_and_peak(series, in_view[:seen], running, opens, closes)
         for aggregate, value in ((GIVEN, 1.0), (HOURS, minutes / 60), (MAX, peak), (SUM, amount)):
-            _write(cells, window, aggregate, moment, value)
+            _write(output, window, aggregate, moment, value)
 
 
 @compiled
