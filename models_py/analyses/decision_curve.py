@@ -12,6 +12,7 @@ from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report import curves as drawn
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.drawing import SOFT
+from models_py.base.errors import argument
 from models_py.comparison.metrics.alerts import net_benefit
 from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.predictions import RESULT_KEY, Key
@@ -23,7 +24,7 @@ READING = (
     "The threshold is the risk at which you would act: at 10%, one true alert is worth nine false "
     "ones. Net benefit is true alerts less false ones at that rate of exchange, for each "
     "prediction. A model helps at your threshold only where its curve is above both grey lines. "
-    "metrics.csv has intervals at the risks of --net-benefit-at."
+    "metrics.csv has intervals at the risks of {option}."
 )
 CAPTION = "Net benefit. The falling grey line is to treat all, and the level one to treat none."
 
@@ -34,17 +35,18 @@ def run(bench: Bench) -> Section:
         raise NotApplicable("no result was scored.")
     curves = drawn.curves_of(result)
     # Only at the bands' own edges: any other threshold could part a few patients from a band.
-    edges = {each.key: each.risks.floor[:-1][each.risks.floor[:-1] < 1] for each in curves}
+    edges = {curve.key: curve.risks.floor[:-1][curve.risks.floor[:-1] < 1] for curve in curves}
     tables = {
         key: benefits(rows, np.union1d(GRID, edges.get(key, [])))
         for key, rows in drawn.first_repeat(result, drawn.drawn_keys(result))
     }
-    shown = {key: tables[key][tables[key]["threshold"].isin(own)] for key, own in edges.items()}
+    shown = {key: tables[key][tables[key]["threshold"].isin(edges[key])] for key in edges}
     pictures = drawn.pictures(
         result, curves, partial(_draw, shown), "decision_curve", CAPTION, "Threshold", "Net benefit"
     )
     exact = pd.concat(tables, names=RESULT_KEY).reset_index(RESULT_KEY).reset_index(drop=True)
-    return Section(LABEL, [READING, *drawn.notes(result, curves), *pictures], {"curves": exact})
+    reading = READING.format(option=argument("net_benefit_at"))
+    return Section(LABEL, [reading, *drawn.notes(result, curves), *pictures], {"curves": exact})
 
 
 def benefits(rows: pd.DataFrame, thresholds: np.ndarray) -> pd.DataFrame:
@@ -56,6 +58,7 @@ def benefits(rows: pd.DataFrame, thresholds: np.ndarray) -> pd.DataFrame:
     tallies = table.groupby(["label", "prediction"], as_index=False).sum()
     scored = ScoredRows(tallies.assign(patient=0), 1, thresholds.tolist())
     values = [measure(np.ones((1, 1)))[0] for measure in net_benefit(scored).values()]
+    # The measures alternate: the model's at a threshold, then that of treating all.
     return pd.DataFrame(
         {"threshold": thresholds, "net_benefit": values[::2], "treat_all": values[1::2]}
     )

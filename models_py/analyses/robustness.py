@@ -42,8 +42,10 @@ def run(bench: Bench) -> Section:
         parts = [(model, np.intersect1d(sample, rows)) for model, rows in bench.behind(key)]
         folds = [(model, bench.rows(key.model)[rows]) for model, rows in parts if len(rows)]
         arguments.append((key, folds, settings.missing_draws, settings.seed))
-    found = bench.map(_measure, arguments, "Removing inputs")
-    at_random, one = (pd.concat(tables, ignore_index=True) for tables in zip(*found, strict=True))
+    by_result = bench.map(_measure, arguments, "Removing inputs")
+    at_random, one = (
+        pd.concat(tables, ignore_index=True) for tables in zip(*by_result, strict=True)
+    )
     labels = {key.model: result.models[key.model].label for key in keys}
     blocks: list = [
         "The fitted models are tested again, unchanged, with inputs removed. An input goes with "

@@ -41,7 +41,8 @@ def analyse(bench: Bench, survives_errors: bool = True) -> dict[str, Section]:
                 raise
             # The error may quote a patient's value, so it stays out of the report.
             note = f"The analysis {name} failed. failures.txt gives the cause."
-            bench.result.failures.append(Failure("", name, f"Analysis {name}: {format_exc()}"))
+            detail = f"Analysis {name}: {format_exc()}"
+            bench.result.failures.append(Failure(model="", step=name, detail=detail))
             bench.result.left_out.append(note)
             sections[name] = Section(analysis.label, [note])
     return sections

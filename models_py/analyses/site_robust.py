@@ -4,6 +4,7 @@ import pandas as pd
 
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.tables import Estimate
+from models_py.base.errors import argument
 from models_py.comparison.contrasts import plain_pooling_of
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
@@ -28,12 +29,14 @@ def robust_section(result: Result) -> dict[str, Section]:
     keys = [key for key in result.scored if plain_pooling_of(key)]
     lines = [_line(result, key) for key in keys if plain_pooling_of(key) in result.scored]
     if not lines:
-        advice = "To compare these methods with plain pooling, add leave_one_out to --strategies."
+        option = argument("strategies")
+        advice = f"To compare these methods with plain pooling, add leave_one_out to {option}."
         return {"site_robust": Section(HEADING, [advice])} if keys else {}
     table = pd.DataFrame(lines)
     if table["Wilcoxon p"].isna().all():
         table = table.drop(columns="Wilcoxon p")
-        note = "Wilcoxon's test needs five splits that differ, as from --holdout --repeats 5."
+        options = f"{argument('holdout', True)} {argument('repeats', 5)}"
+        note = f"Wilcoxon's test needs five splits that differ, as from {options}."
     else:
         note = ON_WILCOXON
     cells = table.fillna("no test")
@@ -42,15 +45,10 @@ def robust_section(result: Result) -> dict[str, Section]:
 
 def _line(result: Result, key: Key) -> dict:
     plain = key._replace(strategy=PLAIN_POOLING)
-    own = {"model": key.model, "test_site": key.test_site}
-    gain = _where(
-        result.differences,
-        **own,
-        strategy=key.strategy,
-        versus_strategy=plain.strategy,
-        metric=RANKING,
-    ).iloc[0]
-    tests = _where(result.tests, **own, across="splits", compares="strategy", test="wilcoxon")
+    scope = {"model": key.model, "test_site": key.test_site}
+    pair = {"strategy": key.strategy, "versus_strategy": plain.strategy}
+    gain = _where(result.differences, **scope, **pair, metric=RANKING).iloc[0]
+    tests = _where(result.tests, **scope, across="splits", compares="strategy", test="wilcoxon")
     is_pair = tests[["first", "second"]].isin([key.strategy, plain.strategy]).all(axis="columns")
     return {
         "Tested at": key.test_site,
@@ -59,7 +57,7 @@ def _line(result: Result, key: Key) -> dict:
         "Plain pooling": f"{result.scored[plain].estimates[RANKING][0]:.3f}",
         "With the method": f"{result.scored[key].estimates[RANKING][0]:.3f}",
         "Gain": Estimate(*gain[["difference", "ci_low", "ci_high"]]).text(3),
-        "Wilcoxon p": next((f"{p:.3g}" for p in tests.loc[is_pair, "p_value"]), None),
+        "Wilcoxon p": next(map("{:.3g}".format, tests.loc[is_pair, "p_value"]), None),
     }
 
 

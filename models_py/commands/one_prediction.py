@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pyarrow as pa
 from scipy.special import expit
 
@@ -46,7 +47,7 @@ def show_prediction(settings: Settings, row: str) -> None:
     print("\nThis is a patient's data. It describes the model, not what treatment would do.")
 
 
-def _text(value: object) -> str:
+def _text(value: str | float | None) -> str:
     if isinstance(value, str):
         return value
-    return "missing" if value is None or value != value else f"{value:.4g}"
+    return "missing" if pd.isna(value) else f"{value:.4g}"

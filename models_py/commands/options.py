@@ -11,7 +11,6 @@ from models_py.cluster import connect
 if TYPE_CHECKING:
     from models_py.comparison.workers import Jobs
 
-Task = Annotated[str, Option(help="A table in the features schema.")]
 Sites = Annotated[str | None, Option(help="Comma-separated.", show_default="all")]
 JobCount = Annotated[
     int | None, Option(min=1, help="Models fitted at once.", show_default="by cores and size")

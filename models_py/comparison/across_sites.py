@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
@@ -41,36 +41,26 @@ def summarise(
     scored: Mapping[Key, Scored], sites: set[str], distorted: Container[Key]
 ) -> pd.DataFrame:
     """Over all sources, with those of one test site averaged first; and source by source."""
-    scored = {
-        key: replace(
-            each,
-            resampled=each.resampled | {HEADLINE: each.resampled[headline_metric(key, distorted)]},
-        )
-        for key, each in scored.items()
-    }
-    groups: dict[tuple[str, str, str], dict[str, list[Scored]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    for key, each in scored.items():
+    # By model, strategy and source, then by test site: each result's resampled metrics.
+    groups: dict[tuple, dict[str, list[dict]]] = defaultdict(lambda: defaultdict(list))
+    outcome_patients = {}
+    for key, figures in scored.items():
         if key.test_site in sites:
-            groups[key.model, key.strategy, ANY_SOURCE][key.test_site].append(each)
-    for key, each in scored.items():
-        by_site = groups.get((key.model, key.strategy, ANY_SOURCE), {})
-        if key.test_site in sites and any(len(found) > 1 for found in by_site.values()):
-            groups[key.model, key.strategy, key.train_sites][key.test_site].append(each)
+            headline = {HEADLINE: figures.resampled[headline_metric(key, distorted)]}
+            outcome_patients[key.test_site] = figures.outcome_patients
+            for source in {ANY_SOURCE, key.train_sites}:
+                by_site = groups[key.model, key.strategy, source]
+                by_site[key.test_site].append(figures.resampled | headline)
 
     records: list[tuple] = []
-    for group, by_site in sorted(groups.items()):
-        if len(by_site) < 2:
+    for (model, strategy, source), by_site in sorted(groups.items()):
+        # Where each site has one source, the lines by source would repeat the line for any.
+        has_several = max(map(len, groups[model, strategy, ANY_SOURCE].values())) > 1
+        if len(by_site) < 2 or not (source == ANY_SOURCE or has_several):
             continue
-        name = (*group, joined(by_site))
+        name = (model, strategy, source, joined(by_site))
         means = {
-            metric: np.array(
-                [
-                    np.mean([each.resampled[metric] for each in found], axis=0)
-                    for found in by_site.values()
-                ]
-            )
+            metric: np.array([_mean(results, metric) for results in by_site.values()])
             for metric in (*COMPARED, HEADLINE)
         }
         records += [
@@ -79,7 +69,11 @@ def summarise(
         ]
         for metric in ("auroc", HEADLINE) if len(by_site) >= FEWEST_TO_POOL else ():
             aurocs = means[metric]
-            events, others = np.array([found[0].outcome_patients for found in by_site.values()]).T
+            events, others = np.array([outcome_patients[site] for site in by_site]).T
             pooled = pool_aurocs(aurocs[:, 0], events, others, np.nanvar(aurocs[:, 1:], axis=1))
             records.append((*name, metric, "random_effects", *astuple(pooled)))
     return pd.DataFrame(records, columns=SUMMARY_COLUMNS)
+
+
+def _mean(results: list[dict], metric: str) -> np.ndarray:
+    return np.mean([resampled[metric] for resampled in results], axis=0)

@@ -26,20 +26,20 @@ BY_CHANCE = 1e-6  # 20 pairs and no control
 TELLING_VALUES, TELLING_STAYS = 50, 5
 
 
-def with_copies(store: Store, sites: Sequence[Site], own_facts: pd.DataFrame) -> list[Site]:
+def with_copies(store: Store, sites: Sequence[Site], task_facts: pd.DataFrame) -> list[Site]:
     wholes = sorted({site.whole for site in sites if site.cohort_rows})
-    copies = find_copies(store, wholes, own_facts)
+    copies = find_copies(store, wholes, task_facts)
     return [replace(site, shares_stays_with=copies.get(site.whole, ())) for site in sites]
 
 
 def find_copies(
-    store: Store, sites: Sequence[str], own_facts: pd.DataFrame | None = None
+    store: Store, sites: Sequence[str], task_facts: pd.DataFrame | None = None
 ) -> dict[str, tuple[str, ...]]:
     """For each site, the others with which it evidently shares stays."""
     if len(sites) < 2:
         return dict.fromkeys(sites, ())
     with store.reading([]) as connection:
-        prints = read_prints(connection, sites, own_facts)
+        prints = read_prints(connection, sites, task_facts)
     return copies_among(prints, _folders(store))
 
 
@@ -71,23 +71,23 @@ def share_stays(first: Prints, second: Prints, is_one_folder: bool = False) -> b
 
     def alike(pairs: Pairs) -> tuple[int, int]:
         """How many pairs are alike, and how many of those are telling. All facts count as one."""
-        equal_facts, known_facts = (each.sum(axis=1) for each in _compared(facts, pairs))
-        equal, known = _compared(series, pairs)
-        share = equal_facts / np.maximum(known_facts, 1)
-        columns = known.sum(axis=1) + (known_facts > 0)
+        equal_facts, recorded_facts = (flags.sum(axis=1) for flags in _compared(facts, pairs))
+        equal, recorded = _compared(series, pairs)
+        share = equal_facts / np.maximum(recorded_facts, 1)
+        columns = recorded.sum(axis=1) + (recorded_facts > 0)
         is_alike = (equal.sum(axis=1) + share) / np.maximum(columns, 1) >= ALIKE_SHARE
         is_alike |= is_one_folder & (share == 1)
         is_telling = (equal * sizes[pairs[0]]).sum(axis=1) >= TELLING_VALUES
         return int(is_alike.sum()), int((is_alike & is_telling).sum())
 
     for pairs, controls in _pairings(first, second, facts, series):
-        found, telling = alike(pairs)
-        if found < TELLING_STAYS:
+        matches, telling = alike(pairs)
+        if matches < TELLING_STAYS:
             continue
         usual, usually_telling = alike(controls)
         if telling >= TELLING_STAYS and not usually_telling:
             return True
-        if bdtrc(found - 1, found + usual, 0.5) < BY_CHANCE:  # a sign test
+        if bdtrc(matches - 1, matches + usual, 0.5) < BY_CHANCE:  # sign test
             return True
     return False
 
@@ -95,8 +95,8 @@ def share_stays(first: Prints, second: Prints, is_one_folder: bool = False) -> b
 def _compared(hashes: np.ndarray, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     """By pair and column: whether the two are equal, and whether both are recorded."""
     one, other = hashes[pairs[0]], hashes[pairs[1]]
-    known = (one > 0) & (other > 0)
-    return known & (one == other), known
+    recorded = (one > 0) & (other > 0)
+    return recorded & (one == other), recorded
 
 
 def _pairings(
@@ -119,5 +119,6 @@ def _pairings(
 
 
 def _together(hashes: np.ndarray) -> np.ndarray:
+    """One hash a row. The sum wraps around, which costs no bit if the weights are odd."""
     weights = np.random.default_rng(0).integers(2**63, size=hashes.shape[1], dtype=np.uint64)
     return hashes @ (2 * weights + 1)

@@ -143,8 +143,8 @@ def _as_text(ids: pd.Series) -> pd.Series:
 
 def _in_order(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
     for name in settings.sites or ():
-        if name not in (known := set(frame["site"])):
-            raise unknown_name("site", name, known)
+        if name not in (sites := set(frame["site"])):
+            raise unknown_name("site", name, sites)
     chosen = frame[frame["site"].isin(settings.sites)] if settings.sites else frame
     return chosen.sort_values(ROW_KEY, ignore_index=True)
 
@@ -178,11 +178,8 @@ def _feature(name: str, column: pd.Series) -> pd.Series:
         return pd.Series(np.nan, column.index, dtype="float32")
     if pd.api.types.is_numeric_dtype(column):
         return pd.Series(as_numbers(name, pa.array(column)), column.index)
-    if not is_categorical and pd.api.types.infer_dtype(column) not in (
-        "string",
-        "mixed-integer",
-        "mixed",
-    ):
+    is_text = pd.api.types.infer_dtype(column) in ("string", "mixed-integer", "mixed")
+    if not is_categorical and not is_text:
         raise WardhouseError(
             f"'{name}' is {column.dtype}, and a feature is a number or text. "
             f"Convert it, or leave it out of {argument('features')}."

@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from models_py.base.errors import argument
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.sites import Site
 from models_py.comparison.task import Task
@@ -75,8 +76,8 @@ def _differing_features(task: Task) -> Iterator[str]:
 
 
 def _doubted_units(task: Task) -> Iterator[str]:
-    for site, own in groupby(task.doubted_units, key=lambda pair: pair[0]):
-        yield f"At {site}: {doubted_units_caution([concept for _, concept in own])}"
+    for site, pairs in groupby(task.doubted_units, key=lambda pair: pair[0]):
+        yield f"At {site}: {doubted_units_caution([concept for _, concept in pairs])}"
 
 
 def doubted_units_caution(concepts: Sequence[str]) -> str:
@@ -93,33 +94,25 @@ def _one_label(task: Task, sites: Sequence[Site]) -> Iterator[str]:
         if not site.part_of and np.ptp(labels[task.positions(site.name)]) == 0:
             yield (
                 f"Every row at {site.name} has the same label. If its outcome is not recorded, "
-                "leave it out with --sites: a model that pools sites learns from those rows."
+                f"leave it out with {argument('sites')}: a model that pools sites learns from "
+                "those rows."
             )
 
 
 def _unmeasured(task: Task, settings: ComparisonOptions) -> Iterator[str]:
     tested, learnt = task.is_recorded, task.is_recorded.any()
     if not settings.cross_fits:
-        split = task.splits[0]
-        learnt = task.recorded_in({"": np.flatnonzero(split.may_train & ~split.is_tested)}).any()
-        tested = task.recorded_in(
-            {
-                site.name: own[split.is_tested[own]]
-                for site in task.sites
-                if split.is_tested[own := task.positions(site.name)].any()
-            }
-        )
+        training = np.flatnonzero(task.splits[0].may_train & ~task.splits[0].is_tested)
+        learnt = task.recorded_in({"training": training}).any()
+        by_site = {site.name: task.tested_positions(site.name) for site in task.sites}
+        tested = task.recorded_in({site: rows for site, rows in by_site.items() if len(rows)})
     if unused := unmeasured_concepts(learnt, task.records):
         yield f"No training row has a value of {first_names(unused)}, so no model learns from them."
-    lacking = {
-        str(site): concepts
-        for site, own in tested.iterrows()
-        if (
-            concepts := [
-                each for each in unmeasured_concepts(own, task.records) if each not in unused
-            ]
-        )
-    }
+    lacking = {}
+    for site, is_recorded in tested.iterrows():
+        unmeasured = unmeasured_concepts(is_recorded, task.records)
+        if concepts := [concept for concept in unmeasured if concept not in unused]:
+            lacking[str(site)] = concepts
     worst_first = sorted(lacking, key=lambda site: -len(lacking[site]))
     for site in worst_first[:MOST_SITES]:
         yield lacking_caution(site, lacking[site])

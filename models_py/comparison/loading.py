@@ -14,7 +14,7 @@ from models_py.comparison.preparing import apply_stay_options, chosen_features, 
 from models_py.comparison.rare import remove_rare_levels
 from models_py.comparison.reading import ROW_KEY, read_rows
 from models_py.comparison.sites import Site
-from models_py.comparison.stay_prints import own_facts
+from models_py.comparison.stay_prints import task_facts
 from models_py.comparison.task import Task
 from models_py.learning.sequences.channels import Channels, channels_of
 from models_py.learning.sequences.extraction import extract
@@ -58,7 +58,7 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
             table[kept].reset_index(drop=True) for table in (rows, scores, wholes)
         )
     features = columns.arranged(kept.to_numpy())
-    sites = with_copies(store, sites, own_facts(wholes, features, feature_records))
+    sites = with_copies(store, sites, task_facts(wholes, features, feature_records))
     rare_columns = remove_rare_levels(features, wholes)
     if not builds.equals(_builds(store, settings)):
         raise WardhouseError("The warehouse was rebuilt while it was being read. Run this again.")

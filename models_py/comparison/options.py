@@ -69,8 +69,7 @@ class ComparisonOptions(ScoringOptions, FitOptions, SplitOptions):
     task: str = option(MISSING, "A table in the features schema, such as mortality_24h.")
     # Names, or each name with the settings that differ from its defaults.
     models: Sequence[str] | Mapping[str, Mapping[str, Any]] = option(
-        ("logistic", "ebm", "xgboost"),
-        f"By name, {OR_OWN}.",
+        ("logistic", "ebm", "xgboost"), f"By name, {OR_OWN}."
     )
     strategies: Sequence[str] = option(
         ("local", "external", "pooled", "leave_one_out"),
@@ -139,14 +138,6 @@ class ComparisonOptions(ScoringOptions, FitOptions, SplitOptions):
 
     def record(self) -> dict:
         values = {declared.name: getattr(self, declared.name) for declared in fields(self)}
-        return (
-            {"task": self.task}
-            | values
-            | {
-                "models": list(self.models),
-                "model_settings": self.model_settings,
-                "estimators": {
-                    name: repr(estimator) for name, estimator in self.estimators.items()
-                },
-            }
-        )
+        estimators = {name: repr(estimator) for name, estimator in self.estimators.items()}
+        models = {"models": list(self.models), "model_settings": self.model_settings}
+        return {"task": self.task} | values | models | {"estimators": estimators}

@@ -22,11 +22,11 @@ LIBRARIES = (
 
 
 def versions() -> dict[str, str]:
-    found = {"python": platform.python_version()}
+    by_name = {"python": platform.python_version()}
     for name in (*LIBRARIES, "xgboost", "xgboost-cpu"):
         with suppress(PackageNotFoundError):
-            found[name.removesuffix("-cpu")] = version(name)
-    return found
+            by_name[name.removesuffix("-cpu")] = version(name)
+    return by_name
 
 
 def data_fingerprint(task: Task) -> str:

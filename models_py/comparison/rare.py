@@ -22,7 +22,7 @@ def merged(values: pd.Series, common: Collection[str]) -> pd.Series:
     """A categorical column with its other levels as one. Gaps stay gaps."""
     levels = values.cat.categories
     names = pd.Categorical(levels.where(levels.isin(common), RARE))
-    codes = np.append(names.codes, -1)[values.cat.codes]
+    codes = np.append(names.codes, -1)[values.cat.codes]  # a gap's code is -1: the last
     return pd.Series(pd.Categorical.from_codes(codes, dtype=names.dtype), values.index)
 
 

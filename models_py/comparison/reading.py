@@ -53,14 +53,14 @@ def read_rows(
     for column in COHORT_COLUMNS:
         if column not in schema.names or column not in cohort.column_names:
             raise WardhouseError(f"{relation} and its cohort both need the column '{column}'.")
-    features = [each for each in schema if each.name in only]
+    features = [field for field in schema if field.name in only]
     table, numbers = _read(store, task, sites, features, len(cohort))
     _check_keys(relation, table, cohort)
     order = (
         table.select(ROW_KEY).append_column("row", [np.arange(len(table))]).sort_by(ORDER)["row"]
     )
     rows = checked_rows(relation, table.select(COHORT_COLUMNS).take(order), cohort.sort_by(ORDER))
-    names = [each.name for each in features]
+    names = [field.name for field in features]
     return rows, FeatureColumns(
         names, numbers, table.drop_columns(COHORT_COLUMNS), order.to_numpy()
     )
@@ -87,16 +87,16 @@ def _read(
     store: Store, task: str, sites: Sequence[str] | None, features: list[pa.Field], rows: int
 ) -> tuple[pa.Table, np.ndarray]:
     """The keys and texts; and the numbers, which go batch by batch to their one copy."""
-    numeric = [each for each in features if not is_text(each.type)]
-    others = [*COHORT_COLUMNS, *(each.name for each in features if is_text(each.type))]
+    numeric = [field for field in features if not is_text(field.type)]
+    others = [*COHORT_COLUMNS, *(field.name for field in features if is_text(field.type))]
     if is_beyond_memory(len(features) * rows) and numeric:
         numbers = mapped_matrix(store.workspace.cache / "features", (len(numeric), rows))
     else:
         numbers = np.empty((len(numeric), rows), dtype=np.float32)
-    columns = [*map(quoted, others)] + [
-        f"{quoted(each.name)}{'::float' * pa.types.is_float64(each.type)} as {quoted(each.name)}"
-        for each in numeric
-    ]
+    columns = [*map(quoted, others)]
+    for field in numeric:  # doubles are narrowed by DuckDB, so that each batch is half the size
+        cast = "::float" if pa.types.is_float64(field.type) else ""
+        columns.append(f"{quoted(field.name)}{cast} as {quoted(field.name)}")
     names = ", ".join(map(literal, sites or ()))
     where = f"where site in ({names})" if names else ""
     query = f"select {', '.join(columns)} from features.{quoted(task)} {where}"
@@ -107,8 +107,8 @@ def _read(
         parts.append(copy_of(batch, others))
         if end > rows:  # _check_keys reports it, with the full count
             continue
-        for values, each in zip(numbers[:, start:end], numeric, strict=True):
-            values[:] = as_numbers(f"features.{task}.{each.name}", batch[each.name])
+        for values, field in zip(numbers[:, start:end], numeric, strict=True):
+            values[:] = as_numbers(f"features.{task}.{field.name}", batch[field.name])
             release(values)
     return pa.concat_tables(parts), numbers
 
@@ -125,20 +125,18 @@ def _check_keys(relation: str, table: pa.Table, cohort: pa.Table) -> None:
 
 
 def _check_rows(relation: str, rows: pd.DataFrame, cohort: pa.Table) -> None:
-    problems = {
-        "a label other than 0 or 1": ~rows["label"].isin([0, 1]),
-        "two rows for one stay and prediction minute": rows.duplicated(ROW_KEY),
-        "a row that its cohort lacks": (rows[ROW_KEY] != cohort.select(ROW_KEY).to_pandas()).any(
-            axis="columns"
-        ),
-    }
+    def refuse(is_wrong: pd.Series, problem: str) -> None:
+        if is_wrong.any():
+            site = rows.loc[is_wrong, "site"].iloc[0]
+            raise WardhouseError(f"{relation} has {problem} at site '{site}'.")
+
+    refuse(~rows["label"].isin([0, 1]), "a label other than 0 or 1")
+    refuse(rows.duplicated(ROW_KEY), "two rows for one stay and prediction minute")
+    differs = rows[ROW_KEY] != cohort.select(ROW_KEY).to_pandas()
+    refuse(differs.any(axis="columns"), "a row that its cohort lacks")
     if "sampling_weight" in rows:
         is_valid = rows["sampling_weight"].between(0, np.inf, inclusive="neither")
-        problems["a sampling_weight that is not a positive number"] = ~is_valid
-    for problem, found in problems.items():
-        if found.any():
-            site = rows.loc[found, "site"].iloc[0]
-            raise WardhouseError(f"{relation} has {problem} at site '{site}'.")
+        refuse(~is_valid, "a sampling_weight that is not a positive number")
 
 
 def as_numbers(name: str, column: pa.Array) -> np.ndarray:

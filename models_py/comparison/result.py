@@ -85,9 +85,9 @@ def compute(
     distorted = fold_effects(scored, plan)
     metrics, splits = _metric_table(scored, task, plan), split_table(scored)
     failed = dict.fromkeys(
-        f"{each.model} could not be fitted on {each.step}, so results that need it are missing. "
-        "failures.txt gives the cause."
-        for each in fitting.failures
+        f"{failure.model} could not be fitted on {failure.step}, so results that need it are "
+        "missing. failures.txt gives the cause."
+        for failure in fitting.failures
     )
     return Result(
         settings=settings,
@@ -111,15 +111,15 @@ def compute(
 
 def _metric_table(scored: Mapping[Key, Scored], task: Task, plan: Plan) -> pd.DataFrame:
     records = [
-        (*key, name, *numbers, each.n, each.n_positive)
-        for key, each in scored.items()
-        for name, numbers in each.estimates.items()
+        (*key, name, *numbers, figures.n, figures.n_positive)
+        for key, figures in scored.items()
+        for name, numbers in figures.estimates.items()
     ]
     table = pd.DataFrame(records, columns=METRIC_COLUMNS)
     if definitions := task.label_definitions:
         trained_on = {
-            joined(each.train_sites): joined(sorted({definitions[s] for s in each.train_sites}))
-            for each in plan.comparisons
+            joined(sites): joined(sorted({definitions[site] for site in sites}))
+            for sites in (comparison.train_sites for comparison in plan.comparisons)
         }
         table["label_definition"] = table["test_site"].map(definitions)
         table["train_label_definition"] = table["train_sites"].map(trained_on)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -114,4 +115,4 @@ def _alert_counts(rows: ScoredRows) -> list[int]:
     if rows.alert is None:
         return []
     tables = [rows.table] if rows.stays is None else [rows.table, rows.stays.table]
-    return [n for table in tables for n in table.groupby(["label", "alert"])["patient"].nunique()]
+    return [*chain(*(table.groupby(["label", "alert"])["patient"].nunique() for table in tables))]

@@ -18,8 +18,8 @@ TESTED_METRICS = ["auroc", MODEL_LOSS, SOURCE_LOSS, COMPARATIVE_LOSS]
 def split_table(scored: Mapping[Key, Scored]) -> pd.DataFrame:
     records = [
         (*key, metric, repeat, split, value)
-        for key, each in scored.items()
-        for metric, values in each.by_split.items()
+        for key, figures in scored.items()
+        for metric, values in figures.by_split.items()
         for (repeat, split), value in np.ndenumerate(values)
     ]
     return pd.DataFrame(records, columns=SPLIT_COLUMNS)

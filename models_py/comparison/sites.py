@@ -63,7 +63,7 @@ def joined(names: Iterable[str]) -> str:
     return "+".join(names)
 
 
-def separated(text: str, known: Iterable[str]) -> list[str]:
+def separated(text: str, site_names: Iterable[str]) -> list[str]:
     """The names that were joined. One may itself hold a plus, as A+E does."""
-    names = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    names = "|".join(map(re.escape, sorted(site_names, key=len, reverse=True)))
     return re.findall(rf"({names})(?:\+|$)", text)

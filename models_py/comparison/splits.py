@@ -28,8 +28,8 @@ def patient_fold(seed: int | str, database: str, patient_id: str, folds: int) ->
 
 def hashed_folds(rows: pd.DataFrame, seed: int | str, folds: int) -> np.ndarray:
     people = rows.drop_duplicates("patient").sort_values("patient")
-    each = zip(people["database"], people["patient_id"], strict=True)
-    fold = [patient_fold(seed, database, patient_id, folds) for database, patient_id in each]
+    ids = zip(people["database"], people["patient_id"], strict=True)
+    fold = [patient_fold(seed, database, patient_id, folds) for database, patient_id in ids]
     return np.array(fold, dtype=np.int32)[rows["patient"]]
 
 
@@ -41,17 +41,17 @@ def make_splits(rows: pd.DataFrame, settings: ComparisonOptions) -> list[Split]:
     seeds = range(settings.seed, settings.seed + settings.repeats)
     folds = [hashed_folds(rows, seed, settings.folds) for seed in seeds]
     if settings.five_by_five:
-        part = rows["part"].to_numpy()
-        return [Split(folds[0], folds[0] == 0, part != each) for each in range(PARTS)]
+        parts = rows["part"].to_numpy()
+        return [Split(folds[0], folds[0] == 0, parts != part) for part in range(PARTS)]
     return [Split(fold, fold == 0 if settings.holdout else everyone, everyone) for fold in folds]
 
 
 def evaluations(predictions: pd.DataFrame, settings: ComparisonOptions) -> list[np.ndarray]:
     """The sets of one repeat's test rows that count as separate measurements."""
     if settings.five_by_five:
-        return [predictions["part"].to_numpy() != each for each in range(PARTS)]
+        return [predictions["part"].to_numpy() != part for part in range(PARTS)]
     folds = range(settings.folds if settings.cross_fits else 1)
-    return [predictions["fold"].to_numpy() == each for each in folds]
+    return [predictions["fold"].to_numpy() == fold for fold in folds]
 
 
 def _by_period(rows: pd.DataFrame, first_year: int) -> Split:
@@ -59,4 +59,4 @@ def _by_period(rows: pd.DataFrame, first_year: int) -> Split:
     year, patient = rows["admission_year"].to_numpy(dtype=float), rows["patient"].to_numpy()
     is_tested = year >= first_year
     may_train = (year < first_year) & ~np.isin(patient, patient[is_tested])
-    return Split(np.where(is_tested, 0, 1), is_tested, may_train)
+    return Split(fold=np.where(is_tested, 0, 1), is_tested=is_tested, may_train=may_train)

@@ -27,7 +27,8 @@ CONCEPTS = f"""
     select distinct concept from held
     qualify row_number() over (partition by site order by row_count desc, concept)
         <= {CONCEPTS_A_SITE}"""
-# Without their times, which another mapping or format may round differently.
+# Without their times, which another mapping or format may round differently. A sum of hashes
+# ignores their order; it is brought under 2^63, and 1 is added as 0 stands for nothing recorded.
 FIRST_DAY = """
     select
         stay_id,
@@ -50,14 +51,14 @@ class Prints:
 
 
 def read_prints(
-    connection: Connection, sites: Sequence[str], own_facts: pd.DataFrame | None = None
+    connection: Connection, sites: Sequence[str], task_facts: pd.DataFrame | None = None
 ) -> dict[str, Prints]:
-    """`own_facts` has further facts, by site and stay."""
+    """`task_facts` has further facts, by site and stay."""
     concepts = []
     if has_table(connection, "core.measurements"):
-        found = connection.execute(CONCEPTS, {"sites": list(sites)}).fetchall()
-        concepts = sorted(concept for (concept,) in found)
-    return {site: _read(connection, site, concepts, own_facts) for site in sites}
+        records = connection.execute(CONCEPTS, {"sites": list(sites)}).fetchall()
+        concepts = sorted(concept for (concept,) in records)
+    return {site: _read(connection, site, concepts, task_facts) for site in sites}
 
 
 def frame_prints(rows: pd.DataFrame, features: pd.DataFrame) -> dict[str, Prints]:
@@ -74,7 +75,7 @@ def frame_prints(rows: pd.DataFrame, features: pd.DataFrame) -> dict[str, Prints
     }
 
 
-def own_facts(rows: pd.DataFrame, features: pd.DataFrame, records: FeatureRecords) -> pd.DataFrame:
+def task_facts(rows: pd.DataFrame, features: pd.DataFrame, records: FeatureRecords) -> pd.DataFrame:
     """Of each stay's first row, the features that no measurement stands for."""
     first = np.flatnonzero(~rows.duplicated(["site", "stay_id"]))
     names = [name for name in features.columns if not records[name].is_window and name not in FACTS]
@@ -87,13 +88,13 @@ def own_facts(rows: pd.DataFrame, features: pd.DataFrame, records: FeatureRecord
 
 
 def _read(
-    connection: Connection, site: str, concepts: list[str], own_facts: pd.DataFrame | None
+    connection: Connection, site: str, concepts: list[str], task_facts: pd.DataFrame | None
 ) -> Prints:
     names = "|".join(["site", "stay_id", "source_stay_id", *FACTS])
     query = f"select columns('^({names})$') from core.stays where site = ? order by stay_id"
     stays = connection.execute(query, [site]).df()
-    if own_facts is not None:
-        stays = stays.merge(own_facts, how="left", on=["site", "stay_id"])
+    if task_facts is not None:
+        stays = stays.merge(task_facts, how="left", on=["site", "stay_id"])
     facts = stays.drop(columns=["site", "stay_id", "source_stay_id"], errors="ignore")
     hashes = np.zeros(facts.shape, np.uint64)
     for place, (_, values) in enumerate(facts.items()):
@@ -101,11 +102,11 @@ def _read(
     series = np.zeros((len(stays), len(concepts)), np.uint64)
     sizes = np.zeros(series.shape, np.int32)
     if concepts:
-        found = connection.execute(FIRST_DAY, {"site": site, "concepts": concepts}).fetchnumpy()
-        row = pd.Index(stays["stay_id"]).get_indexer(pd.Index(found["stay_id"]))
-        known = row >= 0
-        at = row[known], found["place"][known]
-        series[at], sizes[at] = found["digest"][known], found["size"][known]
+        first_day = connection.execute(FIRST_DAY, {"site": site, "concepts": concepts}).fetchnumpy()
+        row = pd.Index(stays["stay_id"]).get_indexer(pd.Index(first_day["stay_id"]))
+        has_stay = row >= 0
+        at = row[has_stay], first_day["place"][has_stay]
+        series[at], sizes[at] = first_day["digest"][has_stay], first_day["size"][has_stay]
     return Prints(_hashed(stays.get("source_stay_id", stays["stay_id"])), hashes, series, sizes)
 
 
@@ -113,4 +114,5 @@ def _hashed(values: pd.Series) -> np.ndarray:
     if pd.api.types.is_numeric_dtype(values):  # whole numbers are floats at a site with gaps
         values = values.astype(float)
     hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
+    # Odd, so that no value is taken for the 0 of a gap.
     return np.where(values.isna(), np.uint64(0), hashes | np.uint64(1))

@@ -61,6 +61,7 @@ class ClusterWorkers:
     task: Task
 
     def run(self, calls: Iterable[tuple], in_order: bool = True) -> Iterator:
+        # A result that comes before its turn waits in `early`. In any order, it is always its turn.
         early, turn = {}, 0
         limited = ((_limited, (1, *call)) for call in calls)
         for position, result in self.cluster.run(limited, self._shared):

@@ -47,12 +47,12 @@ class Study(Block):
             if unknown := table.databases() - set(self.databases):
                 raise ValueError(unknown_name("database", min(unknown), self.databases))
         sources = [table.source for table in self.quoted]
-        if unknown := {name for each in self.cautions for name in each.quoted} - set(sources):
+        if unknown := {name for caution in self.cautions for name in caution.quoted} - set(sources):
             raise ValueError(unknown_name("quoted source", min(unknown), sources))
         return self
 
     def cautions_for(self, task: str) -> list[str]:
-        return [each.text for each in self.cautions if each.tasks is None or task in each.tasks]
+        return [note.text for note in self.cautions if note.tasks is None or task in note.tasks]
 
 
 def read_study(path: Path) -> Study:
@@ -99,13 +99,13 @@ def plan_runs(
     return runs
 
 
-def _settings(study: Study, own: Choices, quick: bool) -> Settings:
-    chosen = _typed(study.settings | {key: own[key] for key in own if key != "quick"})
+def _settings(study: Study, run: Choices, quick: bool) -> Settings:
+    chosen = _typed(study.settings | {key: run[key] for key in run if key != "quick"})
     if quick:
         chosen |= {"tune": None, "repeats": 1}
         if chosen.pop("five_by_five", False):
             chosen["holdout"] = True
-        chosen |= _typed(study.quick | own.get("quick", {}))
+        chosen |= _typed(study.quick | run.get("quick", {}))
     return Settings(**chosen)
 
 

@@ -53,7 +53,7 @@ def run_study(
     folder = Path(out or store.workspace.results / "studies" / default).expanduser().resolve()
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    build_tasks(store.workspace, (each.task for each in runs.values()))
+    build_tasks(store.workspace, (settings.task for settings in runs.values()))
 
     findings = {}
     for index, (run, settings) in enumerate(runs.items(), start=1):
@@ -62,7 +62,7 @@ def run_study(
     page = render_page(study, findings, standings(store, sites), quick, task)
     with replacing_in(folder, [EARLIER_PAGE]) as draft:
         (draft / PAGE).write_text(page, encoding="utf-8")
-    if not any(each.results for each in findings.values()):
+    if not any(findings[run].results for run in runs):
         raise WardhouseError(f"These sites support none of the runs. See {folder / PAGE}")
     return folder / PAGE
 
@@ -80,26 +80,34 @@ def _run(store: Store, settings: Settings, folder: Path, overwrite: bool, jobs: 
         return earlier
     with writing_to(folder):
         claim_folder(folder, overwrite)
-    found: list[Findings] = []
+    written: list[Findings] = []  # filled once the run has a result, even if it then fails
 
     def write_findings(result: Result, draft: Path) -> None:
-        found.append(Findings.of(result, key))
-        found[0].notes += notes
-        found[0].save(draft)
+        written.append(Findings.of(result, key))
+        written[0].notes += notes
+        written[0].save(draft)
 
     try:
-        evaluate(settings, store.workspace.home, folder, True, jobs, write_findings, task)
+        evaluate(
+            settings,
+            store.workspace.home,
+            folder,
+            overwrite=True,
+            jobs=jobs,
+            also_write=write_findings,
+            task=task,
+        )
     except (ClusterError, WriteError):
         raise
     except WardhouseError as reason:
-        if not found:  # else nothing could be scored, and the findings say why
+        if not written:  # else nothing could be scored, and the findings say why
             return _unsupported(settings, reason)
     if (kept := Findings.load(folder)) and kept.key != key:  # nothing was scored, so it stays
-        return found[0].model_copy(update={"key": ""})
+        return written[0].model_copy(update={"key": ""})
     # The page no longer describes the runs beside it, but is kept until there is a new one.
     with writing_to(folder.parent), suppress(FileNotFoundError):
         (folder.parent / PAGE).replace(folder.parent / EARLIER_PAGE)
-    return found[0]
+    return written[0]
 
 
 def _key(task: Task, settings: Settings) -> str:
@@ -121,9 +129,8 @@ def _with_installed_models(settings: Settings) -> tuple[Settings, list[str]]:
     if not models:
         raise WardhouseError(" ".join(missing.values()))
     given = {name: settings.model_settings.get(name, {}) for name in models}
-    return replace(settings, models=given if any(given.values()) else models), list(
-        missing.values()
-    )
+    installed = replace(settings, models=given if any(given.values()) else models)
+    return installed, list(missing.values())
 
 
 def _unsupported(settings: Settings, reason: WardhouseError) -> Findings:

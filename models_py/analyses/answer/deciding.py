@@ -64,11 +64,8 @@ def decide(bench: Bench) -> list[Answer]:
 
 def _chosen(bench: Bench, answer: Answer, validation: ValidationRisks) -> Answer:
     task, is_used = bench.result.task, validation.is_used
-    best = {
-        option: candidate
-        for option in OPTIONS
-        if (candidate := validation.best(task, option, is_used))
-    }
+    by_option = {option: validation.best(task, option, is_used) for option in OPTIONS}
+    best = {option: candidate for option, candidate in by_option.items() if candidate}
     answer = replace(answer, best=best, failed=tuple(validation.failed))
     if not best:
         return answer

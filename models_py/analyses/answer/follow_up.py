@@ -91,5 +91,5 @@ def _data(sections: Mapping[str, Section], analysis: str, name: str) -> pd.DataF
 
 
 def _first(names: list[str]) -> str:
-    rest = ["others further down"] * (len(names) > MOST_FEATURES)
+    rest = ["others further down"] if len(names) > MOST_FEATURES else []
     return listed([*names[:MOST_FEATURES], *rest])

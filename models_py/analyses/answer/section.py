@@ -44,7 +44,7 @@ def answer_section(
     if differing := follow_up.features_that_differ(sections):
         parts.append(Section("Features to check at every hospital", [differing]))
 
-    notes = [wording.METHOD] + [wording.FIRST_FOLD] * result.settings.cross_fits
+    notes = [wording.METHOD, wording.FIRST_FOLD] if result.settings.cross_fits else [wording.METHOD]
     if others := [name for name in result.settings.strategies if name not in OPTIONS_OF_STRATEGY]:
         notes.append(f"Not among the options: {wording.listed(others)}.")
     if result.task.labels_differ:
@@ -63,7 +63,7 @@ def undecided(answers: Sequence[Answer]) -> list[tuple[str, list[Answer]]]:
             groups.setdefault((wording.why(answer), ran), []).append(answer)
     named = []
     for group in groups.values():
-        more = [f"{len(group) - MOST_NAMED} more"] * (len(group) > MOST_NAMED)
+        more = [f"{len(group) - MOST_NAMED} more"] if len(group) > MOST_NAMED else []
         named.append((wording.listed([*map(wording.site_name, group[:MOST_NAMED]), *more]), group))
     return named
 

@@ -74,8 +74,10 @@ def what(result: Result, candidate: Candidate) -> str:
     trained_at = listed(sites) if len(sites) <= 4 else f"{len(sites)} sites together"
     if any(site.is_synthetic and site.name in sites for site in result.task.sites):
         trained_at += " (it learnt from synthetic patients)"
-    then = ", with its risks corrected on local patients" * (candidate.option == "recalibrate")
-    return f"{result.models[candidate.fit.model].label}, trained at {trained_at}{then}."
+    text = f"{result.models[candidate.fit.model].label}, trained at {trained_at}"
+    if candidate.option == "recalibrate":
+        return f"{text}, with its risks corrected on local patients."
+    return f"{text}."
 
 
 def gain(answer: Answer, others: Iterable[str]) -> str:

@@ -28,20 +28,20 @@ def charting(here: Explained, source: Explained, changed: Sequence[str]) -> Iter
     `changed` are the concepts whose effect is known to differ here.
     """
     sides, records = (here, source), here.rows.records
-    samples = [RegressionSample(each.rows) for each in sides]
+    samples = [RegressionSample(side.rows) for side in sides]
     # A changed effect moves the outcome rate too, which could cancel an offset's trace in the
     # model's level. So the level is read with those concepts' slopes left free.
     (level_here, variance_here), (level_source, variance_source) = (
-        sample.logistic([each.parts[concept].to_numpy() for concept in changed], each.log_odds)
-        for each, sample in zip(sides, samples, strict=True)
+        sample.logistic([side.parts[concept].to_numpy() for concept in changed], side.log_odds)
+        for side, sample in zip(sides, samples, strict=True)
     )
     # How much too high the model's log-odds run here, beyond what they do at home.
     excess = level_source[0] - level_here[0]
     error = np.sqrt(variance_here[0, 0] + variance_source[0, 0])
     whole_shift = np.subtract(
         *(
-            np.average(each.parts.drop(columns=changed).sum(axis=1), weights=each.rows.weight)
-            for each in sides
+            np.average(side.parts.drop(columns=changed).sum(axis=1), weights=side.rows.weight)
+            for side in sides
         )
     )
 
@@ -51,14 +51,14 @@ def charting(here: Explained, source: Explained, changed: Sequence[str]) -> Iter
         (first, one), (second, other) = map(RegressionSample.mean, samples, values, chosen)
         return first - second, 2 * norm.sf(abs(first - second) / np.sqrt(one + other + 1e-12))
 
-    known = [each.rows.features.notna() for each in sides]
-    gaps = _means(known[0], here.rows.weight) - _means(known[1], source.rows.weight)
+    has_value = [side.rows.features.notna() for side in sides]
+    gaps = _means(has_value[0], here.rows.weight) - _means(has_value[1], source.rows.weight)
     moved = _standardised_shift(here.rows, source.rows)
     for concept, columns in records.by_concept(here.rows.features.columns).items():
-        parts = [each.parts[concept].to_numpy() for each in sides]
+        parts = [side.parts[concept].to_numpy() for side in sides]
         feature = gaps[columns].abs().idxmax()
-        measured = [each[feature].to_numpy() for each in known]
-        gap, p_value = difference(measured, [np.ones_like(each) for each in measured])
+        measured = [table[feature].to_numpy() for table in has_value]
+        gap, p_value = difference(measured, [np.ones_like(flags) for flags in measured])
         size = wasserstein_distance(*parts, *(sample.weight for sample in samples))
         matters = abs(gap) >= SMALLEST_SHARE and size >= SMALLEST_LOG_ODDS
         yield [feature, concept, _how_often(gap), size, p_value, matters]
@@ -66,7 +66,7 @@ def charting(here: Explained, source: Explained, changed: Sequence[str]) -> Iter
         # More events alone shift all rows' values, and a changed effect those without the outcome.
         # An offset shifts both.
         spared = [
-            each & (sample.label == 0) for each, sample in zip(measured, samples, strict=True)
+            flags & (sample.label == 0) for flags, sample in zip(measured, samples, strict=True)
         ]
         shifts, p_values = zip(difference(parts, measured), difference(parts, spared), strict=True)
         shift = min(shifts, key=abs) if shifts[0] * shifts[1] > 0 else 0.0
@@ -89,10 +89,10 @@ def _means(table: pd.DataFrame, weight: np.ndarray) -> pd.Series:
 
 
 def _standardised_shift(here: Rows, source: Rows) -> pd.Series:
-    own, others = (each.features.select_dtypes("number") for each in (here, source))
+    local, others = (side.features.select_dtypes("number") for side in (here, source))
     mean = _means(others, source.weight)
     spread = _means((others - mean) ** 2, source.weight) ** 0.5
-    return (_means(own, here.weight) - mean) / spread.where(others.max() > others.min())
+    return (_means(local, here.weight) - mean) / spread.where(others.max() > others.min())
 
 
 def _most_shifted(moved: pd.Series, records: FeatureRecords) -> tuple[str, str]:

@@ -19,28 +19,28 @@ COLUMNS = [
 
 def combined(effects: Sequence[SiteEffect]) -> SiteEffect:
     """The sites' mean effect, weighted by precision."""
-    variance = 1 / sum(1 / each.variance for each in effects)
-    precision = np.sum([each.precision for each in effects], axis=0)
+    variance = 1 / sum(1 / effect.variance for effect in effects)
+    precision = np.sum([effect.precision for effect in effects], axis=0)
     shape = np.linalg.pinv(precision) @ np.sum(
-        [each.precision @ each.shape for each in effects], axis=0
+        [effect.precision @ effect.shape for effect in effects], axis=0
     )
-    slope = variance * sum(each.slope / each.variance for each in effects)
+    slope = variance * sum(effect.slope / effect.variance for effect in effects)
     return SiteEffect(slope, variance, shape, precision)
 
 
 def heterogeneity(effects: Sequence[SiteEffect]) -> tuple[float, int, float]:
     """Cochran's Q of the shapes, its degrees of freedom and its p-value."""
     mean = combined(effects)
-    gaps = [each.shape - mean.shape for each in effects]
-    q = sum(gap @ each.precision @ gap for gap, each in zip(gaps, effects, strict=True))
-    terms = [np.count_nonzero(each.precision.diagonal()) for each in effects]
+    gaps = [effect.shape - mean.shape for effect in effects]
+    q = sum(gap @ effect.precision @ gap for gap, effect in zip(gaps, effects, strict=True))
+    terms = [np.count_nonzero(effect.precision.diagonal()) for effect in effects]
     degrees = int(sum(terms) - max(terms))
     return float(q), degrees, float(chi2.sf(q, degrees))
 
 
 def is_opposed(effects: Sequence[SiteEffect]) -> bool:
     """Risk rises at one site and falls at another, each beyond chance."""
-    scores = [each.slope / np.sqrt(each.variance) for each in effects]
+    scores = [effect.slope / np.sqrt(effect.variance) for effect in effects]
     return bool(min(max(scores), -min(scores)) > norm.isf(FALSE_ALARM / len(effects)))
 
 

@@ -28,8 +28,8 @@ def explain(fitted: Fitted, here: Rows, source: Rows, seed: int) -> tuple[Explai
     """Both sets of rows, against the average of `source`, which the model learnt from."""
     concepts = here.records.by_concept(here.features.columns)
     both = pd.concat([here.features, source.features], ignore_index=True)
-    found = contributions(fitted, both, source.features, concepts, seed)
-    own, others = found.values[: len(here.label)], found.values[len(here.label) :]
+    parts = contributions(fitted, both, source.features, concepts, seed)
+    local, others = parts.values[: len(here.label)], parts.values[len(here.label) :]
     level = np.average(others, axis=0, weights=source.weight)
-    base = found.base + level.sum()
-    return Explained(here, own - level, base), Explained(source, others - level, base)
+    base = parts.base + level.sum()
+    return Explained(here, local - level, base), Explained(source, others - level, base)

@@ -24,19 +24,19 @@ def trees_of(fitted: Fitted) -> Fitted:
 
 def importances(fitted: Mapping[str, Fitted], samples: Mapping[str, Rows]) -> pd.DataFrame:
     """By site and concept: the mean absolute sum of its columns' SHAP values."""
-    found = []
+    tables = []
     for site, model in fitted.items():
         rows = samples[site]
         concepts = rows.records.by_concept(model.columns)
         parts = contributions(model, rows.features, groups=concepts).values
         parts -= np.average(parts, axis=0, weights=rows.weight)
         sizes = np.average(parts.abs(), axis=0, weights=rows.weight)
-        found.append(pd.DataFrame({"site": site, "concept": parts.columns, "importance": sizes}))
-    return pd.concat(found, ignore_index=True)
+        tables.append(pd.DataFrame({"site": site, "concept": parts.columns, "importance": sizes}))
+    return pd.concat(tables, ignore_index=True)
 
 
-def importance_table(found: pd.DataFrame) -> Table:
-    table = found.pivot(index="concept", columns="site", values="importance").fillna(0)
+def importance_table(sizes: pd.DataFrame) -> Table:
+    table = sizes.pivot(index="concept", columns="site", values="importance").fillna(0)
     cells = table.loc[table.mean(axis="columns").nlargest(SHOWN).index].map("{:.3f}".format)
     return Table(
         "SHAP importance: how far each concept moves the log-odds on average, by site.",

@@ -25,15 +25,14 @@ def draw_curves(
     styles = line_styles(list(sites.values()))
     with canvas(len(titles), row_inches=2.9) as page:
         for place, (feature, title) in zip(page.panels, titles.items(), strict=True):
-            own = curves[curves["feature"] == feature]
+            points = curves[curves["feature"] == feature]
             # The distributions lie in a strip below, on the same axis of values.
-            halves = cast(SubplotSpec, place.get_subplotspec()).subgridspec(
-                2, 1, height_ratios=(3, 1)
-            )
+            cell = cast(SubplotSpec, place.get_subplotspec())
+            halves = cell.subgridspec(2, 1, height_ratios=(3, 1))
             place.remove()
             panel = page.figure.add_subplot(halves[0])
             strip = page.figure.add_subplot(halves[1], sharex=panel)
-            for site, curve in own.groupby("site"):
+            for site, curve in points.groupby("site"):
                 column = "level" if curve["value"].isna().all() else "value"
                 value, style = curve[column].tolist(), styles[sites[str(site)]]
                 if column == "level":  # levels have no order to draw a line through

@@ -69,19 +69,18 @@ def explain_row(
 
 
 def _find(task: Task, site: str, stay_id: int | str, minute: int | None) -> int:
-    if site not in (sites := [each.name for each in task.sites]):
+    if site not in (sites := [listed_site.name for listed_site in task.sites]):
         raise unknown_name("site", site, sites)
     rows = task.rows[(task.rows["site"] == site) & (task.rows["stay_id"] == stay_id)]
     if rows.empty:
         raise WardhouseError(f"The cohort holds no stay {stay_id} at {site}.")
     minutes = rows["prediction_minute"]
-    found = rows.index if minute is None else rows.index[minutes == minute]
-    if len(found) != 1:
-        listed = ", ".join(map(str, minutes[:3])) + (
-            f" ... {minutes.max()}" if len(rows) > 3 else ""
-        )
+    matching = rows.index if minute is None else rows.index[minutes == minute]
+    if len(matching) != 1:
+        listed = ", ".join(map(str, minutes[:3]))
+        listed += f" ... {minutes.max()}" if len(rows) > 3 else ""
         raise WardhouseError(f"Name one of that stay's prediction minutes: {listed}.")
-    return int(found[0])
+    return int(matching[0])
 
 
 def _explain(
@@ -94,13 +93,16 @@ def _explain(
         raise WardhouseError(f"Cannot fit {fit}: {error}") from None
     # Not the rows of the fit, which may be a sample that is richer in the outcome.
     typical = sample_rows(rows.facts.iloc[train], REFERENCE_ROWS, seed).index
-    own = rows.features.iloc[[row]]
-    found = contributions(fitted, own, rows.features.loc[typical], seed=seed)
-    table = pd.DataFrame({"value": own.iloc[0], "contribution": found.values.iloc[0]})
-    table = table.sort_values("contribution", key=np.abs, ascending=False).reset_index(
-        names="feature"
-    )
-    risk = float(fitted.risk(own)[0])
+    features = rows.features.iloc[[row]]
+    parts = contributions(fitted, features, rows.features.loc[typical], seed=seed)
+    table = pd.DataFrame({"value": features.iloc[0], "contribution": parts.values.iloc[0]})
+    table = table.sort_values("contribution", key=np.abs, ascending=False)
     return Explanation(
-        fit.model, strategy, fit.train_sites, risk, found.base, table, found.is_sampled
+        model=fit.model,
+        strategy=strategy,
+        train_sites=fit.train_sites,
+        risk=float(fitted.risk(features)[0]),
+        base=parts.base,
+        features=table.reset_index(names="feature"),
+        is_sampled=parts.is_sampled,
     )

@@ -18,8 +18,8 @@ MOST_DROPPED = 5
 
 
 def gains(here: Explained, concepts: pd.Series) -> pd.DataFrame:
-    measures = {"auroc_gain": _auroc, "log_loss_gain": _log_likelihood}
-    return pd.DataFrame({name: _gain(here, concepts, each) for name, each in measures.items()})
+    auroc, log_loss = (_gain(here, concepts, measure) for measure in (_auroc, _log_likelihood))
+    return pd.DataFrame({"auroc_gain": auroc, "log_loss_gain": log_loss})
 
 
 def worst(ranking: pd.DataFrame, here: Explained) -> list[str]:
@@ -32,7 +32,7 @@ def worst(ranking: pd.DataFrame, here: Explained) -> list[str]:
 def _gain(here: Explained, concepts: pd.Series, measure: Callable) -> pd.Series:
     """What the rows gain when a concept's contribution is held at the source's average."""
     odds = here.log_odds
-    without = [measure(here.rows, odds - here.parts[each].to_numpy()) for each in concepts]
+    without = [measure(here.rows, odds - here.parts[name].to_numpy()) for name in concepts]
     return pd.Series(without, concepts.index, float) - measure(here.rows, odds)
 
 

@@ -33,18 +33,17 @@ def model_section(
     fits = bench.fitted(Fit(name, (site,)) for site in sites)
     fitted = dict(zip(sites, fits.values(), strict=True))
     if has_trees := bench.result.models[name].reads_both:
-        fitted = {site: trees_of(each) for site, each in fitted.items()}
-    samples = {site: sampled(rows, own, seed, CURVE_ROWS) for site, own in sites.items()}
-    pooled = pd.concat([each.features[list(titles)] for each in samples.values()])
-    site_names = site_labels(each for each in bench.result.task.sites if each.name in sites)
+        fitted = {site: trees_of(model) for site, model in fitted.items()}
+    samples = {site: sampled(rows, sites[site], seed, CURVE_ROWS) for site in sites}
+    pooled = pd.concat([sample.features[list(titles)] for sample in samples.values()])
+    site_names = site_labels(site for site in bench.result.task.sites if site.name in sites)
     grids = {
-        each: round_grid(pooled[each]) if is_numeric_dtype(pooled[each]) else None
-        for each in titles
+        feature: round_grid(pooled[feature]) if is_numeric_dtype(pooled[feature]) else None
+        for feature in titles
     }
-    found = bench.map(
-        _curves, [(fitted[site], samples[site], grids, seed) for site in sites], "Explaining"
-    )
-    curves = pd.concat([each.assign(site=site) for site, each in zip(sites, found, strict=True)])
+    jobs = [(fitted[site], samples[site], grids, seed) for site in sites]
+    by_site = zip(sites, bench.map(_curves, jobs, "Explaining"), strict=True)
+    curves = pd.concat([table.assign(site=site) for site, table in by_site])
     label = bench.result.models[name].label
     stem = f"effects_{list(bench.result.models).index(name) + 1}"
     axes = with_units(list(titles), rows.records)
@@ -68,9 +67,9 @@ def model_section(
         blocks += _coefficient_table(data["coefficients"], axes)
     for index, (site, model) in enumerate(fitted.items(), 1):
         if isinstance(getattr(model.model, "classifier_", None), DecisionTreeClassifier):
-            own = np.random.default_rng(seed).permutation(sites[site])[:TREE_ROWS]
-            if has_enough(rows, own):
-                blocks.append(_tree(model, rows[own], site_names[site], f"{stem}_tree_{index}"))
+            drawn = np.random.default_rng(seed).permutation(sites[site])[:TREE_ROWS]
+            if has_enough(rows, drawn):
+                blocks.append(_tree(model, rows[drawn], site_names[site], f"{stem}_tree_{index}"))
     return Section(label, blocks, data)
 
 
@@ -80,12 +79,13 @@ def _curves(fitted: Fitted, rows: Rows, grids: dict, seed: int) -> pd.DataFrame:
     parts = contributions(fitted, rows.features, groups=groups, seed=seed).values
     parts -= np.average(parts, axis=0, weights=rows.weight)
     patient = rows.facts["patient"].to_numpy()
-    return pd.concat(
-        effect_curve(
-            rows.features[each], parts[each].to_numpy(), patient, rows.weight, grid
-        ).assign(feature=each)
-        for each, grid in grids.items()
-    )
+    curves = []
+    for name, grid in grids.items():
+        curve = effect_curve(
+            rows.features[name], parts[name].to_numpy(), patient, rows.weight, grid
+        )
+        curves.append(curve.assign(feature=name))
+    return pd.concat(curves)
 
 
 def _coefficient_table(table: pd.DataFrame, names: dict[str, str]) -> Iterator[Table]:

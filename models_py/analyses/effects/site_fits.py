@@ -52,8 +52,8 @@ class SiteFits:
     def effect(self, index: int, freed: tuple[int, ...]) -> SiteEffect:
         slope, variance = self.slope(index, freed)
         values = self.values[index]
-        known = values[~self.is_missing[index]]
-        if ((known == known.min()) | (known == known.max())).all():
+        measured = values[~self.is_missing[index]]
+        if ((measured == measured.min()) | (measured == measured.max())).all():
             return SiteEffect(slope, variance, np.array([slope, 0]), np.diag([1 / variance, 0]))
         parabola, covariance = self.sample.logistic(
             [*self._columns(index, freed), values**2], start=self.lines[index, freed][0]
@@ -62,7 +62,7 @@ class SiteFits:
 
     def _columns(self, index: int, freed: tuple[int, ...]) -> list[np.ndarray]:
         concept = self.concepts[index]
-        others = [self.values[each] for each in freed if self.concepts[each] != concept]
+        others = [self.values[term] for term in freed if self.concepts[term] != concept]
         rest = self.rest[concept]
         return [rest - rest.mean(), *others, self.is_missing[index], self.values[index]]
 
@@ -72,4 +72,4 @@ class SiteFits:
         if not is_known.any():
             return False
         groups = [label == 1, label == 0, values != np.median(values[is_known])]
-        return all(may_describe(self.sample.patients(each & is_known)) for each in groups)
+        return all(may_describe(self.sample.patients(group & is_known)) for group in groups)

@@ -53,18 +53,13 @@ def site_effects(rows: Rows, sites: Mapping[str, np.ndarray], seed: int) -> list
     label = np.concatenate([part.label for part in parts])
     arrays = (values, is_missing, _shared_model(values, is_missing, site, label))
     concepts = [term.concept for term in terms]
-    fits = [
-        SiteFits(RegressionSample(part), concepts, *own)
-        for part, *own in zip(
-            parts,
-            *(np.split(each, np.flatnonzero(np.diff(site)) + 1, axis=1) for each in arrays),
-            strict=True,
-        )
-    ]
+    starts = np.flatnonzero(np.diff(site)) + 1  # of each site's columns but the first's
+    by_site = zip(parts, *(np.split(array, starts, axis=1) for array in arrays), strict=True)
+    fits = [SiteFits(RegressionSample(part), concepts, *columns) for part, *columns in by_site]
     freed = _freed(fits, concepts)
-    for name, each in zip(sites, fits, strict=True):
-        for index in each.telling:
-            terms[index].at[name] = each.effect(index, freed)
+    for name, at_site in zip(sites, fits, strict=True):
+        for index in at_site.telling:
+            terms[index].at[name] = at_site.effect(index, freed)
     return terms
 
 
@@ -77,7 +72,9 @@ def _freed(fits: list[SiteFits], concepts: list[str]) -> tuple[int, ...]:
     suspects = list(range(len(concepts)))
     while len(freed) < MOST_FREED:
         chance = {
-            index: _chance([each.slope(index, freed) for each in fits if index in each.telling])
+            index: _chance(
+                [at_site.slope(index, freed) for at_site in fits if index in at_site.telling]
+            )
             for index in suspects
         }
         suspects = [index for index in suspects if chance[index] * len(concepts) < FREED_BELOW]
@@ -105,9 +102,9 @@ def _standardised(features: pd.DataFrame, records: FeatureRecords) -> tuple[list
             columns = {"": values.clip(low, high) if low < high else values}
         else:
             levels = values.value_counts().loc[lambda counts: counts > 0].index[:MOST_LEVELS]
-            levels = levels[:1] if len(levels) == 2 else levels
+            levels = levels[:1] if len(levels) == 2 else levels  # the second mirrors the first
             columns = {
-                each: (values == each).astype(float).where(values.notna()) for each in levels
+                level: (values == level).astype(float).where(values.notna()) for level in levels
             }
         for level, column in columns.items():
             if column.max() > column.min():

@@ -30,7 +30,7 @@ def shown_tree(fitted: Fitted, rows: Rows) -> TreeNode:
     label, weight = rows.label, rows.weight
 
     def is_safe(chosen: np.ndarray) -> bool:
-        counts = [len(np.unique(patient[chosen & (label == each)])) for each in (0, 1)]
+        counts = [len(np.unique(patient[chosen & (label == outcome)])) for outcome in (0, 1)]
         return any(counts) and may_count(*counts)
 
     def node(index: int, chosen: np.ndarray, condition: str, depth: int) -> TreeNode:
@@ -72,13 +72,9 @@ def draw_tree(panel: Axes, root: TreeNode) -> None:
         heights = [place(child, depth + 1) for child in node.children]
         leaves += not heights
         height = float(np.mean(heights)) if heights else leaves
-        for each in heights:
-            panel.plot(
-                [depth, depth + 0.5, depth + 0.5, depth + 1],
-                [height, height, each, each],
-                color=SOFT,
-                lw=0.8,
-            )
+        for end in heights:
+            elbow = [depth, depth + 0.5, depth + 0.5, depth + 1], [height, height, end, end]
+            panel.plot(*elbow, color=SOFT, lw=0.8)
         text = f"{node.condition}: {node.share:.0%} of rows, risk {node.rate:.0%}"
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": SOFT}
         panel.text(depth, height, text, ha="center", va="center", size=7.5, bbox=box)

@@ -10,6 +10,13 @@ from models_py.analyses.report.blocks import Table
 from models_py.comparison.scoring import RANKING
 
 LISTED, LISTED_A_SITE = 10, 5
+# By whether the remedy clearly helps on either metric, and whether it clearly harms on either.
+REMEDY_VERDICTS = {
+    (False, False): "cannot tell",
+    (True, False): "helps",
+    (False, True): "harms",
+    (True, True): "mixed",
+}
 
 
 def verdict(row: dict) -> str:
@@ -23,13 +30,13 @@ def ranking_blocks(ranking: pd.DataFrame, sites: list[str]) -> Iterator[str | Ta
         yield "To compare effects takes two sites with different patients and enough events."
         return
     ranked = ranking.to_dict("records")
-    found = [f"{row['concept']} ({verdict(row)})" for row in ranked if row["is_flagged"]]
-    more = f", and {len(found) - LISTED} more" if len(found) > LISTED else ""
+    flagged = [f"{row['concept']} ({verdict(row)})" for row in ranked if row["is_flagged"]]
+    more = f", and {len(flagged) - LISTED} more" if len(flagged) > LISTED else ""
     yield (
         f"Effects differ beyond chance between {', '.join(sites)} for: "
-        f"{', '.join(found[:LISTED])}{more}. "
+        f"{', '.join(flagged[:LISTED])}{more}. "
         "Check how each is measured, and in whom."
-        if found
+        if flagged
         else "No effect differs between the sites beyond chance. Small sites can hide one."
     )
     cells = [
@@ -93,16 +100,15 @@ def attribution_blocks(
         "chosen anew for each test fold, without its rows. Changes are on the test rows, with "
         "paired 95% intervals; AUROC is within folds, and a lower Brier score is better.",
         pd.DataFrame(
-            _remedy(str(site), own["concept"], remedy[remedy["test_site"] == site])
-            for site, own in dropped.groupby("test_site")
+            _remedy(str(site), rows["concept"], remedy[remedy["test_site"] == site])
+            for site, rows in dropped.groupby("test_site")
         ),
     )
 
 
 def _remedy(site: str, concepts: pd.Series, changes: pd.DataFrame) -> dict[str, str]:
-    auroc, brier = (
-        changes.set_index("metric").to_dict("index")[each] for each in (RANKING, "brier")
-    )
+    by_metric = changes.set_index("metric").to_dict("index")
+    auroc, brier = by_metric[RANKING], by_metric["brier"]
     interval = "{difference:+z.3f} ({ci_low:+.3f} to {ci_high:+.3f})"
     helps = auroc["ci_low"] > 0 or brier["ci_high"] < 0
     harms = auroc["ci_high"] < 0 or brier["ci_low"] > 0
@@ -112,5 +118,5 @@ def _remedy(site: str, concepts: pd.Series, changes: pd.DataFrame) -> dict[str, 
         "AUROC": "{before:.3f} to {after:.3f}".format_map(auroc),
         "AUROC change": interval.format_map(auroc),
         "Brier change": interval.replace(".3f", ".4f").format_map(brier),
-        "Verdict": [["cannot tell", "harms"], ["helps", "mixed"]][bool(helps)][bool(harms)],
+        "Verdict": REMEDY_VERDICTS[helps, harms],
     }

@@ -36,7 +36,8 @@ class BreakEven(NamedTuple):
 def break_even(sizes: Sequence[int], lead: np.ndarray) -> BreakEven:
     """`lead` has a row for each size; its columns are the whole sample, then the resamples."""
     lead = lead[:, np.isfinite(lead).all(axis=0)]
+    # Counted down from the largest size, until the first at which the curve is behind.
     sizes_ahead = np.logical_and.accumulate(lead[::-1] >= 0).sum(axis=0)
-    found = np.array([*sizes, np.inf])[len(sizes) - sizes_ahead]
-    low, high = np.percentile(found[1:], CONFIDENCE_PERCENTILES, method="inverted_cdf")
-    return BreakEven(found[0], low, high, np.isfinite(found[1:]).mean(), sizes[0], sizes[-1])
+    crossing = np.array([*sizes, np.inf])[len(sizes) - sizes_ahead]
+    low, high = np.percentile(crossing[1:], CONFIDENCE_PERCENTILES, method="inverted_cdf")
+    return BreakEven(crossing[0], low, high, np.isfinite(crossing[1:]).mean(), sizes[0], sizes[-1])

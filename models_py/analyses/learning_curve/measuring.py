@@ -26,18 +26,18 @@ def measure(bench: Bench, model: str, samples: Samples, activity: str) -> Curves
     has_external = len(samples.external) > 0
     added = {"local": samples.external[:0]} | ({"pooled": samples.external} if has_external else {})
     jobs = {
-        (name, size, n): (np.union1d(draw.local[size], extra), [draw.test])
+        (name, size, number): (np.union1d(draw.local[size], extra), [draw.test])
         for name, extra in added.items()
         for size in samples.sizes
-        for n, draw in enumerate(samples.draws)
+        for number, draw in enumerate(samples.draws)
     }
-    if has_external:
+    if has_external:  # with no local patient, so one fit serves every draw
         jobs["external", 0, 0] = (samples.external, [draw.test for draw in samples.draws])
-    found = bench.map(_risks, [(recipe, rows, *job) for job in jobs.values()], activity)
+    by_job = bench.map(_risks, [(recipe, rows, *job) for job in jobs.values()], activity)
     risks: dict[tuple[str, int], list[np.ndarray]] = {}
-    for (name, size, _), each in zip(jobs, found, strict=True):
-        risks.setdefault((name, size), []).extend(each)
-    failed = {size for (_, size), each in risks.items() if len(each) < len(samples.draws)}
+    for (name, size, _), by_draw in zip(jobs, by_job, strict=True):
+        risks.setdefault((name, size), []).extend(by_draw)
+    failed = {size for (_, size), by_draw in risks.items() if len(by_draw) < len(samples.draws)}
     sizes = [size for size in samples.sizes if size not in failed]
     if len(sizes) < 2 or 0 in failed:
         return None

@@ -28,18 +28,18 @@ def assign(acuity: np.ndarray, nurses: int) -> tuple[np.ndarray, bool]:
 def _bounds(falling: np.ndarray, nurses: int) -> tuple[float, float]:
     """The heaviest load is at least the first, and the lightest at most the second."""
     patients, total = len(falling), falling.sum()
-    each, extra = divmod(patients, nurses)
+    share, extra = divmod(patients, nurses)
     heaviest = [falling[0], total / nurses]
     # Of the sickest k * nurses + 1 patients, some nurse has k + 1.
-    heaviest += [falling[k * nurses - k : k * nurses + 1].sum() for k in range(1, each)]
+    heaviest += [falling[k * nurses - k : k * nurses + 1].sum() for k in range(1, share)]
     if extra:
-        heaviest.append(falling[-extra * (each + 1) :].sum() / extra)
+        heaviest.append(falling[-extra * (share + 1) :].sum() / extra)
     lightest = []
     # Without the sickest k patients and their nurses, the other nurses share the rest.
     for k in range(nurses):
-        each, extra = divmod(patients - k, nurses - k)
+        share, extra = divmod(patients - k, nurses - k)
         fewer = nurses - k - extra
-        lightest += [falling[k:].sum() / (nurses - k), falling[k : k + fewer * each].sum() / fewer]
+        lightest += [falling[k:].sum() / (nurses - k), falling[k : k + fewer * share].sum() / fewer]
     return max(heaviest), min(lightest)
 
 
@@ -48,7 +48,7 @@ def _searched(falling: np.ndarray, nurses: int, enough: float) -> np.ndarray:
     generator = np.random.default_rng(0)
     # A patient of no acuity for each nurse makes a move one more swap.
     padded = np.append(falling, np.zeros(nurses))
-    moved, found = padded[:, None] - padded, []
+    moved, plans = padded[:, None] - padded, []
     for _ in range(RESTARTS):
         nurse = generator.permutation(len(padded)) % nurses
         while True:
@@ -59,14 +59,14 @@ def _searched(falling: np.ndarray, nurses: int, enough: float) -> np.ndarray:
             if gain[first, second] < 1e-12:
                 break
             nurse[[first, second]] = nurse[[second, first]]
-        found.append(nurse[: len(falling)])
-        if spread(falling, found[-1], nurses) <= enough:
+        plans.append(nurse[: len(falling)])
+        if spread(falling, plans[-1], nurses) <= enough:
             break
-    return min(found, key=lambda nurse: spread(falling, nurse, nurses))
+    return min(plans, key=lambda nurse: spread(falling, nurse, nurses))
 
 
-def _solved(falling: np.ndarray, nurses: int, known: np.ndarray) -> tuple[np.ndarray, bool]:
-    """The integer programme, asked only for assignments that beat the known one.
+def _solved(falling: np.ndarray, nurses: int, so_far: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The integer programme, asked only for assignments that beat the best `so_far`.
 
     Its variables are a 0 or 1 for each patient and nurse, then the heaviest and lightest load.
     """
@@ -77,7 +77,7 @@ def _solved(falling: np.ndarray, nurses: int, known: np.ndarray) -> tuple[np.nda
     one_nurse = np.kron(np.eye(patients), np.ones(nurses))
     # Nurses are alike, so the k-th patient need only choose among the first k.
     allowed = np.tri(patients, nurses).ravel()
-    answer = milp(
+    solution = milp(
         objective,
         integrality=objective == 0,
         bounds=Bounds([*np.zeros(choices), heaviest, 0], [*allowed, np.inf, lightest]),
@@ -85,11 +85,11 @@ def _solved(falling: np.ndarray, nurses: int, known: np.ndarray) -> tuple[np.nda
             LinearConstraint(np.hstack([one_nurse, np.zeros((patients, 2))]), 1, 1),
             LinearConstraint(np.hstack([loads, -ones, 0 * ones]), ub=0),
             LinearConstraint(np.hstack([loads, 0 * ones, -ones]), lb=0),
-            LinearConstraint(objective, ub=spread(falling, known, nurses) - TOLERANCE),
+            LinearConstraint(objective, ub=spread(falling, so_far, nurses) - TOLERANCE),
         ],
         options={"node_limit": MOST_NODES},
     )
-    if answer.x is None:
-        return known, answer.status == 2  # infeasible: nothing beats it
-    nurse = answer.x[:choices].reshape(patients, nurses).argmax(axis=1)
-    return nurse, bool(answer.fun - answer.mip_dual_bound <= TOLERANCE)
+    if solution.x is None:
+        return so_far, solution.status == 2  # infeasible: nothing beats it
+    nurse = solution.x[:choices].reshape(patients, nurses).argmax(axis=1)
+    return nurse, bool(solution.fun - solution.mip_dual_bound <= TOLERANCE)

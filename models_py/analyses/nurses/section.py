@@ -82,22 +82,17 @@ def _regrets(bench: Bench, keys: list[Key], wards: np.ndarray) -> pd.DataFrame:
     for key in keys:
         risk = bench.result.by_result[key].query("repeat == 0").set_index("stay_id")
         acuities.append(risk["prediction"].loc[wards.ravel()].to_numpy().reshape(wards.shape))
-    arguments = [(ward, n) for n in settings.nurses for ward in np.stack(acuities, axis=1)]
-    found = np.array(bench.map(ward_regrets, arguments, "Assigning nurses"))
+    by_ward = np.stack(acuities, axis=1)
+    jobs = [(ward, nurses) for nurses in settings.nurses for ward in by_ward]
+    outcomes = np.array(bench.map(ward_regrets, jobs, "Assigning nurses"))
     bootstrap = Bootstrap(pd.RangeIndex(len(wards)), settings.seed)
-    keys = [*keys, Key(NO_MODEL, "", "", keys[0].test_site)]
-    records = [
-        (
-            *key,
-            nurses,
-            *estimate(bootstrap.totals(regret) / len(wards)),
-            regret.std(ddof=1),
-            len(wards),
-            proven,
-        )
-        for nurses, part in zip(settings.nurses, np.split(found, len(settings.nurses)), strict=True)
-        for key, regret, proven in zip(keys, part[:, 0].T, part[:, 1].mean(axis=0), strict=True)
-    ]
+    keys = [*keys, Key(model=NO_MODEL, strategy="", train_sites="", test_site=keys[0].test_site)]
+    records = []
+    for nurses, part in zip(settings.nurses, np.split(outcomes, len(settings.nurses)), strict=True):
+        regrets, is_proven = part[:, 0], part[:, 1]  # each by ward (row) and result (column)
+        for key, regret, proven in zip(keys, regrets.T, is_proven.mean(axis=0), strict=True):
+            mean = estimate(bootstrap.totals(regret) / len(wards))
+            records.append((*key, nurses, *mean, regret.std(ddof=1), len(wards), proven))
     table = pd.DataFrame(records, columns=COLUMNS)
     return table.assign(proven=table["proven"].where(table["model"] != NO_MODEL))
 
@@ -114,9 +109,9 @@ def ward_regrets(acuities: np.ndarray, nurses: int) -> tuple[np.ndarray, list[bo
 def _table(regrets: pd.DataFrame, names: dict[Key, str], site: str) -> Table:
     reference, *others = names.values()
     cells = {"Risks from": [*others, "No model: equal numbers of patients"]}
-    for nurses, own in regrets.groupby("nurses"):
-        numbers = own[["regret", "ci_low", "ci_high"]].to_numpy()[1:]
-        cells[f"{nurses} nurses"] = ["{:.3f} ({:.3f} to {:.3f})".format(*each) for each in numbers]
+    for nurses, by_result in regrets.groupby("nurses"):
+        numbers = by_result[["regret", "ci_low", "ci_high"]].to_numpy()[1:]
+        cells[f"{nurses} nurses"] = ["{:.3f} ({:.3f} to {:.3f})".format(*row) for row in numbers]
     caption = f"Mean regret at {site}, with 95% intervals. The stand-in is {reference}."
     return Table(caption, pd.DataFrame(cells))
 

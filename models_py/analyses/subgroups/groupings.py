@@ -67,9 +67,9 @@ def bands(grouping: str) -> list[str]:
 
 def levels(grouping: str, stays: pa.Table) -> pd.Categorical:
     """Each stay's subgroup. The query sees only the columns it names, and no file."""
-    tree, known = parsed(grouping), set(stays.column_names) - IDENTIFIERS
-    if unknown := columns_of(tree) - known:
-        choices = known | set(NAMED) if re.fullmatch(r"\w+", grouping) else known
+    tree, columns = parsed(grouping), set(stays.column_names) - IDENTIFIERS
+    if unknown := columns_of(tree) - columns:
+        choices = columns | set(NAMED) if re.fullmatch(r"\w+", grouping) else columns
         raise unknown_name(f"{_option()} or column of core.stays", min(unknown), choices)
     with duckdb.connect(config={**NO_DOWNLOADS, "enable_external_access": False}) as connection:
         connection.register("stays", stays.select(sorted({"site", *columns_of(tree)})))
@@ -80,7 +80,8 @@ def levels(grouping: str, stays: pa.Table) -> pd.Categorical:
             raise WardhouseError(f"{_option()} {grouping} failed: {cause}") from None
     if names := bands(grouping):
         edges = [-float("inf"), *NAMED[grouping][1], float("inf")]
-        found = pd.Categorical(pd.cut(values.astype(float), edges, right=False, labels=names))
+        subgroups = pd.Categorical(pd.cut(values.astype(float), edges, right=False, labels=names))
     else:
-        found = pd.Categorical(values.astype("str"))
-    return found.set_categories(found.categories.union(["unknown"], sort=False)).fillna("unknown")
+        subgroups = pd.Categorical(values.astype("str"))
+    with_unknown = subgroups.categories.union(["unknown"], sort=False)
+    return subgroups.set_categories(with_unknown).fillna("unknown")

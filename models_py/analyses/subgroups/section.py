@@ -105,10 +105,10 @@ def _subgroups(bench: Bench, site: str, groupings: Sequence[str]) -> pd.DataFram
     else:
         stays = bench.warehouse.arrow("core.stays", sites=[whole])
     stays = stays.take(pd.Index(stays["stay_id"].to_numpy()).get_indexer(first["stay_id"].array))
-    if bench.store and any(SEVERITY in columns_of(parsed(each)) for each in groupings):
+    if bench.store and any(SEVERITY in columns_of(parsed(name)) for name in groupings):
         points = bench.store.features_at(first, concepts=[], scores=[SEVERITY])[SEVERITY]
         stays = stays.append_column(SEVERITY, pa.array(points))
-    return pd.DataFrame({each: levels(each, stays) for each in groupings}, index=first["stay_id"])
+    return pd.DataFrame({name: levels(name, stays) for name in groupings}, index=first["stay_id"])
 
 
 def _score(result: Result, keys: list[Key], subgroups: pd.DataFrame) -> Iterator[tuple]:
@@ -149,6 +149,7 @@ def _measures(rows: ScoredRows) -> dict[str, Measure]:
 def _draw(result: Result, shown: pd.DataFrame, chosen: list[View], number: int) -> Picture:
     shown = shown[shown["test_site"].isin([view.site for view in chosen])]
     pairs = shown[["grouping", "level"]].to_numpy()
+    # Bands go in their own order. Other levels all get one place, after them, and keep theirs.
     band = [[*bands(grouping), level].index(level) for grouping, level in pairs]
     shown = shown.iloc[np.lexsort(np.array([band, pd.factorize(shown["grouping"])[0]]))]
     line, names = pd.factorize(shown["grouping"].str[:40] + ": " + shown["level"].str[:30])
@@ -161,10 +162,10 @@ def _draw(result: Result, shown: pd.DataFrame, chosen: list[View], number: int) 
     with canvas(len(chosen), PANELS, 0.24 * len(names) + 1, sharex=True, sharey=True) as page:
         for axes, view in zip(page.panels, chosen, strict=True):
             for key in (key for key in view.keys if key.model in models and key in lines):
-                own, colour = lines[key], styles[result.models[key.model].label]["color"]
-                height = own["line"] + 0.25 * (models.index(key.model) - (len(models) - 1) / 2)
-                axes.hlines(height, own["ci_low"], own["ci_high"], color=colour, linewidth=1)
-                axes.plot(own["value"], height, "o", color=colour, markersize=3)
+                points, colour = lines[key], styles[result.models[key.model].label]["color"]
+                height = points["line"] + 0.25 * (models.index(key.model) - (len(models) - 1) / 2)
+                axes.hlines(height, points["ci_low"], points["ci_high"], color=colour, linewidth=1)
+                axes.plot(points["value"], height, "o", color=colour, markersize=3)
                 whole = result.scored[key].estimates["auroc"][0]
                 axes.axvline(whole, color=colour, linestyle=":", linewidth=0.8)
             axes.set(title=view.title, xlabel="AUROC", ylim=(len(names) - 0.5, -0.5))

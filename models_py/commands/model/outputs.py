@@ -28,8 +28,8 @@ def save_bundle(bundle: "Bundle", out: Path) -> None:
     from models_py.bundles.pages import summary
 
     checksum = save(bundle, out)[:SHORT_CHECKSUM]
-    said = f"Model {checksum}. It holds no patient row."
-    echo_lines([*summary(bundle.performance), *bundle.card.notes, said, str(out)])
+    saved = f"Model {checksum}. It holds no patient row."
+    echo_lines([*summary(bundle.performance), *bundle.card.notes, saved, str(out)])
 
 
 def echo_lines(lines: Iterable[str]) -> None:
@@ -40,7 +40,7 @@ def _chosen(out: Path | None, usual_name: str) -> Path:
     if out:
         return out.expanduser()
     # A task's name may come from another hospital's file.
-    safe = "".join(each if each.isalnum() or each in "-_." else "_" for each in usual_name[-150:])
+    safe = "".join(sign if sign.isalnum() or sign in "-_." else "_" for sign in usual_name[-150:])
     return Workspace.locate().results / "models" / safe
 
 

@@ -38,10 +38,15 @@ def validate(
         use = validating.Use(
             task, names_if_given(sites), allow_missing, disjoint, seed, show_progress
         )
-        found = validating.validate(Store(), bundle, checksum, use)
+        validation = validating.validate(Store(), bundle, checksum, use)
         with replacing_in(report.parent) as draft:
-            save(found, draft / result.name)
-            write_text(draft / report.name, model_page(bundle, checksum, found))
+            save(validation, draft / result.name)
+            write_text(draft / report.name, model_page(bundle, checksum, validation))
     echo_lines(
-        [*summary(found.performance), *found.left_out, f"To send back: {result}", str(report)]
+        [
+            *summary(validation.performance),
+            *validation.left_out,
+            f"To send back: {result}",
+            str(report),
+        ]
     )

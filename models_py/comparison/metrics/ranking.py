@@ -19,11 +19,11 @@ def auroc_within_fold(rows: ScoredRows) -> dict[str, Measure]:
     A fold rich in events leaves few to train on, so its model gives everyone a lower risk. On a
     small site that drags plain AUROC down. Pairs from one fold are free of it, but fewer.
     """
-    fold = rows.table["fold"].to_numpy()
-    rankings = [rows.where(fold == each).ranking for each in np.unique(fold)]
+    folds = rows.table["fold"].to_numpy()
+    rankings = [rows.where(folds == fold).ranking for fold in np.unique(folds)]
 
     def measure(weights: np.ndarray) -> np.ndarray:
-        return np.divide(*np.sum([each.pairs(weights) for each in rankings], axis=0))
+        return np.divide(*np.sum([ranking.pairs(weights) for ranking in rankings], axis=0))
 
     return {"auroc_within_fold": measure}
 
@@ -50,8 +50,8 @@ def points(rows: ScoredRows) -> dict[str, Measure]:
     """
     if "points" not in rows.table or rows.table["points"].isna().all():
         return {}
-    known = rows.table.dropna(subset="points")
-    ranked = replace(rows, table=known.assign(prediction=known["points"]))
+    with_points = rows.table.dropna(subset="points")
+    ranked = replace(rows, table=with_points.assign(prediction=with_points["points"]))
     return {"points_auroc": auroc(ranked)["auroc"]}
 
 

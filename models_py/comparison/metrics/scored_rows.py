@@ -10,6 +10,7 @@ from scipy import sparse
 
 from models_py.learning.rows import sampling_weights
 
+# From patients' weights (a row each, and a column for each resample) to a value for each resample.
 Measure = Callable[[np.ndarray], np.ndarray]
 
 
@@ -90,7 +91,7 @@ class ScoredRows:
                 ahead = rows["onset_minute"] - rows["prediction_minute"]
                 rows = rows.assign(warning_minutes=ahead.where(rows["alert"]))
         kept = ["label", "prediction", "patient", "sampling_weight", "alert", "warning_minutes"]
-        return replace(self, table=rows.groupby("stay_id")[[c for c in kept if c in rows]].max())
+        return replace(self, table=rows.filter(kept).groupby(rows["stay_id"]).max())
 
     def where(self, chosen: np.ndarray) -> "ScoredRows":
         return replace(self, table=self.table[chosen])

@@ -16,12 +16,12 @@ def placements(
     """
     level = np.unique(risk, return_inverse=True)[1]
     pulls = []
-    for own, sign in ((label, 1), (~label, -1)):
-        others = np.bincount(level, weights=weight * ~own) / weight[~own].sum()
-        outranked = (np.cumsum(others) - others / 2)[level[own]]
-        share = weight[own] / weight[own].sum()
+    for side, sign in ((label, 1), (~label, -1)):
+        others = np.bincount(level, weights=weight * ~side) / weight[~side].sum()
+        outranked = (np.cumsum(others) - others / 2)[level[side]]
+        share = weight[side] / weight[side].sum()
         pull = sign * share * (outranked - share @ outranked)
-        pulls.append(np.bincount(patient[own], weights=pull, minlength=patients))
+        pulls.append(np.bincount(patient[side], weights=pull, minlength=patients))
     return np.stack(pulls)
 
 

@@ -47,4 +47,5 @@ def dunn(groups: Mapping[str, np.ndarray]) -> dict[tuple[str, str], float]:
         }
     )
     p_values = posthoc_dunn(rows, "value", "group", p_adjust="holm").to_numpy()
-    return {(names[a], names[b]): p_values[a, b] for a, b in combinations(range(len(names)), 2)}
+    pairs = combinations(range(len(names)), 2)
+    return {(names[first], names[second]): p_values[first, second] for first, second in pairs}

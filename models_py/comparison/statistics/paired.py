@@ -59,5 +59,6 @@ def _rank_tests(values: pd.DataFrame, lower_is_better: bool) -> Iterator[PairedT
     for name, rank in zip(names, ranks, strict=True):
         yield PairedTest("mean_rank", name, None, rank, np.nan, blocks)
     p_values = posthoc_nemenyi_friedman(values.to_numpy()).to_numpy()
-    for a, b in combinations(range(methods), 2):
-        yield PairedTest("nemenyi", names[a], names[b], ranks[a] - ranks[b], p_values[a, b], blocks)
+    for one, other in combinations(range(methods), 2):
+        gap = ranks[one] - ranks[other]
+        yield PairedTest("nemenyi", names[one], names[other], gap, p_values[one, other], blocks)
