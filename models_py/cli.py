@@ -9,7 +9,7 @@ from models_py.commands.explain import explain
 from models_py.commands.export import export
 from models_py.commands.federation import federation
 from models_py.commands.init import init
-from models_py.commands.launch import launch
+from models_py.commands.launch import add_commands, launch
 from models_py.commands.map import map_extract
 from models_py.commands.model import model
 from models_py.commands.sql import sql
@@ -23,9 +23,8 @@ app = typer.Typer(
     # A traceback's local variables can hold patient rows.
     pretty_exceptions_enable=False,
 )
-for command in (demo, init, synth, build, sql, audit, study, explain, export):
-    app.command()(command)
-app.command("map")(map_extract)
+add_commands(app, demo=demo, init=init, synth=synth, build=build, sql=sql, audit=audit, study=study)
+add_commands(app, explain=explain, export=export, map=map_extract)
 app.add_typer(model, name="model")
 app.add_typer(federation, name="federation")
 

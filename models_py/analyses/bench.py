@@ -58,7 +58,7 @@ class Bench:
             (self.result.models[fit.model].recipe, self.rows(fit.model), fit.rows(task))
             for fit in missing
         ]
-        kept.update(zip(missing, self.map(_fit, arguments, "Fitting"), strict=True))
+        kept.update(zip(missing, self.map(fit_on, arguments, "Fitting"), strict=True))
         return {fit: kept[fit] for fit in fits}
 
     def behind(self, key: Key) -> Iterator[tuple[Fitted, np.ndarray]]:
@@ -74,5 +74,5 @@ class Bench:
         return [(fit, applied.rows(task)) for fit, applied in needs(task, key.model, comparison)]
 
 
-def _fit(recipe: Recipe, rows: Rows, chosen: np.ndarray) -> Fitted:
+def fit_on(recipe: Recipe, rows: Rows, chosen: np.ndarray) -> Fitted:
     return recipe.fit(recipe.training_rows(rows, chosen))

@@ -43,9 +43,8 @@ def run(bench: Bench) -> Section:
         folds = [(model, bench.rows(key.model)[rows]) for model, rows in parts if len(rows)]
         arguments.append((key, folds, settings.missing_draws, settings.seed))
     by_result = bench.map(_measure, arguments, "Removing inputs")
-    at_random, one = (
-        pd.concat(tables, ignore_index=True) for tables in zip(*by_result, strict=True)
-    )
+    tables = zip(*by_result, strict=True)
+    at_random, one = (pd.concat(parts, ignore_index=True) for parts in tables)
     labels = {key.model: result.models[key.model].label for key in keys}
     blocks: list = [
         "The fitted models are tested again, unchanged, with inputs removed. An input goes with "

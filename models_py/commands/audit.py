@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from models_py.base.errors import exit_on_error, unknown_name
+from models_py.base.errors import unknown_name
 
 
 def audit(
@@ -18,18 +18,17 @@ def audit(
     from models_py.warehouse.store import Store
 
     store = Store()
-    with exit_on_error():
-        sites = store.arrow("core.sites")["site"].to_pylist()
-        if site is not None and site not in sites:
-            raise unknown_name("site", site, sites)
-        chosen = sites if site is None else [site]
-        if task is None:
-            from models_py.warehouse.audit.data_quality import print_data_quality
+    sites = store.arrow("core.sites")["site"].to_pylist()
+    if site is not None and site not in sites:
+        raise unknown_name("site", site, sites)
+    chosen = sites if site is None else [site]
+    if task is None:
+        from models_py.warehouse.audit.data_quality import print_data_quality
 
-            print_data_quality(store, chosen)
-        else:
-            from models_py.base.terminal import show_progress
-            from models_py.warehouse.audit.look_ahead import audit_task
-            from models_py.warehouse.audit.summary import report_look_ahead
+        print_data_quality(store, chosen)
+    else:
+        from models_py.base.terminal import show_progress
+        from models_py.warehouse.audit.look_ahead import audit_task
+        from models_py.warehouse.audit.summary import report_look_ahead
 
-            report_look_ahead(*audit_task(store, task, chosen, stays, show_progress))
+        report_look_ahead(*audit_task(store, task, chosen, stays, show_progress))

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from models_py.base.errors import exit_on_error
 from models_py.base.workspace import Workspace
 from models_py.cluster import connect
 from models_py.commands.options import Scheduler, TrustedNetwork
@@ -20,10 +19,9 @@ def build(
 ) -> None:
     """Run `dbt build`; with --scheduler, one site per worker of a Dask cluster."""
     workspace, selected = Workspace.locate(), " ".join(select or []).split()
-    with exit_on_error():
-        if scheduler is None:
-            return run_build(workspace, selected)
-        with connect(scheduler, trusted_network) as cluster:
-            from models_py.cluster.build import build_on_cluster
+    if scheduler is None:
+        return run_build(workspace, selected)
+    with connect(scheduler, trusted_network) as cluster:
+        from models_py.cluster.build import build_on_cluster
 
-            build_on_cluster(workspace, cluster, selected, typer.echo)
+        build_on_cluster(workspace, cluster, selected, typer.echo)

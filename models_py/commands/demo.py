@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from models_py.base.errors import WardhouseError, exit_on_error
+from models_py.base.errors import WardhouseError
 from models_py.base.workspace import Workspace
 from models_py.sources.physionet import PHYSIONET_FILES
 from models_py.synth import DEFAULT_STAYS
@@ -41,19 +41,18 @@ def demo(
     from models_py.warehouse.dbt_command import run_build
 
     workspace = Workspace.locate(home)
-    with exit_on_error():
-        if (stays if real else mirror) is not None:
-            raise WardhouseError("--mirror goes with --real, and --stays without it.")
-        if real:
-            typer.echo(f"1/3 Downloading the open demos to {workspace.home}")
-            download_demos(workspace, mirror or PHYSIONET_FILES, typer.echo)
-            sites = None
-        else:
-            typer.echo(f"1/3 Writing synthetic raw files in {workspace.home}")
-            fill_workspace(workspace, DEFAULT_STAYS if stays is None else stays, formats=FORMATS)
-            sites = [f"synthetic_{name}" for name in ICU_FORMATS]
-        typer.echo("2/3 dbt build")
-        run_build(workspace, [], "--quiet")
-        typer.echo("3/3 python -m models_py.evaluate --task mortality_24h")
-        report = evaluate(Settings("mortality_24h", sites=sites), workspace.home)
+    if (stays if real else mirror) is not None:
+        raise WardhouseError("--mirror goes with --real, and --stays without it.")
+    if real:
+        typer.echo(f"1/3 Downloading the open demos to {workspace.home}")
+        download_demos(workspace, mirror or PHYSIONET_FILES, typer.echo)
+        sites = None
+    else:
+        typer.echo(f"1/3 Writing synthetic raw files in {workspace.home}")
+        fill_workspace(workspace, DEFAULT_STAYS if stays is None else stays, formats=FORMATS)
+        sites = [f"synthetic_{name}" for name in ICU_FORMATS]
+    typer.echo("2/3 dbt build")
+    run_build(workspace, [], "--quiet")
+    typer.echo("3/3 python -m models_py.evaluate --task mortality_24h")
+    report = evaluate(Settings("mortality_24h", sites=sites), workspace.home)
     typer.echo(f"Report: {report}")

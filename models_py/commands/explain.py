@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-from models_py.base.errors import exit_on_error
-
 
 def explain(
     concept: Annotated[str, typer.Argument(help="For example: creatinine")],
@@ -16,8 +14,7 @@ def explain(
     from models_py.warehouse.provenance import trace_concept
     from models_py.warehouse.store import Store
 
-    with exit_on_error():
-        definition, tables = trace_concept(Store(), concept)
+    definition, tables = trace_concept(Store(), concept)
     typer.echo(definition)
     for title, table in tables.items():
         print_table(title, table.slice(0, rows))

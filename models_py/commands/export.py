@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from models_py.base.errors import exit_on_error
 from models_py.commands.options import Sites, names_if_given
 from models_py.export import Layout
 
@@ -25,6 +24,5 @@ def export(
     from models_py.export.run import export_task
     from models_py.warehouse.store import Store
 
-    with exit_on_error():
-        folder = export_task(Store(), task, layout, out, names_if_given(sites), overwrite)
+    folder = export_task(Store(), task, layout, out, names_if_given(sites), overwrite)
     typer.echo(f"Wrote {task} to {folder}. The files hold patient rows.")

@@ -5,15 +5,12 @@ from typing import Annotated
 
 import typer
 
-from models_py.base.errors import exit_on_error
-
 
 def init(folder: Annotated[Path, typer.Argument(help="Created if it does not exist.")]) -> None:
     """Make a workspace in which `dbt build` runs Wardhouse's models and your own."""
     from models_py.warehouse.user_project import create_project
 
-    with exit_on_error():
-        create_project(folder.expanduser())
+    create_project(folder.expanduser())
     typer.echo(
         f"Made a workspace in {folder}. In that folder:\n"
         "  1. list your databases in sites.yml, or run `wardhouse synth`\n"

@@ -1,9 +1,18 @@
-"""Start a command so that it behaves the same on every system."""
+"""Register and start commands, so that they all behave the same on every system."""
 
 import io
 import sys
+from collections.abc import Callable
 
 import typer
+
+from models_py.base.errors import exit_on_error
+
+
+def add_commands(app: typer.Typer, **commands: Callable[..., None]) -> None:
+    """By name. Each ends on a WardhouseError with its message alone."""
+    for name, command in commands.items():
+        app.command(name)(exit_on_error()(command))
 
 
 def launch(app: typer.Typer) -> None:

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from models_py.base.errors import exit_on_error
 from models_py.base.workspace import Workspace
 
 
@@ -22,9 +21,8 @@ def map_extract(
 
     workspace = Workspace.locate()
     path = out or workspace.home / f"{site_name(folder)}_mapping.yml"
-    with exit_on_error():
-        refuse_existing(path)
-        draft = draft_mapping(folder)
-        save(draft, path)
+    refuse_existing(path)
+    draft = draft_mapping(folder)
+    save(draft, path)
     for line in review(draft, folder, path, workspace):
         typer.echo(line)

@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-from models_py.base.errors import exit_on_error
-
 
 def sql(
     query: Annotated[str, typer.Argument(help="For example: select * from quality.ledger")],
@@ -18,8 +16,7 @@ def sql(
     from models_py.base.spreadsheet import to_safe_csv
     from models_py.warehouse.store import Store
 
-    with exit_on_error():
-        result = Store().sql_arrow(query)
+    result = Store().sql_arrow(query)
     if csv:
         typer.echo(to_safe_csv(result.to_pandas(integer_object_nulls=True)), nl=False)
     else:

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from models_py.base.errors import exit_on_error
 from models_py.commands.options import (
     JobCount,
     Scheduler,
@@ -42,22 +41,21 @@ def study(
     ] = None,
 ) -> None:
     """Run a paper's protocol on your sites, and put its published figures beside yours."""
-    with exit_on_error():
-        if copy is not None:
-            copy_study(name, copy.expanduser())
-            typer.echo(f"Edit {copy}, then: wardhouse study {copy}")
-            return
-        from models_py.studies.run import run_study
+    if copy is not None:
+        copy_study(name, copy.expanduser())
+        typer.echo(f"Edit {copy}, then: wardhouse study {copy}")
+        return
+    from models_py.studies.run import run_study
 
-        with chosen_jobs(jobs, scheduler, trusted_network) as workers:
-            page = run_study(
-                name,
-                quick=quick,
-                sites=names_if_given(sites),
-                task=task,
-                only=names_if_given(runs),
-                out=out,
-                overwrite=overwrite,
-                jobs=workers,
-            )
+    with chosen_jobs(jobs, scheduler, trusted_network) as workers:
+        page = run_study(
+            name,
+            quick=quick,
+            sites=names_if_given(sites),
+            task=task,
+            only=names_if_given(runs),
+            out=out,
+            overwrite=overwrite,
+            jobs=workers,
+        )
     typer.echo(page)

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from models_py.base.errors import exit_on_error
 from models_py.base.workspace import Workspace
 from models_py.synth import DEFAULT_STAYS
 
@@ -26,11 +25,10 @@ def synth(
     from models_py.synth.sites import SITES_FOLDER, fill_workspace, write_sites
 
     workspace, out = Workspace.locate(), out and out.expanduser()
-    with exit_on_error():
-        if out:
-            courses = write_sites(out, stays, seed, formats)
-        else:
-            courses = fill_workspace(workspace, stays, seed, formats)
+    if out:
+        courses = write_sites(out, stays, seed, formats)
+    else:
+        courses = fill_workspace(workspace, stays, seed, formats)
     for site, course in courses.items():
         folder = (out or workspace.home / SITES_FOLDER) / site
         typer.echo(f"{len(course.stays):,} synthetic stays in {folder}")

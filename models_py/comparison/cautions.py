@@ -15,6 +15,7 @@ from models_py.learning.rows import FOLLOW_UP
 from models_py.learning.thinning import training_limit
 
 NOTABLE_UNKNOWN_SHARE = 0.2
+IS_OWN = "it is your own estimator"
 UNREPORTED = "Inputs that it needs are not reported there; `wardhouse audit` lists them."
 
 
@@ -69,15 +70,11 @@ def _without_unfederated(
     """What cannot be federated is left out, never pooled under that name."""
     refused = {}
     for name, strategy in dict.fromkeys((name, planned.strategy) for name, planned in wanted):
-        if federation := STRATEGIES[strategy].federation:
-            model = models[name]
-            why = (
-                "it is your own estimator"
-                if model.is_own
-                else federation.obstacle(name, model.recipe)
-            )
-            if why:
-                refused[name, strategy] = f"No {strategy} result for {name}: {why}."
+        federation, model = STRATEGIES[strategy].federation, models[name]
+        if not federation:
+            continue
+        if why := IS_OWN if model.is_own else federation.obstacle(name, model.recipe):
+            refused[name, strategy] = f"No {strategy} result for {name}: {why}."
     kept = [(name, planned) for name, planned in wanted if (name, planned.strategy) not in refused]
     return kept, [*notes, *refused.values()]
 

@@ -24,8 +24,7 @@ from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs, workers_for
 from models_py.learning.recipe import CAUTION, Fitted
 
-# What each fit predicted where it was applied, or why it could not.
-PredictedBy = dict[tuple[Fit, Application], Predicted | str]
+Pair = tuple[Fit, Application]
 
 
 @dataclass(frozen=True)
@@ -73,42 +72,35 @@ def cross_fit(
             applications[fit][application] = None
     outcomes, fitted = _run(task, settings, models, applications, jobs, progress, checkpoints)
 
-    risks = {}
-    for key, by_repeat in needed.items():
-        if all(isinstance(outcomes[pair], Predicted) for pair in chain(*by_repeat)):
-            risks[key] = [_risks(task, outcomes, pairs) for pairs in by_repeat]
+    predicted = {
+        pair: outcome for pair, outcome in outcomes.items() if not isinstance(outcome, str)
+    }
+    risks = {
+        key: [_risks(task, predicted, pairs) for pairs in by_repeat]
+        for key, by_repeat in needed.items()
+        if all(pair in predicted for pair in chain(*by_repeat))
+    }
     scores = {key.model: score for key in risks if (score := models[key.model].score)}
 
-    failures, choices = {}, {}
+    failures, choices = {}, {}  # by name, so that a fit that is applied several times counts once
     cautioned: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for (fit, application), outcome in outcomes.items():
-        then = (
-            f", then {application.strategy} at {application.test_site}"
-            if application.strategy
-            else ""
-        )
-        name = f"{fit}{then}" + (
-            f" (fold {application.fold}, repeat {application.repeat})" if then else ""
-        )
+    for (fit, applied), outcome in outcomes.items():
+        name, step = str(fit), joined(fit.train_sites)
+        if applied.strategy:
+            then = f", then {applied.strategy} at {applied.test_site}"
+            name, step = f"{name}{then} (fold {applied.fold}, repeat {applied.repeat})", step + then
         if isinstance(outcome, str):
-            failures[name] = Failure(
-                fit.model, joined(fit.train_sites) + then, f"{name}: {outcome}"
-            )
+            failures[name] = Failure(model=fit.model, step=step, detail=f"{name}: {outcome}")
         elif outcome.choices:
             choices[name] = {"fit": name, **outcome.choices}
             if CAUTION in outcome.choices:
-                cautioned[fit.model, outcome.choices[CAUTION]].add(joined(fit.train_sites) + then)
+                cautioned[fit.model, outcome.choices[CAUTION]].add(step)
     cautions = [
-        f"In one or more fits of {model} on {'; '.join(sorted(sites))}: {caution}"
-        for (model, caution), sites in cautioned.items()
+        f"In one or more fits of {model} on {'; '.join(sorted(steps))}: {caution}"
+        for (model, caution), steps in cautioned.items()
     ]
-    return Fitting(
-        predictions=Predictions(task, risks, scores),
-        failures=list(failures.values()),
-        choices=list(choices.values()),
-        fitted=fitted,
-        cautions=cautions,
-    )
+    predictions = Predictions(task, risks, scores)
+    return Fitting(predictions, list(failures.values()), list(choices.values()), fitted, cautions)
 
 
 def _run(
@@ -119,7 +111,7 @@ def _run(
     jobs: Jobs,
     progress: Progress,
     checkpoints: Checkpoints | None,
-) -> tuple[PredictedBy, dict[Fit, Fitted]]:
+) -> tuple[dict[Pair, Predicted | str], dict[Fit, Fitted]]:
     done = {fit: checkpoints.load(fit) if checkpoints else None for fit in applications}
     waiting = [fit for fit, by_application in done.items() if by_application is None]
     calls = (
@@ -166,8 +158,6 @@ def _tagged(fit: Fit, *arguments: Any) -> tuple[Fit, list[Predicted | str], Fitt
     return fit, *run_job(*arguments)
 
 
-def _risks(task: Task, outcomes: PredictedBy, pairs: list[tuple[Fit, Application]]) -> RepeatRisks:
-    predicted = [outcome for pair in pairs if isinstance(outcome := outcomes[pair], Predicted)]
-    return RepeatRisks.of(
-        np.concatenate([application.rows(task) for _, application in pairs]), predicted
-    )
+def _risks(task: Task, predicted: Mapping[Pair, Predicted], pairs: list[Pair]) -> RepeatRisks:
+    positions = np.concatenate([application.rows(task) for _, application in pairs])
+    return RepeatRisks.of(positions, [predicted[pair] for pair in pairs])

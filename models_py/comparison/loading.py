@@ -49,14 +49,13 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
     attrition = store.pandas("cohorts.attrition", sites=settings.sites)
     site_records = store.arrow("core.sites", sites=settings.sites).sort_by("site").to_pylist()
     sites = [_site(record, rows) for record in site_records]
-    rows = _with_database(rows, sites, settings)
+    rows["database"] = _databases(rows, sites, settings.task)
     # Copies and rare text are judged by whole site, so the names are kept from before dividing.
     wholes = rows[["site", "stay_id", "patient_id"]]
     sites, left_out = apply_stay_options(rows, sites, settings, partial(_stay_column, store, rows))
     if not (kept := rows["site"].notna()).all():
-        rows, scores, wholes = (
-            table[kept].reset_index(drop=True) for table in (rows, scores, wholes)
-        )
+        aligned = (rows, scores, wholes)
+        rows, scores, wholes = (part[kept].reset_index(drop=True) for part in aligned)
     features = columns.arranged(kept.to_numpy())
     sites = with_copies(store, sites, task_facts(wholes, features, feature_records))
     rare_columns = remove_rare_levels(features, wholes)
@@ -129,29 +128,24 @@ def _scores(store: Store, rows: pd.DataFrame, settings: ComparisonOptions) -> pd
 
 
 def _site(record: dict, rows: pd.DataFrame) -> Site:
+    as_stored = ("format", "database", "population", "is_synthetic", "result_times")
     return Site(
         name=record["site"],
-        format=record["format"],
-        database=record["database"],
-        population=record["population"],
-        is_synthetic=record["is_synthetic"],
         disjoint_from=tuple(record["disjoint_from"] or ()),
-        result_times=record["result_times"],
-        cohort_rows=int((rows["site"] == record["site"]).sum()),
         empty_tables=tuple(record["empty_tables"]),
+        cohort_rows=int((rows["site"] == record["site"]).sum()),
+        **{column: record[column] for column in as_stored},
     )
 
 
-def _with_database(
-    rows: pd.DataFrame, sites: list[Site], settings: ComparisonOptions
-) -> pd.DataFrame:
+def _databases(rows: pd.DataFrame, sites: list[Site], task: str) -> pd.Series:
     databases = {site.name: site.database for site in sites}
     if unlisted := set(rows["site"].unique()) - set(databases):
         raise WardhouseError(
-            f"features.{settings.task} holds site '{min(unlisted)}', which core.sites lacks. "
+            f"features.{task} holds site '{min(unlisted)}', which core.sites lacks. "
             "Run `dbt build`."
         )
-    return rows.assign(database=rows["site"].map(databases))
+    return rows["site"].map(databases)
 
 
 def _stay_column(store: Store, rows: pd.DataFrame, column: str) -> pd.Series:

@@ -174,13 +174,12 @@ def _too_small_to_send(task: Task, sites: list[Site], settings: ComparisonOption
         return []
 
     def fewest(site: Site) -> int:
-        return min(
-            task.rarer_outcome_patients(
-                task.training_positions(site.name, repeat=repeat, fold=fold)
-            )
+        training = (
+            task.training_positions(site.name, repeat=repeat, fold=fold)
             for repeat, split in enumerate(task.splits)
             for fold in np.unique(split.fold[split.is_tested]).tolist() or [None]
         )
+        return min(map(task.rarer_outcome_patients, training))
 
     return [site.name for site in sites if not may_describe(fewest(site))]
 

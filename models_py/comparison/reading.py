@@ -61,9 +61,8 @@ def read_rows(
     )
     rows = checked_rows(relation, table.select(COHORT_COLUMNS).take(order), cohort.sort_by(ORDER))
     names = [field.name for field in features]
-    return rows, FeatureColumns(
-        names, numbers, table.drop_columns(COHORT_COLUMNS), order.to_numpy()
-    )
+    texts = table.drop_columns(COHORT_COLUMNS)
+    return rows, FeatureColumns(names, numbers, texts, order.to_numpy())
 
 
 def checked_rows(relation: str, table: pa.Table, cohort: pa.Table) -> pd.DataFrame:

@@ -82,21 +82,14 @@ def _run(store: Store, settings: Settings, folder: Path, overwrite: bool, jobs: 
         claim_folder(folder, overwrite)
     written: list[Findings] = []  # filled once the run has a result, even if it then fails
 
-    def write_findings(result: Result, draft: Path) -> None:
+    def summarise(result: Result, draft: Path) -> None:
         written.append(Findings.of(result, key))
         written[0].notes += notes
         written[0].save(draft)
 
     try:
-        evaluate(
-            settings,
-            store.workspace.home,
-            folder,
-            overwrite=True,
-            jobs=jobs,
-            also_write=write_findings,
-            task=task,
-        )
+        home = store.workspace.home
+        evaluate(settings, home, folder, overwrite=True, jobs=jobs, also_write=summarise, task=task)
     except (ClusterError, WriteError):
         raise
     except WardhouseError as reason:

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from models_py.base.errors import WardhouseError
 from models_py.base.workspace import SYNTHETIC_MARKER, Workspace
+from models_py.commands.launch import add_commands
 from models_py.commands.synth import synth
 from models_py.synth.formats import FORMATS
 from models_py.synth.sites import fill_workspace
@@ -19,7 +20,7 @@ def contents(folder):
 
 def run_command(home, *arguments):
     app = typer.Typer()
-    app.command()(synth)
+    add_commands(app, synth=synth)
     return CliRunner().invoke(app, ["--stays", "20", *arguments], env={"WARDHOUSE_HOME": str(home)})
 
 

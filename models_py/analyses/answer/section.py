@@ -1,6 +1,7 @@
 """The answers as the section that opens the report, and as tables."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 import pandas as pd
 
@@ -111,20 +112,12 @@ def _options(answers: Sequence[Answer]) -> pd.DataFrame:
     records = []
     for answer in answers:
         for rows, evidence in (("validation", answer.validation), ("test", answer.test)):
-            for metric, by_option in evidence.items():
-                chosen = by_option.get(answer.choice.option)
-                for option, values in by_option.items():
-                    fit = answer.best[option].fit
-                    key = (
-                        answer.site.name,
-                        rows,
-                        option,
-                        fit.model,
-                        joined(fit.train_sites),
-                        metric,
-                    )
-                    paired = (None,) * 3 if chosen is None else estimate(values - chosen)
-                    records.append((*key, *estimate(values), *paired))
+            for (metric, by_option), option in product(evidence.items(), answer.best):
+                values, chosen = by_option[option], by_option.get(answer.choice.option)
+                fit = answer.best[option].fit
+                key = (answer.site.name, rows, option, fit.model, joined(fit.train_sites), metric)
+                paired = (None,) * 3 if chosen is None else estimate(values - chosen)
+                records.append((*key, *estimate(values), *paired))
     numbers = ["value", "ci_low", "ci_high", "difference", "difference_low", "difference_high"]
     columns = ["test_site", "rows", "option", *MODEL_COLUMNS, "metric", *numbers]
     return pd.DataFrame(records, columns=columns)

@@ -8,7 +8,7 @@ import numpy as np
 
 from models_py.analyses.answer.evidence import log_loss
 from models_py.analyses.answer.options import OPTIONS, TEST_FOLD, Candidate
-from models_py.analyses.bench import Bench
+from models_py.analyses.bench import Bench, fit_on
 from models_py.comparison.fits import Fit
 from models_py.comparison.splits import hashed_folds
 from models_py.comparison.task import Task
@@ -105,7 +105,7 @@ def _refit(bench: Bench, fits: list[Fit], may_train: np.ndarray) -> dict[Fit, Fi
 
 def _fit(recipe: Recipe, rows: Rows, train: np.ndarray) -> Fitted | None:
     try:
-        return recipe.fit(recipe.training_rows(rows, train))
+        return fit_on(recipe, rows, train)
     except Exception:  # any estimator's error: the answer says what it could not compare
         return None
 

@@ -53,9 +53,7 @@ def run(bench: Bench) -> Section:
     @cache
     def effects(fold: int | None) -> list[Term]:
         sites = {site.name: task.training_positions(site.name, fold=fold) for site in task.sites}
-        sites = {
-            name: positions for name, positions in sites.items() if has_enough(rows, positions)
-        }
+        sites = {name: sites[name] for name in sites if has_enough(rows, sites[name])}
         return site_effects(rows, sites, settings.seed) if sites else []
 
     by_site = [

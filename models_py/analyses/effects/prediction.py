@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from models_py.analyses.bench import fit_on
 from models_py.analyses.effects.contributions import REFERENCE_ROWS, contributions
 from models_py.analyses.options import AnalysisOptions
 from models_py.base.errors import WardhouseError, unknown_name
@@ -88,7 +89,7 @@ def _explain(
 ) -> Explanation:
     rows, train, seed = model.rows(task), fit.rows(task), model.recipe.settings.seed
     try:
-        fitted = fitted or model.recipe.fit(model.recipe.training_rows(rows, train))
+        fitted = fitted or fit_on(model.recipe, rows, train)
     except ValueError as error:
         raise WardhouseError(f"Cannot fit {fit}: {error}") from None
     # Not the rows of the fit, which may be a sample that is richer in the outcome.

@@ -54,9 +54,8 @@ def run(bench: Bench) -> Section:
         )
     if len(sites) > MOST_SITES_DRAWN:
         blocks.append(f"The {MOST_SITES_DRAWN} largest sites are drawn.")
-    drawn = {
-        name: positions[name] for name in sorted(site.name for site in sites[:MOST_SITES_DRAWN])
-    }
+    largest = sorted(site.name for site in sites[:MOST_SITES_DRAWN])
+    drawn = {name: positions[name] for name in largest}
     sections = {name: model_section(bench, name, drawn, titles) for name in models if titles}
     data = {"disagreement": ranking}
     for table in ("curves", "coefficients", "importances"):

@@ -81,10 +81,8 @@ def _curves(fitted: Fitted, rows: Rows, grids: dict, seed: int) -> pd.DataFrame:
     patient = rows.facts["patient"].to_numpy()
     curves = []
     for name, grid in grids.items():
-        curve = effect_curve(
-            rows.features[name], parts[name].to_numpy(), patient, rows.weight, grid
-        )
-        curves.append(curve.assign(feature=name))
+        values, effect = rows.features[name], parts[name].to_numpy()
+        curves.append(effect_curve(values, effect, patient, rows.weight, grid).assign(feature=name))
     return pd.concat(curves)
 
 

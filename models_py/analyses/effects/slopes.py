@@ -72,9 +72,7 @@ def _freed(fits: list[SiteFits], concepts: list[str]) -> tuple[int, ...]:
     suspects = list(range(len(concepts)))
     while len(freed) < MOST_FREED:
         chance = {
-            index: _chance(
-                [at_site.slope(index, freed) for at_site in fits if index in at_site.telling]
-            )
+            index: _chance([site.slope(index, freed) for site in fits if index in site.telling])
             for index in suspects
         }
         suspects = [index for index in suspects if chance[index] * len(concepts) < FREED_BELOW]

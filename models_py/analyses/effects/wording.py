@@ -7,16 +7,10 @@ import pandas as pd
 
 from models_py.analyses.effects.disagreement import FALSE_ALARM
 from models_py.analyses.report.blocks import Table
+from models_py.comparison.gaps import first_names
 from models_py.comparison.scoring import RANKING
 
 LISTED, LISTED_A_SITE = 10, 5
-# By whether the remedy clearly helps on either metric, and whether it clearly harms on either.
-REMEDY_VERDICTS = {
-    (False, False): "cannot tell",
-    (True, False): "helps",
-    (False, True): "harms",
-    (True, True): "mixed",
-}
 
 
 def verdict(row: dict) -> str:
@@ -31,10 +25,8 @@ def ranking_blocks(ranking: pd.DataFrame, sites: list[str]) -> Iterator[str | Ta
         return
     ranked = ranking.to_dict("records")
     flagged = [f"{row['concept']} ({verdict(row)})" for row in ranked if row["is_flagged"]]
-    more = f", and {len(flagged) - LISTED} more" if len(flagged) > LISTED else ""
     yield (
-        f"Effects differ beyond chance between {', '.join(sites)} for: "
-        f"{', '.join(flagged[:LISTED])}{more}. "
+        f"Effects differ beyond chance between {', '.join(sites)} for: {first_names(flagged)}. "
         "Check how each is measured, and in whom."
         if flagged
         else "No effect differs between the sites beyond chance. Small sites can hide one."
@@ -112,11 +104,12 @@ def _remedy(site: str, concepts: pd.Series, changes: pd.DataFrame) -> dict[str, 
     interval = "{difference:+z.3f} ({ci_low:+.3f} to {ci_high:+.3f})"
     helps = auroc["ci_low"] > 0 or brier["ci_high"] < 0
     harms = auroc["ci_high"] < 0 or brier["ci_low"] > 0
+    if_it_harms, otherwise = ("mixed", "helps") if helps else ("harms", "cannot tell")
     return {
         "At": site,
         "Dropped in one fold or more": ", ".join(concepts.value_counts().index),
         "AUROC": "{before:.3f} to {after:.3f}".format_map(auroc),
         "AUROC change": interval.format_map(auroc),
         "Brier change": interval.replace(".3f", ".4f").format_map(brier),
-        "Verdict": REMEDY_VERDICTS[helps, harms],
+        "Verdict": if_it_harms if harms else otherwise,
     }

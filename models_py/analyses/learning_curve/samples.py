@@ -27,8 +27,7 @@ class Samples:
     sizes: list[int]
     draws: list[Draw]
     external: np.ndarray  # empty where no other site has different patients
-    external_sites: tuple[str, ...]
-    is_external_capped: bool
+    is_external_capped: bool = False
 
 
 def sample(task: Task, site: Site, settings: AnalysisOptions) -> Samples | None:
@@ -59,22 +58,14 @@ def sample(task: Task, site: Site, settings: AnalysisOptions) -> Samples | None:
         Draw(test, {size: local[size][draw] for size in sizes}) for draw, test in enumerate(tests)
     ]
 
-    names = tuple(sorted(other.name for other in partners(site, task.sites)))
+    names = [other.name for other in partners(site, task.sites)]
     kept_out = None if settings.cross_fits else 0
     others = task.training_positions(*names, fold=kept_out, without=site.name)
     turn = turn_of(facts[["label", "patient"]].iloc[others], [settings.seed])
     is_kept = turn < settings.curve_external_patients
     if not has_enough(others[is_kept]):
-        return Samples(
-            sizes, draws, external=others[:0], external_sites=(), is_external_capped=False
-        )
-    return Samples(
-        sizes,
-        draws,
-        external=others[is_kept],
-        external_sites=names,
-        is_external_capped=not is_kept.all(),
-    )
+        return Samples(sizes, draws, external=others[:0])
+    return Samples(sizes, draws, external=others[is_kept], is_external_capped=not is_kept.all())
 
 
 def turn_of(facts: pd.DataFrame, seed: list[int]) -> np.ndarray:

@@ -52,7 +52,7 @@ def run(bench: Bench) -> Section:
         if samples is None:
             remarks.append((f"No curve, with {TOO_FEW}", site.name))
             continue
-        if not samples.external_sites:
+        if not len(samples.external):
             remarks.append(("No external patients to add", site.name))
         if samples.is_external_capped:
             cap = f"The external patients are a sample of {settings.curve_external_patients:,}"
@@ -62,10 +62,8 @@ def run(bench: Bench) -> Section:
             if measured:
                 curves[site.name, model] = measured
             if not measured or measured.sizes != samples.sizes:
-                label = result.models[model].label
-                remarks.append(
-                    (f"Sizes at which {label} could not be fitted are left out", site.name)
-                )
+                sizes = f"Sizes at which {result.models[model].label} could not be fitted"
+                remarks.append((f"{sizes} are left out", site.name))
     for remark in dict.fromkeys(text for text, _ in remarks):
         notes.append(f"{remark}: {', '.join(name for text, name in remarks if text == remark)}.")
     if not curves:

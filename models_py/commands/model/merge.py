@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from models_py.base.errors import exit_on_error
 from models_py.base.files import replacing_in, write_text
 from models_py.commands.model.options import Overwrite
 from models_py.commands.model.outputs import claim_files
@@ -26,11 +25,10 @@ def merge(
     from models_py.bundles import merge as merging
     from models_py.bundles.pages import matrix_page
 
-    with exit_on_error():
-        cells = merging.merge(sources)
-        names = "matrix.html", "matrix.csv"
-        page, table = claim_files(out, f"{cells[0].task}-matrix", names, overwrite)
-        with replacing_in(page.parent) as draft:
-            write_text(draft / table.name, to_safe_csv(merging.as_table(cells)))
-            write_text(draft / page.name, matrix_page(cells))
+    cells = merging.merge(sources)
+    names = "matrix.html", "matrix.csv"
+    page, table = claim_files(out, f"{cells[0].task}-matrix", names, overwrite)
+    with replacing_in(page.parent) as draft:
+        write_text(draft / table.name, to_safe_csv(merging.as_table(cells)))
+        write_text(draft / page.name, matrix_page(cells))
     typer.echo(page)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from models_py.base.errors import WardhouseError, exit_on_error
+from models_py.base.errors import WardhouseError
 from models_py.base.terminal import show_progress
 from models_py.commands.model.options import AllowMissing, Cohort, File, Overwrite
 from models_py.commands.model.outputs import claim_file, echo_lines
@@ -35,16 +35,15 @@ def predict(
     from models_py.bundles.validate import Use
     from models_py.warehouse.store import Store
 
-    with exit_on_error():
-        if at and (sites or task):
-            raise WardhouseError("--at names its own rows: leave out --sites and --task.")
-        bundle, _ = load(file)
-        out = claim_file(out, f"{file.stem}-predictions.parquet", overwrite)
-        predicting.require_table_name(out)
-        moments = read_moments(at) if at else None
-        use = Use(task, names_if_given(sites), allow_missing, progress=show_progress)
-        rows, cautions = predicting.predict(Store(), bundle, use, moments)
-        predicting.write_predictions(rows, out)
+    if at and (sites or task):
+        raise WardhouseError("--at names its own rows: leave out --sites and --task.")
+    bundle, _ = load(file)
+    out = claim_file(out, f"{file.stem}-predictions.parquet", overwrite)
+    predicting.require_table_name(out)
+    moments = read_moments(at) if at else None
+    use = Use(task, names_if_given(sites), allow_missing, progress=show_progress)
+    rows, cautions = predicting.predict(Store(), bundle, use, moments)
+    predicting.write_predictions(rows, out)
     echo_lines(
         [*cautions, f"Wrote {len(rows):,} predictions. The file holds patient rows.", str(out)]
     )

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from models_py.base.errors import exit_on_error
 from models_py.base.terminal import show_progress
 from models_py.commands.model.options import AllowMissing, Cohort, Disjoint, File, Overwrite, Seed
 from models_py.commands.model.outputs import claim_file, save_bundle
@@ -31,8 +30,7 @@ def recalibrate(
     from models_py.bundles.validate import Use
     from models_py.warehouse.store import Store
 
-    with exit_on_error():
-        bundle, _ = load(file)
-        out = claim_file(out, f"{file.stem}-recalibrated.json", overwrite)
-        use = Use(task, names_if_given(site), allow_missing, disjoint, seed, show_progress)
-        save_bundle(recalibrating.recalibrate(Store(), bundle, use, method), out)
+    bundle, _ = load(file)
+    out = claim_file(out, f"{file.stem}-recalibrated.json", overwrite)
+    use = Use(task, names_if_given(site), allow_missing, disjoint, seed, show_progress)
+    save_bundle(recalibrating.recalibrate(Store(), bundle, use, method), out)

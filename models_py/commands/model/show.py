@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from models_py.base.errors import exit_on_error
 from models_py.base.files import write_text
 from models_py.commands.model.options import File, Overwrite
 from models_py.commands.model.outputs import claim_file, echo_lines
@@ -23,8 +22,7 @@ def show(
     from models_py.bundles.pages import model_page, summary
     from models_py.bundles.revisions import revision_cautions
 
-    with exit_on_error():
-        bundle, checksum = load(file)
-        out = claim_file(out, f"{file.stem}.html", overwrite)
-        write_text(out, model_page(bundle, checksum))
+    bundle, checksum = load(file)
+    out = claim_file(out, f"{file.stem}.html", overwrite)
+    write_text(out, model_page(bundle, checksum))
     echo_lines([*summary(bundle.performance), *revision_cautions(bundle.definition), str(out)])

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from models_py.base.errors import exit_on_error
 from models_py.base.files import replacing_in, write_text
 from models_py.base.terminal import show_progress
 from models_py.commands.model.options import AllowMissing, Cohort, Disjoint, File, Overwrite, Seed
@@ -31,22 +30,13 @@ def validate(
     from models_py.bundles.pages import model_page, summary
     from models_py.warehouse.store import Store
 
-    with exit_on_error():
-        bundle, checksum = load(file)
-        names = "report.html", "validation.json"
-        report, result = claim_files(out, f"{file.stem}-validation", names, overwrite)
-        use = validating.Use(
-            task, names_if_given(sites), allow_missing, disjoint, seed, show_progress
-        )
-        validation = validating.validate(Store(), bundle, checksum, use)
-        with replacing_in(report.parent) as draft:
-            save(validation, draft / result.name)
-            write_text(draft / report.name, model_page(bundle, checksum, validation))
-    echo_lines(
-        [
-            *summary(validation.performance),
-            *validation.left_out,
-            f"To send back: {result}",
-            str(report),
-        ]
-    )
+    bundle, checksum = load(file)
+    names = "report.html", "validation.json"
+    report, result = claim_files(out, f"{file.stem}-validation", names, overwrite)
+    use = validating.Use(task, names_if_given(sites), allow_missing, disjoint, seed, show_progress)
+    validation = validating.validate(Store(), bundle, checksum, use)
+    with replacing_in(report.parent) as draft:
+        save(validation, draft / result.name)
+        write_text(draft / report.name, model_page(bundle, checksum, validation))
+    lines = [*summary(validation.performance), *validation.left_out]
+    echo_lines([*lines, f"To send back: {result}", str(report)])

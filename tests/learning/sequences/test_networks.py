@@ -160,7 +160,7 @@ def test_every_strategy_reaches_the_report(per_stay, tmp_path, without_curves):
     assert set(metrics["strategy"]) == set(strategies)
     assert metrics["value"].min() > 0.85
     assert "or a sequence model" in page
-    assert "Not applied to the sequences of lstm: --trim" in page
+    assert "Not applied to the sequences of lstm: `trim`" in page
 
 
 def test_random_weights_are_never_kept_but_trained_ones_may_be(examples):
