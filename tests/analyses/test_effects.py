@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -143,7 +142,7 @@ def test_a_failing_analysis_loses_no_other_and_its_error_stays_out_of_the_report
     warehouse, monkeypatch
 ):
     monkeypatch.setattr(
-        effects, "EFFECTS", replace(effects.EFFECTS, run=lambda _: float("Mrs Smith"))
+        "models_py.analyses.effects.section.site_effects", lambda *_: float("Mrs Smith")
     )
     home = warehouse(site("a", 300), site("b", 300))
     options = {"answer": False, "holdout": True, "analyses": ["effects", "decision_curve"]}

@@ -78,7 +78,7 @@ def test_a_tiny_site_gets_a_reason_and_bad_sizes_an_error(warehouse, site_rows, 
     home = warehouse(site_rows("a", events=8))
     with pytest.raises(NotApplicable, match="too few"):
         learning_curve.run(Bench(computed(home), Store(home)))
-    with pytest.raises(WardhouseError, match="curve-sizes"):
+    with pytest.raises(WardhouseError, match="`curve_sizes`"):
         Settings("mortality", curve_sizes=[500])
 
 
@@ -101,5 +101,5 @@ def test_a_clinical_score_has_no_break_even(warehouse, site_rows, computed):
 
 def test_a_misspelt_site_is_refused_before_any_fit(warehouse, site_rows):
     settings = Settings("mortality", analyses=["learning_curve"], curve_sites=["aa"])
-    with pytest.raises(WardhouseError, match="curve-sites"):
+    with pytest.raises(WardhouseError, match="`curve_sites`"):
         analyse(settings, warehouse(site_rows("a")))

@@ -165,6 +165,17 @@ def test_repeating_a_patients_rows_does_not_narrow_the_interval():
         assert estimate(hourly[name]) == pytest.approx(estimate(single[name]), abs=1e-5), name
 
 
+def test_any_rows_of_a_bootstraps_patients_share_its_resamples():
+    rows = table(seed=0).eval("patient = 7 * patient + 3")
+    bootstrap = Bootstrap.of_patients(rows, seed=1, resamples=5)
+    some = rows[rows["prediction"] > 0.2][::-1]
+    scored = bootstrap.rows(some)
+    means = bootstrap.resample({"mean": scored.ratio(scored.risk)})["mean"]
+    for mean, drawn in zip(means, bootstrap.draws, strict=True):
+        copies = pd.Series(drawn, bootstrap.units)[some["patient"]].to_numpy()
+        assert mean == pytest.approx(np.repeat(some["prediction"].to_numpy(), copies).mean())
+
+
 def test_resamples_without_an_event_are_left_out():
     rows = table(seed=0, rows=20, rows_per_patient=1)
     values, _ = measured(rows.assign(label=rows["prediction"] == rows["prediction"].max()), 100)
