@@ -114,7 +114,7 @@ def main() -> None:
         add_window_functions(connection)
         connection.execute(f"attach {literal(str(workspace.warehouse))} (read_only); use warehouse")
         ((query,),) = connection.sql(
-            "select sql from meta.queries where relation = 'features.aki_6h'"
+            "select query from meta.queries where relation = 'features.aki_6h'"
         ).fetchall()
 
         def written(rows: str) -> Callable[[], object]:
