@@ -13,6 +13,8 @@ from models_py.comparison.fitting import Failure
 from models_py.comparison.task import Task
 from models_py.warehouse.store import Store
 
+NOT_RUN = "Not run:"
+
 
 def check_analyses(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
     """Refuse a mistaken option before any model is fitted."""
@@ -32,8 +34,10 @@ def analyse(bench: Bench, survives_errors: bool = True) -> dict[str, Section]:
         analysis = ANALYSES[name]
         try:
             sections[name] = analysis.run(bench)
+            if not isinstance(sections[name], Section):
+                raise TypeError("an analysis must return an api.Section")
         except NotApplicable as reason:
-            sections[name] = Section(analysis.label, [f"Not run: {reason}"])
+            sections[name] = Section(analysis.label, [f"{NOT_RUN} {reason}"])
         except ClusterError:  # the same command resumes, once the cluster is back
             raise
         except Exception:  # hours of fitting must not be lost to one analysis

@@ -90,7 +90,7 @@ class Disclosure:
         """`wider` counts groups that hold these rows, as attrition does, the most wanted first."""
         nested = [self.rows, *wider, self.patients]
         rows, *wider_texts, patients = show_nested(nested, has_small_part=self.hides_event_rate)
-        if not self.events:
+        if not self.events and may_count(self.patients):
             events = "0"
         elif self.hides_event_rate:
             events = WITHHELD

@@ -11,10 +11,10 @@ from scipy.stats import rankdata
 
 from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.comparison.copies import copies_among
-from models_py.comparison.gaps import first_names
+from models_py.comparison.gaps import first_names, unshared_shares
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.preparing import apply_stay_options, chosen_features, with_splits
-from models_py.comparison.rare import remove_rare_levels
+from models_py.comparison.rare import remove_rare_levels, without_rare_names
 from models_py.comparison.reading import (
     COHORT_COLUMNS,
     OPTIONAL_COLUMNS,
@@ -29,6 +29,7 @@ from models_py.warehouse.features import Feature, FeatureRecords
 
 FRAME = "The data frame"
 FORMAT = "data frame"
+ONLY_SITE = "all"
 # No single value known beforehand ranks an outcome this well.
 TELLING_AUROC = 0.97
 # Text with so many different numbers in it is a measurement that was read as text.
@@ -48,7 +49,7 @@ SHARED_IDS = (
 class KeyColumns:
     """The frame's names for them."""
 
-    site: str
+    site: str | None  # None if all rows are of one
     patient: str | None  # by default `patient_id`, or else `patient`
     label: str
 
@@ -102,26 +103,30 @@ def _refuse_warehouse_models(settings: ComparisonOptions) -> None:
 
 def _with_cohort_columns(frame: pd.DataFrame, keys: KeyColumns) -> pd.DataFrame:
     """With the names and types that a cohort's columns have."""
+    has_row_ids = pd.api.types.is_integer_dtype(frame.index) and frame.index.is_unique
+    row_ids = frame.index.to_numpy() if has_row_ids else np.arange(len(frame))
     frame = frame.rename(columns=str).reset_index(drop=True)
     if repeated := [name for name, count in Counter(frame.columns).items() if count > 1]:
         raise WardhouseError(f"{FRAME} has two columns called '{repeated[0]}'.")
     if frame.empty:
         raise WardhouseError(f"{FRAME} has no rows.")
     patient = keys.patient or ("patient_id" if "patient_id" in frame else "patient")
-    given = {"site": keys.site, "patient": patient, "label": keys.label}
+    if keys.site is None:
+        frame = frame.assign(site=ONLY_SITE)
+    given = {"site": keys.site or "site", "patient": patient, "label": keys.label}
     for role, column in given.items():
         if column not in frame:
-            unknown = unknown_name("column", column, frame.columns)
+            unknown = unknown_name("column", str(column), frame.columns)
             raise WardhouseError(f"{unknown} Name the {role}'s column with {argument(role)}.")
     site, patient_id, label = (frame[column] for column in given.values())
     # A column that a key takes the name of, such as another `label`, is not a feature either.
     frame = frame.drop(columns=list(given.values())).assign(
-        site=_as_text(site), patient_id=_as_text(patient_id), label=label
+        site=_as_text(site, is_id=True), patient_id=_as_text(patient_id, is_id=True), label=label
     )
     if "stay_id" not in frame:
         # Repeated predictions with no stay named are those of one stay a patient.
         stays = frame.groupby(["site", "patient_id"], sort=False, dropna=False).ngroup()
-        frame["stay_id"] = stays if "prediction_minute" in frame else frame.index
+        frame["stay_id"] = stays if "prediction_minute" in frame else row_ids
     if "prediction_minute" not in frame:
         frame["prediction_minute"] = 0
     for column in COHORT_COLUMNS:
@@ -136,9 +141,18 @@ def _with_cohort_columns(frame: pd.DataFrame, keys: KeyColumns) -> pd.DataFrame:
     return frame.astype({"label": "int8"})
 
 
-def _as_text(ids: pd.Series) -> pd.Series:
-    """So that 7, 7.0 and " 7" are one id, and a blank is none."""
-    return ids.convert_dtypes().astype("str").str.strip().replace("", None)
+def _as_text(values: pd.Series, is_id: bool = False) -> pd.Series:
+    """One spelling, the commonest, for those that differ in case or spaces. A blank is missing.
+
+    Ids that differ in leading zeros or a final .0 are one too, or one patient would be two.
+    """
+    text = values.convert_dtypes().astype("str").str.strip().replace("", None)
+    spellings = text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    keys = spellings.str.casefold()
+    if is_id:
+        keys = keys.str.replace(r"^0*(\d+?)(?:\.0*)?$", r"\1", regex=True)
+    usual = spellings.to_series().groupby(keys.to_numpy()).transform("first")
+    return text.map(usual).astype("str")
 
 
 def _in_order(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
@@ -146,7 +160,9 @@ def _in_order(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
         if name not in (sites := set(frame["site"])):
             raise unknown_name("site", name, sites)
     chosen = frame[frame["site"].isin(settings.sites)] if settings.sites else frame
-    return chosen.sort_values(ROW_KEY, ignore_index=True)
+    # Here a site's name is data like any other, and that of a tiny one could point to a patient.
+    named = without_rare_names(chosen["site"], chosen)
+    return chosen.assign(site=named).sort_values(ROW_KEY, ignore_index=True)
 
 
 def _site(name: str, rows: int) -> Site:
@@ -167,10 +183,10 @@ def _features(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
     if not names:
         raise WardhouseError(f"{FRAME} has no features beside its site, patient and label.")
     chosen = chosen_features(FeatureRecords.of(map(Feature.named, names)), settings.features)
-    return pd.DataFrame({name: _feature(name, frame[name]) for name in chosen})
+    return pd.DataFrame({name: _feature(name, frame[name], frame["site"]) for name in chosen})
 
 
-def _feature(name: str, column: pd.Series) -> pd.Series:
+def _feature(name: str, column: pd.Series, site: pd.Series) -> pd.Series:
     """Float32 or categorical, as the warehouse's are."""
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
     column = column if is_categorical else column.convert_dtypes()
@@ -184,13 +200,22 @@ def _feature(name: str, column: pd.Series) -> pd.Series:
             f"'{name}' is {column.dtype}, and a feature is a number or text. "
             f"Convert it, or leave it out of {argument('features')}."
         )
-    text = _as_text(column)
+    text = column.astype("str") if is_categorical else _as_text(column)
     levels = pd.Series(text.dropna().unique()).str.replace(",", ".")
     if not is_categorical and pd.to_numeric(levels, errors="coerce").count() > MOST_NUMBERS_AS_TEXT:
         raise WardhouseError(
             f"'{name}' holds numbers as text, and would be taken as categories. Convert it with "
             '`pd.to_numeric`, or with `astype("category")` if they are codes.'
         )
+    shares = unshared_shares(text, site)
+    for apart in shares.index[shares == 1]:
+        # One value a site, as for a region, is no other spelling of anything.
+        if not is_categorical and text[site == apart].nunique() > 1:
+            raise WardhouseError(
+                f"No value of '{name}' at site '{apart}' occurs at another site. Recode other "
+                f"spellings, or leave it out of {argument('features')}. If the values do differ, "
+                'keep it with `astype("category")`.'
+            )
     return text.astype("category")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.errors import argument
+from models_py.base.privacy import count_patients, may_describe
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.sites import Site
 from models_py.comparison.task import Task
@@ -15,6 +16,7 @@ from models_py.warehouse.features import FeatureRecords
 
 MOST_NAMES = 10
 MOST_SITES = 5
+NOTABLE_UNSHARED = 0.25
 
 
 def gap_cautions(task: Task, settings: ComparisonOptions) -> list[str]:
@@ -27,7 +29,35 @@ def gap_cautions(task: Task, settings: ComparisonOptions) -> list[str]:
         *_differing_features(task),
         *_one_label(task, sites),
         *_unmeasured(task, settings),
+        *_levels_of_one_site(task),
     ]
+
+
+def _may_be_described(task: Task, site: str) -> bool:
+    """What holds for every row of a tiny site is a fact about its patients."""
+    return may_describe(count_patients(task.rows["patient"].to_numpy()[task.positions(site)]))
+
+
+def _levels_of_one_site(task: Task) -> Iterator[str]:
+    """Parts of one site share their coding, so only whole sites are compared."""
+    whole = task.rows["site"].map({site.name: site.whole for site in task.sites})
+    for name in task.features.columns[task.features.dtypes == "category"]:
+        shares = unshared_shares(task.features[name], whole)
+        if sites := list(shares.index[shares >= NOTABLE_UNSHARED]):
+            yield (
+                f"At {first_names(sites)}, many values of {name} occur at no other site. If "
+                "they are "
+                "other spellings, recode them: models from elsewhere cannot use them, and look "
+                "worse than they are."
+            )
+
+
+def unshared_shares(values: pd.Series, site: pd.Series) -> pd.Series:
+    """By site, the share of its recorded rows whose level no other site has."""
+    counts = values.groupby([site, values], observed=True).size().unstack(fill_value=0)
+    counts = counts[may_describe(counts.sum(axis="columns"))]
+    is_unshared = ((counts > 0).sum() == 1) & (len(counts) > 1)
+    return counts.loc[:, is_unshared].sum(axis="columns") / counts.sum(axis="columns")
 
 
 def empty_table_cautions(sites: Sequence[Site]) -> list[str]:
@@ -91,7 +121,8 @@ def _one_label(task: Task, sites: Sequence[Site]) -> Iterator[str]:
     """A part of a site may be so by chance."""
     labels = task.rows["label"].to_numpy()
     for site in sites if len(sites) > 1 else ():
-        if not site.part_of and np.ptp(labels[task.positions(site.name)]) == 0:
+        is_one = np.ptp(labels[task.positions(site.name)]) == 0
+        if is_one and not site.part_of and _may_be_described(task, site.name):
             yield (
                 f"Every row at {site.name} has the same label. If its outcome is not recorded, "
                 f"leave it out with {argument('sites')}: a model that pools sites learns from "
@@ -111,7 +142,8 @@ def _unmeasured(task: Task, settings: ComparisonOptions) -> Iterator[str]:
     lacking = {}
     for site, is_recorded in tested.iterrows():
         unmeasured = unmeasured_concepts(is_recorded, task.records)
-        if concepts := [concept for concept in unmeasured if concept not in unused]:
+        concepts = [concept for concept in unmeasured if concept not in unused]
+        if concepts and _may_be_described(task, str(site)):
             lacking[str(site)] = concepts
     worst_first = sorted(lacking, key=lambda site: -len(lacking[site]))
     for site in worst_first[:MOST_SITES]:

@@ -48,7 +48,7 @@ def with_splits(
 
 
 def chosen_features(records: FeatureRecords, wanted: Sequence[str] | None) -> FeatureRecords:
-    """In their own order. Each of `wanted` is a column, or a concept for all of its columns."""
+    """In the order asked for. Each of `wanted` is a column, or a concept for all of its columns."""
     if wanted is None:
         return records
     choices = {*records, *records.by_concept(records)}
@@ -57,8 +57,9 @@ def chosen_features(records: FeatureRecords, wanted: Sequence[str] | None) -> Fe
             raise unknown_name("feature", name, choices)
     return FeatureRecords.of(
         feature
+        for name in wanted
         for feature in records.values()
-        if feature.name in wanted or feature.concept in wanted
+        if name in (feature.name, feature.concept)
     )
 
 

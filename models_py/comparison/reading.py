@@ -53,7 +53,7 @@ def read_rows(
     for column in COHORT_COLUMNS:
         if column not in schema.names or column not in cohort.column_names:
             raise WardhouseError(f"{relation} and its cohort both need the column '{column}'.")
-    features = [field for field in schema if field.name in only]
+    features = [schema.field(name) for name in only]
     table, numbers = _read(store, task, sites, features, len(cohort))
     _check_keys(relation, table, cohort)
     order = (

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from models_py.analyses.effects.prediction import explain_row
+from models_py.analyses.running import NOT_RUN
 from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.base.files import writing_to
 from models_py.base.run_folder import claim_folder
@@ -81,8 +82,14 @@ class Evaluation:
 
     @property
     def cautions(self) -> list[str]:
-        """The sentences that the command prints under its table."""
-        return notes(self._result)
+        """What the command prints under its table, and why an analysis did not run."""
+        not_run = [
+            f"{name}. {block}"
+            for name, section in self._run.sections.items()
+            for block in section.blocks
+            if isinstance(block, str) and block.startswith(NOT_RUN)
+        ]
+        return [*notes(self._result), *not_run]
 
     @property
     def plots(self) -> list[str]:
@@ -128,6 +135,7 @@ class Evaluation:
         result = self._result
         tables = [
             explanation.features.assign(
+                patient_id=explanation.patient_id,
                 model=explanation.model,
                 strategy=explanation.strategy,
                 train_sites=joined(explanation.train_sites),
@@ -139,7 +147,7 @@ class Evaluation:
                 result.task, result.settings, site, stay_id, minute, result.fitted
             )
         ]
-        first = ["model", "strategy", "train_sites"]
+        first = ["patient_id", "model", "strategy", "train_sites"]
         return pd.concat(tables, ignore_index=True).set_index(first).reset_index()
 
     def save(self, folder: str | Path, overwrite: bool = False) -> Path:

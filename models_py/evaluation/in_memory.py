@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, fields
 from pathlib import Path
-from textwrap import fill
+from textwrap import fill, shorten
 from typing import Any
 
 import pandas as pd
@@ -19,6 +19,7 @@ from models_py.evaluation.settings import Settings, built_in_choices
 from models_py.learning.models import ModelSpec
 from models_py.warehouse.store import Store
 
+LONGEST_CAUSE = 1000  # characters; a search repeats its error for every candidate
 FRAME_TASK = "data_frame"
 USUAL_KEYS = KeyColumns(site="site", patient=None, label="label")
 
@@ -30,7 +31,7 @@ def evaluate(
     sites: Sequence[str] | None = None,
     *,
     features: Sequence[str] | None = None,
-    site: str = USUAL_KEYS.site,
+    site: str | None = USUAL_KEYS.site,
     patient: str | None = USUAL_KEYS.patient,
     label: str = USUAL_KEYS.label,
     home: str | Path | None = None,
@@ -57,6 +58,7 @@ def evaluate(
         Those that models may use, by column or concept. By default all.
     site, patient, label
         A data frame's columns for these. `patient` is by default `patient_id`, or else `patient`.
+        `site=None` takes all rows as one site.
     home
         The workspace. By default `$WARDHOUSE_HOME`, or else the current folder.
     jobs
@@ -94,6 +96,15 @@ def evaluate(
         )
     if isinstance(jobs, bool | float | str) or (isinstance(jobs, int) and jobs < 1):
         raise WardhouseError("`jobs` must be a whole number from 1, or a cluster.")
+    for name, parts in {"strategies": strategies, **options}.items():
+        is_objects = isinstance(parts, list | tuple) and not all(
+            isinstance(part, str) for part in parts
+        )
+        if name in ("strategies", "metrics", "analyses") and is_objects:
+            raise WardhouseError(
+                f'`{name}` takes names. Give your own as "module:name", or in a '
+                'notebook as "__main__:name".'
+            )
     named, estimators = _named_and_own(models, options.pop("estimators", {}))
     settings = Settings(
         task if isinstance(task, str) else FRAME_TASK,
@@ -104,6 +115,8 @@ def evaluate(
         features=features,
         **options,
     )
+    if settings.subgroups and "subgroups" not in settings.analyses:
+        raise WardhouseError('`subgroups` needs `analyses=["subgroups"]`.')
     keys = KeyColumns(site=site, patient=patient, label=label)
     if isinstance(task, pd.DataFrame):
         store, loaded = None, frame_task(task, keys, settings)
@@ -116,7 +129,7 @@ def evaluate(
         store = Store(home)
         loaded = load_for_run(store, settings)
     with computed_run(loaded, settings, store, jobs) as run:
-        failures = [failure.detail for failure in run.result.failures]
+        failures = [shorten(failure.detail, LONGEST_CAUSE) for failure in run.result.failures]
     if run.result.metrics.empty:
         reasons = "\n".join([*run.result.left_out, *failures])
         raise WardhouseError(f"Nothing could be scored.\n{reasons}")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 from sklearn.base import BaseEstimator, clone
+from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
@@ -103,9 +104,13 @@ def _is_fitted(estimator: Any) -> bool:
 
 
 def adopt(estimator: BaseEstimator, seed: int) -> BaseEstimator:
-    """A seeded copy. A pipeline brings its own preprocessing; a bare classifier gets ours."""
+    """A seeded copy. A pipeline brings its own preprocessing; a bare classifier gets ours.
+
+    So does a search or a calibrator, unless something in it picks columns.
+    """
     copy = clone(estimator)
     for name, value in copy.get_params().items():
         if name.split("__")[-1] == "random_state" and value is None:
             copy.set_params(**{name: seed})
-    return copy if isinstance(copy, Pipeline | RiskModel) else Encoded(copy, seed)
+    picks_columns = any(isinstance(part, ColumnTransformer) for part in _parts(copy))
+    return copy if picks_columns or isinstance(copy, Pipeline | RiskModel) else Encoded(copy, seed)

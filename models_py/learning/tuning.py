@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid, ParameterSampler
-from sklearn.pipeline import Pipeline
 
 from models_py.learning.models import Grid
 from models_py.learning.options import FitOptions
+from models_py.learning.risk_model import RiskModel
 from models_py.learning.rows import Rows
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ def grid_without(grid: Grid, given: Collection[str]) -> Grid:
 
 
 def with_settings(estimator: BaseEstimator, chosen: Mapping) -> BaseEstimator:
-    if isinstance(estimator, Pipeline):  # the user's own, whose steps take them directly
+    if not isinstance(estimator, RiskModel):  # the user's own, which takes them directly
         return clone(estimator).set_params(**chosen)
     return clone(estimator).set_params(tuned={**(estimator.tuned or {}), **chosen})
 

@@ -1,8 +1,13 @@
 """A data frame as the task."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -116,9 +121,61 @@ def test_every_analysis_runs_or_says_why_not(patients, tmp_path):
     result = evaluated(patients, analyses=["all"], answer=True, **small)
     report = result.save(tmp_path).read_text()
     assert not (tmp_path / "failures.txt").exists()
+    assert any(caution.startswith("trend. Not run") for caution in result.cautions)
     assert "mapped to one schema" not in report
     by_sex = result.analyses["subgroups_metrics"].query(
         "grouping == 'sex' and test_site == 'north'"
     )
     counted = patients.query("site == 'north'")["sex"].value_counts().to_dict()
     assert dict(zip(by_sex["level"], by_sex["n"], strict=True)) == counted
+
+
+def test_spellings_of_one_id_site_or_level_give_the_clean_result(patients):
+    twice = pd.concat([patients, patients], ignore_index=True).astype({"patient_id": str})
+    untidy, late = twice.copy(), twice.index >= 2000
+    untidy.loc[late, "patient_id"] = "00" + untidy["patient_id"] + ".0"
+    untidy.loc[late, ["site", "sex"]] = untidy[["site", "sex"]].map(lambda text: f" {text.upper()}")
+    clean, found = (evaluated(rows).predictions for rows in (twice, untidy))
+    assert found.groupby(found["stay_id"] % 1200)["fold"].nunique().max() == 1
+    assert set(found["test_site"]) == {"north", "south"}
+    untidy["patient_id"] = twice["patient_id"]
+    pd.testing.assert_frame_equal(evaluated(untidy).predictions, clean)
+
+
+def test_levels_that_one_site_spells_otherwise_are_refused_or_pointed_out(patients):
+    is_south = patients["site"] == "south"
+    patients.loc[is_south, "sex"] = patients["sex"].str[0]
+    with pytest.raises(api.WardhouseError, match="No value of 'sex' at site 'north'"):
+        evaluated(patients)
+    cautions = evaluated(patients.astype({"sex": "category"})).cautions
+    assert any("At north, south, many values of sex" in caution for caution in cautions)
+
+
+def test_a_pipeline_gets_the_features_in_the_order_given_also_inside_a_search(patients):
+    first = make_pipeline(make_column_transformer(("passthrough", [0])), LogisticRegression())
+    named = make_pipeline(
+        make_column_transformer(("passthrough", ["lactate"])), LogisticRegression()
+    )
+    models = {"first": first, "searched": GridSearchCV(named, {}, cv=2)}
+    rows = evaluated(patients, models=models, features=["lactate", "age"]).predictions
+    risks = rows.groupby("model")["prediction"].agg(list)
+    assert risks["first"] == pytest.approx(risks["searched"])
+
+
+def test_an_explanation_is_of_the_row_with_that_index(patients):
+    why = evaluated(patients.sample(frac=1, random_state=0), site=None).explain("all", 242)
+    assert why.query("feature == 'age'")["value"].item() == np.float32(patients.loc[242, "age"])
+    assert set(why["patient_id"]) == {"242"}
+
+
+def test_the_report_says_the_same_of_a_tiny_site_whoever_its_patients_are(patients, tmp_path):
+    def said(**values):
+        tiny = patients[:2].assign(site="Cottage", patient_id=[5000, 5001], **values)
+        rows = pd.concat([patients, tiny], ignore_index=True)
+        result = evaluated(rows, strategies=["local"], analyses=["table_one"])
+        page = result.save(tmp_path, overwrite=True).read_text()
+        assert "Cottage" not in page + (tmp_path / "run.json").read_text()
+        tables = re.findall(r"<table.*?</table>", page, re.S)
+        return result.cautions, [table for table in tables if "(small 1)" in table][:2]
+
+    assert said(sex="male", label=0) == said(sex="female", label=1, lactate=np.nan)

@@ -166,6 +166,8 @@ def test_an_own_strategy_cannot_train_on_a_site_that_may_share_patients(home, wa
         ({"models": {"ours:shallow": {"depth": 1}}}, "Did you mean 'max_depth'"),
         ({"strategies": ["ours:shallow"]}, "must be an api.StrategySpec"),
         ({"metrics": ["ours:made"]}, "`sample_weight`"),
+        ({"metrics": ["sklearn.metrics:f1_score"]}, "labels and risks, not classes"),
+        ({"metrics": [log_loss]}, "module:name"),
         ({"metrics": ["ours:auroc"]}, "Two metrics are called auroc"),
     ],
 )

@@ -35,7 +35,7 @@ def test_no_count_shown_and_no_difference_of_two_is_1_to_9():
             assert not any(1 <= abs(a - b) <= 9 for a, b in combinations(shown, 2))
         has_small_group = rows.groupby("label")["patient"].nunique().min() < 10
         assert disclosure.shows("brier") != has_small_group
-        assert (counts.events == "withheld") == (has_small_group and rows["label"].any())
+        assert (counts.events == "withheld") == has_small_group
         rates_shown += "%" in counts.events
     assert 200 < rates_shown < 800
 

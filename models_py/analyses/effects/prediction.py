@@ -22,6 +22,7 @@ from models_py.learning.recipe import Fitted
 
 @dataclass(frozen=True)
 class Explanation:
+    patient_id: str
     model: str
     strategy: str
     train_sites: tuple[str, ...]
@@ -99,6 +100,7 @@ def _explain(
     table = pd.DataFrame({"value": features.iloc[0], "contribution": parts.values.iloc[0]})
     table = table.sort_values("contribution", key=np.abs, ascending=False)
     return Explanation(
+        patient_id=task.rows["patient_id"].iloc[row],
         model=fit.model,
         strategy=strategy,
         train_sites=fit.train_sites,

@@ -66,7 +66,7 @@ class Observations:
 
     def middle(self) -> str:
         if not self.allows(0.5):
-            return WITHHELD if self.recorded.patients else "none"
+            return WITHHELD if self.recorded.patients or not may_count(self.patients) else "none"
         if not self.allows(0.25):
             return rounded(self.quantiles([0.5]))[0]
         low, median, high = rounded(self.quantiles([0.25, 0.5, 0.75]))

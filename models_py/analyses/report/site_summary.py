@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from models_py.base.privacy import may_describe
 from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.result import Result
 from models_py.comparison.rules import FEWEST_FOR_PRECISION
@@ -16,7 +17,7 @@ class SiteSummary:
     patients: str
     events: str
     remaining: dict[int, str]  # by attrition step
-    absent_features: int
+    absent_features: int | None  # None at a tiny site, where it would describe its patients
     is_scored: bool
     is_imprecise: bool
     disclosure: Disclosure
@@ -48,7 +49,7 @@ def _summarise(result: Result, site: Site, absent_features: int) -> SiteSummary:
         patients=counts.patients,
         events=counts.events,
         remaining=dict(zip(steps, counts.wider, strict=True)),
-        absent_features=absent_features,
+        absent_features=absent_features if may_describe(disclosure.patients) else None,
         is_scored=is_scored,
         is_imprecise=is_scored and rarer_outcome_patients(rows) < FEWEST_FOR_PRECISION,
         disclosure=disclosure,

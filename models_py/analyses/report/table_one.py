@@ -15,7 +15,7 @@ from models_py.analyses.report.characteristics import (
 )
 from models_py.analyses.report.drawing import site_labels
 from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
-from models_py.base.privacy import WITHHELD
+from models_py.base.privacy import WITHHELD, may_count
 from models_py.comparison.result import Result
 from models_py.warehouse.features import FeatureRecords
 
@@ -58,7 +58,8 @@ def lines(title: str, columns: Sequence[Column]) -> Iterator[list[str]]:
     def shares(level: str) -> list[str]:
         return [
             WITHHELD
-            if level in hidden
+            # In a tiny group, the shares of 0% would leave only the patients' own values.
+            if level in hidden or not may_count(sample.patients)
             else _percent(sample.share(level))
             if sample.patients
             else ""
@@ -77,7 +78,7 @@ def lines(title: str, columns: Sequence[Column]) -> Iterator[list[str]]:
         commonest = sorted(shown, key=lambda level: (-shown[level], level))[:MOST_LEVELS]
         for level in sorted(commonest):
             yield [INDENT + level, *shares(level)]
-    if any(sample.share(MISSING) >= 0.01 for sample in samples):
+    if any(may_count(sample.patients) and sample.share(MISSING) >= 0.01 for sample in samples):
         yield [INDENT + MISSING, *shares(MISSING)]
 
 

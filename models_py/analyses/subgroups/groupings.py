@@ -13,6 +13,7 @@ from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.warehouse.store import NO_DOWNLOADS
 
 SEVERITY = "apache_ii"
+QUOTE_NAMES = "A name with a space or a dot goes in double quotes."
 # A subgroup's name is printed in the report.
 IDENTIFIERS = {"stay_id", "source_stay_id", "patient_id", "admission_id", "episode_id"}
 # Anonymous is any function that sqlglot does not know, which takes in those that read files.
@@ -42,7 +43,9 @@ def parsed(grouping: str) -> exp.Condition:
     try:
         statements = sqlglot.parse(text, dialect="duckdb")
     except sqlglot.errors.SqlglotError:
-        raise WardhouseError(f"{_option()} cannot be read as SQL: {grouping}") from None
+        raise WardhouseError(
+            f"{_option()} cannot be read as SQL: {grouping}. {QUOTE_NAMES}"
+        ) from None
     tree = statements[0] if len(statements) == 1 else None
     if not isinstance(tree, exp.Condition) or tree.find(*REFUSED):
         raise WardhouseError(
@@ -70,7 +73,8 @@ def levels(grouping: str, stays: pa.Table) -> pd.Categorical:
     tree, columns = parsed(grouping), set(stays.column_names) - IDENTIFIERS
     if unknown := columns_of(tree) - columns:
         choices = columns | set(NAMED) if re.fullmatch(r"\w+", grouping) else columns
-        raise unknown_name(f"{_option()} or column of core.stays", min(unknown), choices)
+        error = unknown_name(f"{_option()} or column", min(unknown), choices)
+        raise WardhouseError(f"{error} {QUOTE_NAMES}") if "." in grouping else error
     with duckdb.connect(config={**NO_DOWNLOADS, "enable_external_access": False}) as connection:
         connection.register("stays", stays.select(sorted({"site", *columns_of(tree)})))
         try:

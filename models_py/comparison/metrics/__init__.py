@@ -34,11 +34,23 @@ class MetricSpec:
 
 
 def _adopt(name: str, function: Any) -> MetricSpec:
+    import numpy as np  # slow to import, for --help
+
     if not (callable(function) and "sample_weight" in inspect.signature(function).parameters):
         raise WardhouseError(
             f"The metric {name} must be an api.MetricSpec, or a function of labels, risks and "
             "`sample_weight`: its interval comes from weighting the patients."
         )
+    try:  # now, rather than after hours of fitting
+        float(
+            function(
+                np.array([0, 1, 0, 1]), np.array([0.2, 0.7, 0.5, 0.4]), sample_weight=np.ones(4)
+            )
+        )
+    except Exception as error:
+        raise WardhouseError(
+            f"The metric {name} must give one number from labels and risks, not classes: {error}"
+        ) from error
     return MetricSpec(lambda rows: {name.rpartition(":")[2]: rows.measure(function)})
 
 
