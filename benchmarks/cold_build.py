@@ -1,6 +1,8 @@
-"""Time a cold build up to the hourly grid beside `gzip -dc` of the same raw files.
+"""Time a cold build and the one after it, with their memory and disk.
 
-python benchmarks/cold_build.py FOLDER [--format mimic_iv] [--select +hourly] [--repeats 3]
+python benchmarks/cold_build.py FOLDER [--format mimic_iv] [--select "+hourly +sofa"] [--repeats 3]
+
+For one core, put `taskset -c 0` before it. Compressed files are also timed through `gzip -dc`.
 """
 
 import argparse
@@ -10,51 +12,86 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from models_py.base.workspace import Workspace
 from models_py.sources.landing.discovery import find_tables
 from models_py.sources.landing.formats import load_format
 from models_py.warehouse.dbt_command import dbt_command, dbt_env
 
+POLL_SECONDS = 0.2
 
-def measure(command: list[str], env: dict[str, str] | None = None) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+
+class Cost(NamedTuple):
+    wall_s: float
+    cpu_s: float
+    memory_gb: float
+    peak_disk_gb: float
+
+
+def gigabytes(*paths: Path) -> float:
+    total = 0
+    for path in paths:
+        for file in [path, *path.rglob("*")]:
+            with suppress(OSError):  # a build removes what it has spilled
+                total += file.stat().st_size
+    return total / 1e9
+
+
+def measure(command: list[str], workspace: Workspace, log: Path) -> Cost:
+    start, peak_disk = time.perf_counter(), 0.0
+    with log.open("a") as output:
+        process = subprocess.Popen(command, env=dbt_env(workspace), stdout=output)
+    written = (workspace.warehouse, workspace.landing, workspace.cache / "spill")
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        peak_disk = max(peak_disk, gigabytes(*written))
+        time.sleep(POLL_SECONDS)
+    _, status, usage = ended
     if status:
         raise SystemExit(f"Failed: {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return Cost(
+        wall_s=time.perf_counter() - start,
+        cpu_s=usage.ru_utime + usage.ru_stime,
+        memory_gb=usage.ru_maxrss * 1024 / 1e9,
+        peak_disk_gb=peak_disk,
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--format", default="mimic_iv")
-    parser.add_argument("--select", default="+hourly")
+    parser.add_argument("--select", help="as in dbt; by default everything")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--log", type=Path, default=Path(os.devnull), help="for dbt's output")
+    parser.add_argument("--no-gzip", action="store_true")
     args = parser.parse_args()
     tables = find_tables(args.folder, list(load_format(args.format).tables.values()))
-    files = [file for parts in tables.values() for file in parts]
+    packed = [str(file) for files in tables.values() for file in files if file.suffix == ".gz"]
     site = {"format": args.format, "path": str(args.folder.resolve())}
+    selection = ["--select", *args.select.split()] if args.select else []
 
-    runs: dict[str, list[tuple[float, float, float]]] = {"gzip -dc": [], "cold": [], "again": []}
+    runs: dict[str, list[Cost]] = {"gzip -dc": [], "cold": [], "again": []}
     for _ in range(args.repeats):
-        runs["gzip -dc"].append(measure(["gzip", "-dc", *map(str, files)]))
         with tempfile.TemporaryDirectory() as home:
             workspace = Workspace.locate(home)
             workspace.sites_file.write_text(json.dumps({"sites": {"timed": site}}))
-            build = dbt_command(workspace, "build", "--select", *args.select.split())
-            runs["cold"].append(measure(build, dbt_env(workspace)))
-            runs["again"].append(measure(build, dbt_env(workspace)))
+            if packed and not args.no_gzip:
+                inflate = ["gzip", "-dc", *packed]
+                runs["gzip -dc"].append(measure(inflate, workspace, Path(os.devnull)))
+            for name in ("cold", "again"):
+                build = dbt_command(workspace, "build", *selection)
+                runs[name].append(measure(build, workspace, args.log))
+            landed, warehouse = gigabytes(workspace.landing), gigabytes(workspace.warehouse)
 
-    medians = {
-        name: list(map(statistics.median, zip(*run, strict=True))) for name, run in runs.items()
-    }
-    print(f"{'':10}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}{'x gzip':>8}")
-    for name, (wall, cpu, peak) in medians.items():
-        print(f"{name:10}{wall:8.1f}{cpu:8.1f}{peak:9.0f}{wall / medians['gzip -dc'][0]:8.2f}")
+    print(f"{'':10}", *(f"{name:>12}" for name in Cost._fields))
+    for name, costs in runs.items():
+        medians = map(statistics.median, zip(*costs, strict=True))
+        if costs:
+            print(f"{name:10}", *(f"{median:12.1f}" for median in medians))
+    print(f"The landed files take {landed:.2f} GB, and the warehouse {warehouse:.2f} GB.")
 
 
 if __name__ == "__main__":
