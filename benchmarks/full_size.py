@@ -97,7 +97,8 @@ def write_table(source: Path, folder: Path, format_name: str, copies: int) -> No
         all_shards = connection.read_parquet(str(source.with_name("*.parquet")))
     else:
         encoding = "latin-1" if format_name == "aumc" else "utf-8"
-        small = all_shards = connection.read_csv(str(source), encoding=encoding, sample_size=-1)
+        read = f"from read_csv({literal(str(source))}, encoding='{encoding}', sample_size=-1)"
+        small = all_shards = connection.sql(read)
     changed = [
         f"{name} || '-' || copy as {name}"
         if kind == "VARCHAR"

@@ -17,7 +17,11 @@ from models_py.warehouse.user_project import PACKAGE_PARTS
 def files_of(*parts):
     paths = (PROJECT_ROOT / part for part in parts)
     files = (file for path in paths for file in [path, *path.rglob("[!.]*")] if file.is_file())
-    return {file.relative_to(PROJECT_ROOT).as_posix() for file in files if file.suffix != ".pyc"}
+    return {
+        file.relative_to(PROJECT_ROOT).as_posix()
+        for file in files
+        if "__pycache__" not in file.parts
+    }
 
 
 def test_the_wheel_holds_the_package_and_the_dbt_project(tmp_path, monkeypatch):

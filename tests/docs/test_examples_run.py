@@ -38,7 +38,7 @@ def with_a_run(synthetic, tmp_path_factory):
 
 
 @pytest.fixture
-def home(with_a_run, tmp_path, monkeypatch, without_curves):
+def home(with_a_run, tmp_path, monkeypatch):
     shutil.copytree(with_a_run, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("WARDHOUSE_HOME", raising=False)
@@ -59,7 +59,9 @@ def run_python(code, names):
     [page for page in PAGES if page != TUTORIAL and any(map(is_runnable, blocks(page)))],
     ids=lambda page: page.name,
 )
-def test_examples_run(page, home):
+def test_examples_run(page, home, request):
+    if ".plot(" not in page.read_text():
+        request.getfixturevalue("without_curves")
     first = f"select min(stay_id) from cohorts.mortality_24h where site = '{SITES['boston']}'"
     stay_id = str(scalar(Store(), first))
     names = {}

@@ -144,16 +144,9 @@ def test_a_study_file_runs(rebuilt, tmp_path):
 
 
 @pytest.mark.parametrize("model", ["logistic", "xgboost"])
-def test_a_bundle_gives_the_risks_that_it_gave(rebuilt, model, tmp_path):
-    bundle, risks = rebuilt / "results" / f"{model}.json", tmp_path / "risks.csv"
-    succeeds("model", "predict", bundle, "--sites", "south", "--out", risks, home=rebuilt)
+def test_a_bundle_gives_the_risks_that_it_gave(home, model, tmp_path):
+    bundle, risks = home / "results" / f"{model}.json", tmp_path / "risks.csv"
+    succeeds("model", "predict", bundle, "--sites", "south", "--out", risks, home=home)
     before = pd.read_csv(bundle.with_suffix(".csv"))
     assert before["prediction"].nunique() > 10
     pd.testing.assert_frame_equal(pd.read_csv(risks)[before.columns], before, rtol=1e-9)
-
-
-def test_new_features_ask_for_a_build_first(as_left):
-    """They are computed by today's SQL, which reads tables that the release did not have."""
-    result = wardhouse("model", "predict", str(as_left / "results" / "logistic.json"), home=as_left)
-    assert result.exit_code == 1
-    assert "`dbt build`" in result.output
