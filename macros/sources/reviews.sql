@@ -20,10 +20,17 @@
             from {{ this }} as events
             inner join items using (code_id)
             where site = getvariable('site') and outcome = 'kept'
+        ),
+
+        {#- Nearly all differ, and sorting them is quicker than a hash table with a place for each. #}
+        repeated as (
+            select fingerprint from kept
+            qualify fingerprint = lag(fingerprint) over (order by fingerprint)
         )
+
         select position
         from kept
-        where fingerprint in (select fingerprint from kept group by fingerprint having count(*) > 1)
+        where fingerprint in (from repeated)
         qualify row_number() over (
             partition by fingerprint, stay_id, item, minute order by end_minute desc, shared_row_id, position
         ) > 1

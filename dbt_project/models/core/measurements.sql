@@ -1,7 +1,22 @@
 -- A table that has lost its rows stops the build before this one is replaced.
 -- depends_on: {{ ref("staged_tables") }}
+
+-- In stay order, DuckDB finds one stay or one batch of stays without reading the rest. The names
+-- are added after the sort: with them it would hold, and spill, three times as much.
+with events as (
+    select *
+    from {{ wardhouse.current_rows(ref("staged_events")) }}
+    where outcome = 'kept' and end_minute is null
+    order by stay_id
+),
+
+codes as (
+    select * from {{ wardhouse.current_rows(ref("staged_codes"), has_stays=false) }}
+    where concept is not null
+)
+
 select
-    events.site,
+    getvariable('site')::varchar as site,
     events.stay_id,
     codes.concept,
     events.minute,
@@ -12,9 +27,5 @@ select
     events.comparator,
     events.revised_minute,
     events.is_repaired
-from {{ wardhouse.current_rows(ref("staged_events")) }} as events
-inner join {{ wardhouse.current_rows(ref("staged_codes"), has_stays=false) }} as codes
-    on events.code_id = codes.code_id
-where events.outcome = 'kept' and events.end_minute is null
--- In stay order, DuckDB finds one stay or one batch of stays without reading the rest.
-order by events.stay_id
+from events
+left join codes on events.code_id = codes.code_id
