@@ -1,5 +1,6 @@
 """What `dbt build` needs from Python: safe DuckDB settings, and the landing of raw files."""
 
+import gc
 import glob
 import json
 from dataclasses import dataclass
@@ -47,6 +48,8 @@ class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
         self.workspace = Workspace.locate()
         self.only_site = plugin_config.get("site")  # on a worker of a cluster
+        # The parsed project lives until dbt ends, and each full collection would walk through it.
+        gc.freeze()
 
     def update_connection_config(self, creds: DuckDBCredentials, config: dict[str, Any]) -> None:
         try:

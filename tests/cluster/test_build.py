@@ -15,7 +15,7 @@ from models_py.warehouse.user_project import create_project
 from tests.support import build, rows, wardhouse, write_sites
 from tests.warehouse.test_refresh import ODD_NAME, landed
 
-SELECT = ["+cohort_mortality_24h", "+against_all", "+noted", "needs_both"]
+SELECT = ["+cohort_mortality_24h", "+measurements", "+against_all", "+noted", "needs_both"]
 REBUILT_HERE = {"main.against_all", "main.needs_both"}
 OWN_CONCEPT = {"mood": {"unit": "points", "min_value": 0, "max_value": 9}}
 PER_SITE = '{{ config(materialized="per_site") }}'

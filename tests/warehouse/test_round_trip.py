@@ -5,6 +5,7 @@ import pytest
 
 from models_py.synth.formats import FORMATS
 from models_py.synth.formats.eicu.care import HOSPITAL_WITHOUT_INFUSIONS
+from tests.support import rows
 
 SITES = [f"synthetic_{name}" for name, layout in FORMATS.items() if layout.setting == "icu"]
 NOT_HELD = {
@@ -28,6 +29,7 @@ EXACT = [
 # What a format cannot hold. Amsterdam's band 18-39 also takes the simulated children.
 AGE_TOLERANCE = {"synthetic_hirid": 2, "synthetic_aumc": 15}
 WITHOUT_ADMISSIONS = {"synthetic_hirid", "synthetic_aumc"}
+ROW_GROUP_ROWS = 122_880  # DuckDB's
 
 
 def within_stay(events):
@@ -106,3 +108,18 @@ def test_emergency_visits(synthetic, truth, table, columns):
         check_dtype=False,
         atol=0.01,
     )
+
+
+def test_the_values_of_a_stay_lie_together(synthetic):
+    """So that DuckDB finds a stay without reading the rest. Only a row group's end may cut one."""
+    ((runs, stays, values),) = rows(
+        synthetic,
+        """
+        select count_if(stay is distinct from stay_before), count(distinct stay), count(*)
+        from (
+            select (site, stay_id) as stay, lag(stay) over (order by rowid) as stay_before
+            from core.measurements
+        )
+        """,
+    )
+    assert 0 < runs <= stays + values // ROW_GROUP_ROWS

@@ -1,8 +1,12 @@
+{# The sorted events must stream past the codes, or they would lose their order. #}
+{{ config(
+    pre_hook="{{ wardhouse.fix_join_sides() }}", post_hook="{{ wardhouse.free_join_sides() }}"
+) }}
 -- A table that has lost its rows stops the build before this one is replaced.
 -- depends_on: {{ ref("staged_tables") }}
 
 -- In stay order, DuckDB finds one stay or one batch of stays without reading the rest. The names
--- are added after the sort: with them it would hold, and spill, three times as much.
+-- are added after the sort: with them it would hold, and spill, more than twice as much.
 with events as (
     select *
     from {{ wardhouse.current_rows(ref("staged_events")) }}

@@ -1,8 +1,8 @@
 {# DuckDB expects few mapped cells, and would build its hash tables of them instead of the stays. #}
 {{ config(
-    pre_hook="set disabled_optimizers = 'build_side_probe_side'",
+    pre_hook="{{ wardhouse.fix_join_sides() }}",
     post_hook=[
-        "reset disabled_optimizers",
+        "{{ wardhouse.free_join_sides() }}",
         "{{ wardhouse.reject_repeated_rows() }}",
         "{{ wardhouse.reject_implausible_sizes() }}",
     ],
