@@ -71,8 +71,6 @@ def duckdb_settings(workspace: Workspace) -> dict[str, Any]:
     return {
         "autoinstall_known_extensions": False,
         "preserve_insertion_order": False,
-        # Never the best for clinical values, and slow to try on every column.
-        "disabled_compression_methods": "alprd,roaring,zstd",
         "write_buffer_row_group_count": 1,
         **resource_limits(workspace),
     }

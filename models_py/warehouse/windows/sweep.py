@@ -6,6 +6,9 @@ t - lag - length <= minute < t - lag that were known before t and not yet revise
 It is all in one file, because Numba's cache does not notice a change in another.
 """
 
+import zlib
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +32,17 @@ RECORD = np.dtype(
 N, TOTAL, MINUTES, SQUARES, PRODUCTS, HIGHEST, MINUS_LOWEST, LATEST, MINUS_EARLIEST = range(9)
 FIELDS = 9
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+SOURCE_DIGEST = zlib.crc32(Path(__file__).read_bytes())
+
+
+def compiled(function: Callable) -> Callable:
+    """Compiling takes seconds, so it is cached wherever Numba can write."""
+    # The cache is named after this. Numba would fail on one from a release with other classes.
+    function.__qualname__ += f"_{SOURCE_DIGEST:x}"
+    try:
+        return njit(function, cache=True, nogil=True, error_model="numpy")
+    except RuntimeError:  # neither the installation nor the home folder can be written
+        return njit(function, nogil=True, error_model="numpy")
 
 
 class Moments(NamedTuple):
