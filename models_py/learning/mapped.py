@@ -11,8 +11,8 @@ import pandas as pd
 from models_py.base.errors import WardhouseError
 from models_py.base.scratch import Scratch
 
-# 2.4 GB of float32. A fit on all of it takes about three times that.
-MOST_VALUES_IN_MEMORY = 600_000_000
+# 600 MB of float32. A fit on that many takes about three times as much, so none is given more.
+MOST_VALUES_IN_MEMORY = 150_000_000
 
 
 def is_beyond_memory(values: int) -> bool:

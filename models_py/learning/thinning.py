@@ -5,16 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from models_py.learning.mapped import is_beyond_memory
+from models_py.learning import mapped
 from models_py.learning.rows import Rows
-
-VALUES_A_FIT = 150_000_000
 
 
 def training_limit(features: pd.DataFrame, chosen: int | None) -> int | None:
     """The most rows that a model of these features learns from."""
-    if chosen is None and is_beyond_memory(features.size):
-        return VALUES_A_FIT // features.shape[1]
+    if chosen is None and mapped.is_beyond_memory(features.size):
+        return mapped.MOST_VALUES_IN_MEMORY // features.shape[1]
     return chosen
 
 
