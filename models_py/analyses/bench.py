@@ -58,7 +58,8 @@ class Bench:
             (self.result.models[fit.model].recipe, self.rows(fit.model), fit.rows(task))
             for fit in missing
         ]
-        kept.update(zip(missing, self.map(fit_on, arguments, "Fitting"), strict=True))
+        if missing:
+            kept.update(zip(missing, self.map(fit_on, arguments, "Fitting"), strict=True))
         return {fit: kept[fit] for fit in fits}
 
     def behind(self, key: Key) -> Iterator[tuple[Fitted, np.ndarray]]:

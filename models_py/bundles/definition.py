@@ -14,6 +14,7 @@ from models_py.bundles.content import BundledFeature, Cohort, Definition, Origin
 from models_py.bundles.here import choices_here, concepts_here, digest, scores_here
 from models_py.bundles.revisions import current_revision
 from models_py.comparison.reading import ROW_KEY
+from models_py.learning.mapped import take
 from models_py.warehouse.features import FeatureKind, read_features
 from models_py.warehouse.store import Store
 
@@ -112,10 +113,11 @@ def require_rebuildable(
     """Every stored value is computed again: hand-written SQL may keep a feature's usual name."""
     differing = set(stored.columns) - {feature.name for feature in definition.features}
     for batch, features in computed(store, definition, rows, progress):
+        as_stored = take(stored, np.arange(len(stored))[batch])
         differing |= {
             name
             for name in set(stored.columns) - differing
-            if name not in features or not _same(features[name], stored[name].iloc[batch])
+            if name not in features or not _same(features[name], as_stored[name])
         }
     if differing:
         raise WardhouseError(

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.base.privacy import SMALLEST_SHOWN, may_describe_outcomes
@@ -24,7 +25,7 @@ from models_py.bundles.content import (
 from models_py.bundles.convert import holds_rows
 from models_py.bundles.crowd import is_crowd
 from models_py.bundles.effects import effects_of
-from models_py.bundles.fitting import fit_portable
+from models_py.bundles.fitting import Portable, fit_portable
 from models_py.bundles.here import concepts_here
 from models_py.bundles.performance import measure
 from models_py.bundles.predictor import Tabular
@@ -35,6 +36,7 @@ from models_py.comparison.provenance import versions
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.task import Task
 from models_py.evaluation.settings import Settings
+from models_py.learning.mapped import release
 from models_py.learning.plain import significant
 from models_py.learning.recipe import CAUTION, Fitted
 from models_py.learning.rows import Rows, rarer_outcome_patients, sampling_weights
@@ -46,6 +48,8 @@ THRESHOLD_RULES = ("specificity=0.9", "sensitivity=0.8", "youden")
 LISTED_ELSEWHERE = ("task", "models", "estimators", "sites")
 
 
+# BLAS's sums depend on the number of its threads, and those that are idle spin.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def export_model(
     store: Store, settings: Settings, without: Sequence[str] = (), progress: Progress = no_progress
 ) -> Bundle:
@@ -58,19 +62,25 @@ def export_model(
     offered = rows.features.columns.difference([STEP, SITE])
     if unknown := set(without) - set(offered):
         raise unknown_name("feature", min(unknown), offered)
-    rows = rows.with_only([column for column in rows.features.columns if column not in without])
-    stored = task.as_stored().features[rows.features.columns.drop([STEP, SITE], errors="ignore")]
+    # Dropping columns copies none, as choosing them would, and a large task's are not in memory.
+    rows = replace(rows, features=rows.features.drop(columns=list(without)))
+    stored = task.as_stored().features
+    stored = stored.drop(columns=stored.columns.difference(rows.features.columns))
     definition = defining.define(
         store, settings.task, stored, {site.whole for site in task.sites if site.cohort_rows}
     )
     defining.require_rebuildable(store, settings.task, definition, task.rows, stored, progress)
 
-    predictor, _, fitted = fit_portable(model.recipe, rows)
+    def fit(is_learnt_from: np.ndarray) -> Portable:
+        sample = model.recipe.training_rows(rows, np.flatnonzero(is_learnt_from))
+        return fit_portable(model.recipe, sample)
+
     fold, is_tested = task.rows["fold"].to_numpy(), task.rows["is_tested"].to_numpy()
+    predictor, _, fitted = fit(np.ones(len(fold), dtype=bool))
     risk, folds = np.full(len(fold), np.nan), np.unique(fold[is_tested])
     for held_fold in progress(folds, len(folds), "Cross-fitting"):
-        without_fold = fit_portable(model.recipe, rows[fold != held_fold])
-        risk[fold == held_fold] = without_fold.risk(rows.features[fold == held_fold])
+        is_held = fold == held_fold
+        risk[is_held] = rows.apply(fit(~is_held).risk, np.flatnonzero(is_held))
     tested = task.rows.assign(prediction=risk)[is_tested]
 
     sites = {
@@ -146,6 +156,7 @@ def _as_used(
     patient, features = rows.facts["patient"].to_numpy(), []
     for feature in used.features:
         is_missing = rows.features[feature.name].isna().to_numpy()
+        release(rows.features[feature.name])
         share = round(float(is_missing.mean()), 1) if is_crowd(patient[is_missing]) else 0.0
         features.append(feature.model_copy(update={"missing_share": share}))
     concepts = {concept.name: concept for concept in used.concepts}

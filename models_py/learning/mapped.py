@@ -24,6 +24,9 @@ def mapped_matrix(folder: Path, shape: tuple[int, int]) -> np.ndarray:
     size = np.prod(shape) * np.float32().itemsize
     try:
         scratch = Scratch(folder, "values")
+    except OSError:  # a read-only workspace can still be evaluated, given the memory
+        return np.empty(shape, dtype=np.float32)
+    try:
         # Writing to a mapped file on a full disk kills the process without a word.
         if shutil.disk_usage(folder).free < size:
             raise OSError(f"they need {size / 1e9:.1f} GB of free disk in {folder}")
@@ -34,8 +37,11 @@ def mapped_matrix(folder: Path, shape: tuple[int, int]) -> np.ndarray:
     return matrix
 
 
-def release(values: np.ndarray) -> None:
+def release(column: np.ndarray | pd.Series) -> None:
     """Hand a mapped column's pages back: they count against a job's memory until then."""
+    if column.dtype != np.float32:
+        return
+    values = np.asarray(column)
     mapping: object = values
     while isinstance(mapping, np.ndarray):
         mapping = mapping.base
@@ -48,8 +54,7 @@ def release(values: np.ndarray) -> None:
 def by_column(features: pd.DataFrame) -> Iterator[tuple[Hashable, pd.Series]]:
     for name, column in features.items():
         yield name, column
-        if column.dtype == "float32":
-            release(column.to_numpy())
+        release(column)
 
 
 def take(features: pd.DataFrame, chosen: np.ndarray) -> pd.DataFrame:

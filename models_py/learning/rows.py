@@ -13,7 +13,7 @@ from models_py.learning.mapped import is_beyond_memory, take
 from models_py.learning.risk_model import VALIDATION_PARTS, validation_parts
 from models_py.warehouse.features import FeatureRecords
 
-ROWS_AT_ONCE = 100_000
+ROWS_AT_ONCE = 20_000  # few enough that each part reuses the memory of the one before
 FOLLOW_UP = ["time_to_event_minutes", "is_censored"]
 # Patients with the outcome, and without it, that make a choice steady enough.
 ENOUGH_TO_VALIDATE = 200
@@ -36,6 +36,7 @@ class Rows:
     # `label`, `patient`, and where the task has them `sampling_weight` and FOLLOW_UP.
     facts: pd.DataFrame
     records: FeatureRecords = field(default_factory=FeatureRecords)  # what the features are
+    drawn_share: float = 1.0  # of the training rows, where these are a sample of them
 
     def __getitem__(self, chosen: np.ndarray) -> "Rows":
         return replace(self, features=take(self.features, chosen), facts=self.facts.iloc[chosen])
@@ -68,11 +69,13 @@ class Rows:
     def fit(self, estimator: BaseEstimator) -> BaseEstimator:
         """A fitted copy of the estimator."""
         model = clone(estimator)
-        extras: dict[str, pd.Series | pd.DataFrame] = {}
+        extras: dict[str, pd.Series | pd.DataFrame | float] = {}
         if has_fit_parameter(model, "groups"):
             extras["groups"] = self.facts["patient"]
         if has_fit_parameter(model, "follow_up"):
             extras["follow_up"] = self.facts[FOLLOW_UP]
+        if has_fit_parameter(model, "drawn_share"):
+            extras["drawn_share"] = self.drawn_share
         if "site_weight" in self.facts:
             extras["site_weight"] = self.facts["site_weight"]
         model.fit(self.features, self.facts["label"], **extras)

@@ -35,4 +35,5 @@ def thinned(rows: Rows, positions: np.ndarray, most: int | None, seed: int) -> R
     ]
     sample = rows[np.sort(np.concatenate(drawn))]
     weight = sample.weight * counts[sample.label] / sizes[sample.label]
-    return replace(sample, facts=sample.facts.assign(sampling_weight=weight))
+    facts = sample.facts.assign(sampling_weight=weight)
+    return replace(sample, facts=facts, drawn_share=most / len(positions))

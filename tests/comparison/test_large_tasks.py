@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from joblib import Parallel, delayed
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from models_py import Store, api
 from models_py.base.errors import WardhouseError
@@ -19,6 +20,7 @@ from models_py.comparison.models import build_models
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.learning import mapped, thinning
+from models_py.learning.estimators import xgboost
 from models_py.learning.rows import Rows
 
 pytestmark = pytest.mark.usefixtures("small_models")
@@ -57,6 +59,7 @@ def test_features_are_float32_and_in_the_order_of_their_rows(warehouse, site_row
 def test_a_mapped_task_gives_the_same_results(warehouse, site_rows, computed, small_memory):
     home = warehouse(site_rows("a"), site_rows("b"))
     options = {"strategies": ["pooled", "recalibrated"], "threshold": "youden"}
+    options["training_rows"] = 10_000  # no sample
     expected = computed(home, **options).predictions
     small_memory()
     pd.testing.assert_frame_equal(computed(home, **options).predictions, expected)
@@ -67,6 +70,11 @@ def test_a_full_disk_is_named(warehouse, site_rows, small_memory, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=100))
     with pytest.raises(WardhouseError, match="of free disk"):
         load_task(Store(warehouse(site_rows("a"))), Settings("mortality"))
+
+
+def test_a_read_only_workspace_keeps_its_features_in_memory(tmp_path):
+    (tmp_path / "cache").touch()  # no folder can be made there, even by root
+    assert type(mapped.mapped_matrix(tmp_path / "cache" / "features", (2, 3))) is np.ndarray
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -86,8 +94,7 @@ def test_a_thinned_run_scores_every_row_stays_calibrated_and_says_so(
     warehouse, site_rows, monkeypatch
 ):
     home = warehouse(site_rows("a", 6000))
-    monkeypatch.setattr(mapped, "MOST_VALUES_IN_MEMORY", 100)
-    monkeypatch.setattr(thinning, "VALUES_A_FIT", 5 * 1200)  # of five features
+    monkeypatch.setattr(mapped, "MOST_VALUES_IN_MEMORY", 5 * 1200)  # of five features
     report = evaluate(Settings("mortality", ["logistic"], ["local"], folds=2), home, jobs=1)
     metrics = pd.read_csv(report.with_name("metrics.csv")).set_index("metric")
     assert (metrics["n"] == 6000).all()
@@ -99,12 +106,47 @@ def test_a_thinned_run_scores_every_row_stays_calibrated_and_says_so(
 
 def test_a_model_that_was_not_sampled_is_named(warehouse, site_rows, monkeypatch):
     home = warehouse(site_rows("a", 300))
-    monkeypatch.setattr(mapped, "MOST_VALUES_IN_MEMORY", 300)  # the score's one column
-    monkeypatch.setattr(thinning, "VALUES_A_FIT", 5 * 100)
+    monkeypatch.setattr(mapped, "MOST_VALUES_IN_MEMORY", 5 * 100)  # the score's column has 300
     settings = Settings("mortality", ["logistic", "news"], ["local"], folds=2, answer=False)
     page = evaluate(settings, home, jobs=1).read_text()
     assert "learnt from all: news." in page
     assert "nor the training rows of news." in page
+
+
+def hourly_rows(patients, hours):
+    generator = np.random.default_rng(0)
+    features = pd.DataFrame(generator.normal(size=(patients * hours, 4)), columns=list("abcd"))
+    true_risk = expit(features["a"] + features["b"] - 3).to_numpy()
+    label = (generator.random(len(features)) < true_risk).astype(int)
+    facts = pd.DataFrame({"label": label, "patient": features.index // hours})
+    return Rows(features, facts), true_risk
+
+
+def test_a_sample_keeps_the_ridge_of_the_rows_that_a_patient_has():
+    rows, _ = hourly_rows(patients=100, hours=40)
+    recipe = build_models(Settings("mortality", ["xgboost"], training_rows=2000))["xgboost"].recipe
+    fitted = recipe.fit(recipe.training_rows(rows, np.arange(4000)))
+    assert fitted.model.classifier_.reg_lambda == pytest.approx(xgboost.RIDGE * 40)
+
+
+def test_shared_bins_give_as_good_a_model_on_any_number_of_threads(monkeypatch):
+    rows, true_risk = hourly_rows(patients=4000, hours=5)
+    # A flag whose rows all fall between those that the bins are taken from.
+    is_flagged = (np.arange(len(true_risk)) % 50 == 1) & (rows.label == 1)
+    rows.features["flag"] = is_flagged.astype(float)
+
+    def risk(threads):
+        with threadpool_limits(threads):
+            return rows.fit(xgboost.BoostedTrees()).risk(rows.features)
+
+    own_bins = risk(1)
+    monkeypatch.setattr(xgboost, "ROWS_TO_BIN_ONCE", 0)
+    monkeypatch.setattr(xgboost, "ROWS_FOR_BINS", 2000)
+    shared_bins = risk(1)
+    assert not np.array_equal(shared_bins, own_bins)
+    np.testing.assert_array_equal(risk(2), shared_bins)
+    assert np.abs(shared_bins - true_risk).mean() < 1.1 * np.abs(own_bins - true_risk).mean()
+    assert shared_bins[is_flagged].mean() == pytest.approx(own_bins[is_flagged].mean(), abs=0.05)
 
 
 def test_an_explanation_starts_from_the_typical_training_row(warehouse, site_rows):

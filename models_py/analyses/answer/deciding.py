@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from models_py.analyses.answer.choice import Choice, choose
 from models_py.analyses.answer.evidence import Evidence, weigh
 from models_py.analyses.answer.options import CANNOT_TELL, OPTIONS, TEST_FOLD, Candidate, candidates
-from models_py.analyses.answer.validation import ValidationRisks, recalibrated, validate
+from models_py.analyses.answer.validation import ValidationRisks, recalibrated, risks_of, validate
 from models_py.analyses.bench import Bench
 from models_py.base.privacy import may_describe_outcomes
 from models_py.comparison.sites import Site
@@ -58,7 +58,7 @@ def decide(bench: Bench) -> list[Answer]:
     with threadpool_limits(1):  # sums depend on the number of threads
         for name, validation in (validate(bench, wanted) if wanted else {}).items():
             chosen = _chosen(bench, answers[name], validation)
-            answers[name] = replace(chosen, test=_tested(bench, chosen))
+            answers[name] = replace(chosen, test=_tested(bench, chosen, validation))
     return list(answers.values())
 
 
@@ -74,17 +74,17 @@ def _chosen(bench: Bench, answer: Answer, validation: ValidationRisks) -> Answer
     return replace(answer, choice=choose(evidence["skill"]), validation=evidence)
 
 
-def _tested(bench: Bench, answer: Answer) -> Evidence:
+def _tested(bench: Bench, answer: Answer, validation: ValidationRisks) -> Evidence:
     task, site = bench.result.task, answer.site.name
     test = task.tested_positions(site, fold=TEST_FOLD)
     if not answer.best or not may_describe_outcomes(task.rows.iloc[test]):
         return {}
-    models, risks = bench.fitted(candidate.fit for candidate in answer.best.values()), {}
+    risks = {}
     for option, candidate in answer.best.items():
-        model, rows = models[candidate.fit], bench.rows(candidate.fit.model)
-        risks[option] = rows.apply(model.risk, test)
+        risks[option] = risks_of(bench, candidate, test)
         if option == "recalibrate":
-            local = task.training_positions(site, fold=TEST_FOLD)
-            local_risk = rows.apply(model.risk, local)
-            risks[option] = recalibrated(bench, local, local_risk, risks[option])
+            local_risk = validation.unchanged.get(candidate.fit)
+            if local_risk is None:
+                local_risk = risks_of(bench, candidate, validation.rows)
+            risks[option] = recalibrated(bench, validation.rows, local_risk, risks[option])
     return weigh(task.rows.iloc[test], risks, bench.result.settings.seed)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from models_py.comparison.fits import Fit, needs
+from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 
 # Simplest first. Pooling is last because it needs other hospitals' patient rows.
@@ -27,6 +28,8 @@ class Candidate:
     fit: Fit  # the run's model for the test fold
     # Whether it learnt from the hospital's patients, and so must be refitted to be validated.
     is_refitted: bool = field(compare=False)
+    # A result that holds the model's own risks, so that they need not be computed again.
+    result: Key | None = field(default=None, compare=False)
 
 
 def candidates(result: Result) -> dict[str, list[Candidate]]:
@@ -43,6 +46,7 @@ def candidates(result: Result) -> dict[str, list[Candidate]]:
         is_refitted = fit.fold is not None and bool(
             patient.iloc[fit.rows(task)].isin(patient.iloc[task.positions(site)]).any()
         )
-        by_site[site] += [Candidate(option, fit, is_refitted) for option in options]
+        key = comparison.key(model) if comparison.is_plain else None
+        by_site[site] += [Candidate(option, fit, is_refitted, key) for option in options]
     # Strategies may share a fit.
     return {site: list(dict.fromkeys(by_site[site])) for site in sorted(by_site)}

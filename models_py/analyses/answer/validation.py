@@ -28,6 +28,8 @@ class ValidationRisks:
     parts_used: int
     # Aligned with `rows`. A candidate that fails or is screened out is removed.
     risks: dict[Candidate, np.ndarray]
+    # Also aligned with `rows`: the risks of the models that never saw the hospital's patients.
+    unchanged: dict[Fit, np.ndarray] = field(default_factory=dict)
     failed: list[Candidate] = field(default_factory=list)
 
     @property
@@ -53,22 +55,30 @@ def validate(bench: Bench, wanted: Mapping[str, Sequence[Candidate]]) -> dict[st
     # A hash, not stratified parts: those would move with the test patients' labels.
     part = hashed_folds(task.rows, f"{bench.result.settings.seed}|answer", PARTS)
     validations = {site: _start(task, site, part, wanted[site]) for site in wanted}
-    unchanged = bench.fitted(_fits(validations.values(), is_refitted=False))
-    unchanged_risks = {
-        site: _predict(bench, unchanged, validation, is_refitted=False)
-        for site, validation in validations.items()
-    }
+    bench.fitted(_fits(validations.values(), is_refitted=False))  # all at once, if the run resumed
+    for validation in validations.values():
+        validation.unchanged = _unchanged_risks(bench, validation)
     for turn in range(PARTS):
         active = [site for site in validations if turn < validations[site].parts_used]
         fits = _fits((validations[site] for site in active), is_refitted=True)
         refitted = _refit(bench, fits, may_train=part != turn)
         for site in active:
             validation = validations[site]
-            risks = unchanged_risks[site] | _predict(bench, refitted, validation, is_refitted=True)
-            _record_part(bench, validation, risks, is_judged=validation.part == turn)
+            is_judged = validation.part == turn
+            risks = validation.unchanged | _refitted_risks(bench, refitted, validation, is_judged)
+            _record_part(bench, validation, risks, is_judged)
             if turn == 0:
                 _screen(task, validation)
     return validations
+
+
+def risks_of(bench: Bench, candidate: Candidate, positions: np.ndarray) -> np.ndarray:
+    """Those of the run's model: looked up if it was tested on these rows, and else computed."""
+    task, fit, key = bench.result.task, candidate.fit, candidate.result
+    if key and np.isin(positions, task.tested_positions(key.test_site, fold=fit.fold)).all():
+        first_repeat = bench.result.by_result.by_repeat[key][0]
+        return first_repeat.risk[np.searchsorted(task.tested_positions(key.test_site), positions)]
+    return bench.rows(fit.model).apply(bench.fitted([fit])[fit].risk, positions)
 
 
 def recalibrated(
@@ -110,19 +120,37 @@ def _fit(recipe: Recipe, rows: Rows, train: np.ndarray) -> Fitted | None:
         return None
 
 
-def _predict(
+def _unchanged_risks(bench: Bench, validation: ValidationRisks) -> dict[Fit, np.ndarray]:
+    """For all of the hospital's rows, which recalibrating needs. Failed fits are left out."""
+    risks = {}
+    for candidate in validation.risks:
+        if not candidate.is_refitted and candidate.fit not in risks:
+            with suppress(Exception):  # as in `_fit`
+                risks[candidate.fit] = risks_of(bench, candidate, validation.rows)
+    return {fit: risk for fit, risk in risks.items() if not np.isnan(risk).any()}
+
+
+def _refitted_risks(
     bench: Bench,
     models: Mapping[Fit, Fitted | None],
     validation: ValidationRisks,
-    is_refitted: bool,
+    is_judged: np.ndarray,
 ) -> dict[Fit, np.ndarray]:
-    """For all of the hospital's rows, which recalibrating needs. Failed fits are left out."""
+    """NaN outside the judged part, unless recalibrating needs it. Failed fits are left out."""
+    to_recalibrate = {
+        candidate.fit for candidate in validation.risks if candidate.option == "recalibrate"
+    }
     risks = {}
-    for fit in _fits([validation], is_refitted):
+    for fit in _fits([validation], is_refitted=True):
         if model := models[fit]:
+            is_wanted, risk = is_judged | (fit in to_recalibrate), np.full(len(is_judged), np.nan)
             with suppress(Exception):  # as in `_fit`
-                risks[fit] = bench.rows(fit.model).apply(model.risk, validation.rows)
-    return {fit: risk for fit, risk in risks.items() if not np.isnan(risk).any()}
+                if is_wanted.any():
+                    wanted = validation.rows[is_wanted]
+                    risk[is_wanted] = bench.rows(fit.model).apply(model.risk, wanted)
+            if not np.isnan(risk[is_wanted]).any():
+                risks[fit] = risk
+    return risks
 
 
 def _record_part(

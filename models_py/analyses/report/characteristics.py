@@ -9,6 +9,7 @@ import pandas as pd
 
 from models_py.base.privacy import WITHHELD, count_patients, may_count, may_describe
 from models_py.comparison.task import Task
+from models_py.learning.mapped import release
 from models_py.learning.rows import sampling_weights
 
 MISSING = "not recorded"
@@ -133,6 +134,7 @@ class Population:
             values = column.map({0: "no", 1: "yes"}).astype(object).fillna(MISSING).to_numpy()
         else:
             values = column.to_numpy(dtype=float)
+        release(whole)
         return self._sample(values)
 
     def outcome(self) -> Observations:

@@ -16,6 +16,7 @@ from models_py.base.errors import argument, unknown_name
 from models_py.base.privacy import FEW_PATIENTS, SMALLEST_SHOWN, WITHHELD, may_describe
 from models_py.comparison.sites import largest_first
 from models_py.comparison.task import Task
+from models_py.learning.mapped import take
 from models_py.learning.rows import Rows
 from models_py.warehouse.features import FeatureRecords
 from models_py.warehouse.store import Store
@@ -72,7 +73,7 @@ def _largest_sites(task: Task, seed: int) -> dict[str, Rows]:
         if may_describe(facts["patient"].nunique() / 2):  # on each side of a median
             facts = facts.sample(min(len(facts), MOST_ROWS), random_state=seed).sort_index()
             kept = facts.filter(["patient", "sampling_weight"])
-            sampled[site.name] = Rows(task.features.loc[facts.index], kept)
+            sampled[site.name] = Rows(take(task.features, facts.index.to_numpy()), kept)
     if len(sampled) < 2:
         raise NotApplicable(f"it needs two sites of {2 * SMALLEST_SHOWN} patients or more.")
     return sampled

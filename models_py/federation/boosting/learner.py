@@ -27,7 +27,10 @@ class Learner:
     def __init__(self, site: Prepared, request: Message) -> None:
         rows, weight = _thinned(site)
         self.label, self.patient = site.label[rows], site.patient[rows]
-        self.weight, self.is_held = weight * site.weight[rows], site.is_held[rows]
+        # The server's ridge counts the rows that a patient has, and a sample leaves fewer. Lighter
+        # rows make up for that, as a heavier ridge would.
+        self.weight = weight * site.weight[rows] * site.rows.drawn_share
+        self.is_held = site.is_held[rows]
         self.bins = np.empty((len(rows), len(request["edges"])), np.uint8, order="F")
         for bins, values, edges in zip(
             self.bins.T, site.encoded(rows).T, request["edges"], strict=True

@@ -1,7 +1,9 @@
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import xgboost
+from numpy.typing import ArrayLike
 from xgboost import Booster, DMatrix, QuantileDMatrix, XGBClassifier
 
 from models_py.learning.encoding import Encoding
@@ -45,10 +47,8 @@ PATIENCE_TREES = 20
 # Beyond both of these, more rows without the outcome cost time and teach next to nothing.
 ENOUGH_NON_EVENTS = 200_000
 ENOUGH_NON_EVENTS_AN_EVENT = 10
-# From both of these on, a second fit costs much and gains nothing: see `_fit_once`.
-ROWS_TO_FIT_ONCE = 200_000
-PATIENTS_TO_FIT_ONCE = 500  # with the outcome, and without it
-LAST_TREES_SHARE = 0.25
+# From this many rows on, the trial and the model share their bins, which come from a sample.
+ROWS_TO_BIN_ONCE = 150_000
 ROWS_FOR_BINS = 25_000
 
 
@@ -60,10 +60,43 @@ class WeightedRows(NamedTuple):
     weight: np.ndarray
     base_margin: np.ndarray | None
 
+    def where(self, chosen: np.ndarray) -> "WeightedRows":
+        margin = None if self.base_margin is None else self.base_margin[chosen]
+        return WeightedRows(self.data[chosen], self.label[chosen], self.weight[chosen], margin)
+
 
 class BoostedTrees(OffsetModel):
     ENCODING = Encoding(impute="rare", indicators=False, scale=False)
     TAKES_WEIGHTS = True
+
+    def fit(
+        self,
+        X: pd.DataFrame,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        site_weight: ArrayLike | None = None,
+        drawn_share: float = 1.0,
+    ) -> Self:
+        """`drawn_share` is below 1 for a sample, which leaves each patient fewer rows."""
+        patient = np.arange(len(X)) if groups is None else groups
+        weight = np.asarray(1.0 if site_weight is None else site_weight)
+        return self._fit(X, y, patient, site_weight=weight, drawn_share=drawn_share)
+
+    def _fit(self, X: pd.DataFrame, y: ArrayLike, groups: ArrayLike, **given: Any) -> Self:
+        """Rows are thinned before they are encoded, which spares a copy of them all."""
+        label, patient = np.asarray(y), np.asarray(groups)
+        rows_a_patient = len(patient) / len(np.unique(patient)) / given.get("drawn_share", 1)
+        weight = given.get("site_weight", 1.0) * thinning_weights(label, self.random_state)
+        kept = slice(None) if weight.all() else np.flatnonzero(weight)
+        self.classifier_ = self._fit_classifier(
+            self._fit_matrix(X.iloc[kept]),
+            label[kept],
+            patient[kept],
+            offset=given["offset"][kept] if "offset" in given else None,
+            weight=weight[kept],
+            ridge=RIDGE * rows_a_patient,
+        )
+        return self
 
     def _fit_classifier(
         self,
@@ -71,31 +104,21 @@ class BoostedTrees(OffsetModel):
         label: np.ndarray,
         patient: np.ndarray,
         offset: np.ndarray | None = None,
-        site_weight: np.ndarray | float = 1.0,
+        weight: np.ndarray | None = None,
+        ridge: float = RIDGE,
     ) -> XGBClassifier:
-        weight = site_weight * thinning_weights(label, self.random_state)
-        is_kept = weight > 0
-
-        def rows(chosen: np.ndarray) -> WeightedRows:
-            kept = slice(None) if chosen.all() else chosen  # a slice spares a copy
-            margin = None if offset is None else offset[kept]
-            return WeightedRows(matrix[kept], label[kept], weight[kept], margin)
-
-        rows_a_patient = len(patient) / len(np.unique(patient))
-        model = XGBClassifier(**self._settings(**TREE_SETTINGS, reg_lambda=RIDGE * rows_a_patient))
+        weight = np.ones(len(label)) if weight is None else weight
+        rows = WeightedRows(data=matrix, label=label, weight=weight, base_margin=offset)
+        model = XGBClassifier(**self._settings(**TREE_SETTINGS, reg_lambda=ridge))
         if model.n_estimators is None:
             parameters = model.get_xgb_params()
             is_held = validation_parts(label, patient, self.random_state) == 0
-            if _is_enough_to_fit_once(label, patient):
-                model.load_model(_fit_once(parameters, rows(is_kept), is_held[is_kept]).save_raw())
+            if len(label) >= ROWS_TO_BIN_ONCE:
+                model.load_model(_fit_on_shared_bins(parameters, rows, is_held).save_raw())
                 return model
-            model.n_estimators = _best_tree_count(
-                parameters, rows(is_kept & ~is_held), rows(is_kept & is_held)
-            )
-        kept = rows(is_kept)
-        return model.fit(
-            kept.data, kept.label, sample_weight=kept.weight, base_margin=kept.base_margin
-        )
+            trees = _best_tree_count(parameters, rows.where(~is_held), rows.where(is_held))
+            model.set_params(n_estimators=trees)
+        return model.fit(matrix, label, sample_weight=weight, base_margin=offset)
 
     def _risk_from(self, matrix: np.ndarray, offset: np.ndarray | None) -> np.ndarray:
         return self.classifier_.predict_proba(matrix, base_margin=offset)[:, 1]
@@ -115,12 +138,6 @@ def thinning_weights(
     return np.where(label, 1, is_kept / share)
 
 
-def _is_enough_to_fit_once(label: np.ndarray, patient: np.ndarray) -> bool:
-    return len(label) >= ROWS_TO_FIT_ONCE and all(
-        len(np.unique(patient[label == outcome])) >= PATIENTS_TO_FIT_ONCE for outcome in (0, 1)
-    )
-
-
 def _best_tree_count(parameters: dict, learning: WeightedRows, validation: WeightedRows) -> int:
     # XGBoost scores values many times faster than bins. Clipped, they fall as their bins would.
     clipped = validation._replace(data=validation.data.clip(*_extremes(learning.data)))
@@ -135,33 +152,26 @@ def _best_tree_count(parameters: dict, learning: WeightedRows, validation: Weigh
     return max(trial.best_iteration + 1, FEWEST_TREES)
 
 
-def _fit_once(parameters: dict, rows: WeightedRows, is_held: np.ndarray) -> Booster:
-    """Trees are added until the held rows gain no more. Those rows then join for the last trees.
-
-    Until then they have no weight, so all rows are binned once, and scored as the trees grow.
-    """
+def _fit_on_shared_bins(parameters: dict, rows: WeightedRows, is_held: np.ndarray) -> Booster:
+    """In the trial the held rows have no weight, and XGBoost scores them as it grows each tree."""
     binned = _binned(rows, parameters["max_bin"])
-    booster = Booster(parameters, [binned])
     binned.set_weight(rows.weight * ~is_held)
-    losses: list[float] = []
-    while len(losses) < MOST_TREES and not _has_stalled(losses):
-        booster.update(binned, len(losses))
-        odds = booster.predict(binned, output_margin=True)[is_held]
+    trial, losses, best = Booster(parameters, [binned]), [], 0
+    for tree in range(MOST_TREES):
+        trial.update(binned, tree)
+        odds = trial.predict(binned, output_margin=True)[is_held]
         losses.append(rows.weight[is_held] @ log_losses(rows.label[is_held], odds))
+        if tree - (best := int(np.argmin(losses))) >= PATIENCE_TREES:
+            break
     binned.set_weight(rows.weight)
-    for tree in range(len(losses), round(len(losses) * (1 + LAST_TREES_SHARE))):
-        booster.update(binned, tree)
-    return booster
-
-
-def _has_stalled(losses: list[float]) -> bool:
-    return len(losses) >= FEWEST_TREES and np.argmin(losses) < len(losses) - PATIENCE_TREES
+    return xgboost.train(parameters, binned, max(best + 1, FEWEST_TREES))
 
 
 def _binned(rows: WeightedRows, bins: int) -> QuantileDMatrix:
     """The edges come from a sample, and from the extremes, so that a rare value has its bin."""
-    step = max(len(rows.data) // ROWS_FOR_BINS, 1)
-    edges = QuantileDMatrix(np.vstack([rows.data[::step], *_extremes(rows.data)]), max_bin=bins)
+    drawn = slice(None, None, max(len(rows.data) // ROWS_FOR_BINS, 1))
+    sample = np.vstack([rows.data[drawn], *_extremes(rows.data)])
+    edges = QuantileDMatrix(sample, weight=np.r_[rows.weight[drawn], 1, 1], max_bin=bins)
     return QuantileDMatrix(**rows._asdict(), ref=edges, max_bin=bins)
 
 
@@ -174,8 +184,7 @@ XGBOOST = ModelSpec(
     label="XGBoost",
     description=(
         "Gradient-boosted trees of depth 4. Their number is chosen on a fifth of the training "
-        "patients, and the model is then refitted on all of them. On a large task it is not "
-        "refitted: those patients join for a quarter as many trees again."
+        "patients, and the model is then refitted on all of them."
     ),
     build=BoostedTrees,
     settings=SETTINGS,
