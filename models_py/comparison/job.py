@@ -11,6 +11,9 @@ from models_py.learning.recipe import Fitted, Predictor, Recipe
 from models_py.learning.rows import Rows
 from models_py.learning.thresholds import validated_threshold
 
+# With many sites, a call to a model for each would cost more than their rows do.
+REQUESTS_TO_PREDICT_TOGETHER = 10
+
 
 @dataclass(frozen=True)
 class RiskRequest:
@@ -50,21 +53,41 @@ def run_job(
     def unadapted_threshold() -> float:
         return threshold(learn, train)
 
-    def predict(request: RiskRequest) -> Predicted:
+    def predict(request: RiskRequest, risk: np.ndarray | None) -> Predicted:
         if request.adapt is None:
             model, level = learnt, unadapted_threshold()
         else:
             adapt = partial(request.adapt, learnt, recipe)
             model = adapt(recipe.training_rows(rows, request.local).checked())
             level = threshold(adapt, request.local)
-        return Predicted(rows.apply(model.risk, request.test), level, model.choices)
+        if risk is None:
+            risk = rows.apply(model.risk, request.test)
+        return Predicted(risk, level, model.choices)
 
     learnt = _attempt(lambda: learn(recipe.training_rows(rows, train)))
     if isinstance(learnt, str):
         return [learnt] * len(requests), None
     is_kept = keeps_model and isinstance(learnt, Fitted)
-    outcomes = [_attempt(partial(predict, request)) for request in requests]
+    together = _risks_together(learnt, rows, requests)
+    outcomes = [
+        _attempt(partial(predict, request, together.get(place)))
+        for place, request in enumerate(requests)
+    ]
     return outcomes, learnt if is_kept else None
+
+
+def _risks_together(
+    model: Predictor, rows: Rows, requests: list[RiskRequest]
+) -> dict[int, np.ndarray]:
+    """By request. Empty after an error, so that only the requests that cause it fail."""
+    tests = {place: request.test for place, request in enumerate(requests) if not request.adapt}
+    if len(tests) < REQUESTS_TO_PREDICT_TOGETHER:
+        return {}
+    risk = _attempt(lambda: rows.apply(model.risk, np.concatenate(list(tests.values()))))
+    if isinstance(risk, str):
+        return {}
+    ends = np.cumsum([len(test) for test in tests.values()])
+    return dict(zip(tests, np.split(risk, ends[:-1]), strict=True))
 
 
 def _attempt(work: Callable[[], Any]) -> Any:

@@ -234,3 +234,22 @@ def test_a_sequence_model_travels(name, synthetic, changed, tmp_path, monkeypatc
     other, (portable, rows) = changed("drop schema features cascade"), kept[0]
     found = predict(other, load(tmp_path / "sent.json")[0], Use(sites=[HOME]))[0]["prediction"]
     assert found.to_numpy() == pytest.approx(portable.risk(rows.features), abs=1e-6)
+
+
+def test_a_large_tasks_export_learns_from_samples_and_keeps_its_level(synthetic, monkeypatch):
+    from models_py.bundles import export
+
+    sizes, fit_portable = [], export.fit_portable
+
+    def counted(recipe, rows):
+        sizes.append(len(rows.facts))
+        return fit_portable(recipe, rows)
+
+    few = sorted(set(read_features(synthetic, TASK)) - set(unwanted(synthetic)))
+    monkeypatch.setattr(export, "fit_portable", counted)
+    monkeypatch.setattr("models_py.learning.mapped.MOST_VALUES_IN_MEMORY", 80 * len(few))
+    bundle = export_model(synthetic, Settings(TASK, ["logistic"], sites=[HOME], features=few))
+    assert sizes == [80] * 6
+    risk = predict(synthetic, bundle, Use(sites=[HOME]))[0]["prediction"]
+    label = synthetic.pandas(f"cohorts.{TASK}", sites=[HOME])["label"]
+    assert risk.mean() == pytest.approx(label.mean(), rel=0.25)

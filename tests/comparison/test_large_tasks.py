@@ -11,16 +11,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from joblib import Parallel, delayed
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from models_py import Store, api
 from models_py.base.errors import WardhouseError
+from models_py.comparison.job import RiskRequest, run_job
 from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 from models_py.learning import mapped, thinning
 from models_py.learning.estimators import xgboost
+from models_py.learning.options import FitOptions
+from models_py.learning.recipe import Recipe
 from models_py.learning.rows import Rows
 
 pytestmark = pytest.mark.usefixtures("small_models")
@@ -173,3 +177,23 @@ def test_fine_tuning_starts_from_a_sampled_models_corrected_risks(name):
     before, after = source.risk(features), tuned.risk(features)
     assert after.mean() == pytest.approx(true_risk.mean(), rel=0.2)
     assert np.abs(after - true_risk).mean() < 1.5 * np.abs(before - true_risk).mean()
+
+
+def test_many_sites_get_the_risks_that_each_would_alone_and_fail_alone():
+    rows, _ = hourly_rows(patients=120, hours=5)
+    rows.features.loc[599, "a"] = 1e6
+
+    class Fussy(LogisticRegression):
+        def predict_proba(self, X):
+            assert X["a"].max() < 1e6
+            return super().predict_proba(X)
+
+    recipe, train = Recipe(Fussy(), None, FitOptions()), np.arange(300)
+    requests = [RiskRequest(test) for test in np.array_split(np.arange(300, 600), 13)]
+    peer = LogisticRegression().fit(rows.features[:300], rows.label[:300])
+    for asked in (requests[:-1], requests):
+        outcomes, _ = run_job(recipe, None, rows, train, asked, keeps_model=False)
+        for request, outcome in zip(requests[:-1], outcomes[:12], strict=True):
+            expected = peer.predict_proba(rows.features.iloc[request.test])[:, 1]
+            np.testing.assert_allclose(outcome.risk, expected)
+    assert outcomes[-1].startswith("AssertionError")
