@@ -53,7 +53,8 @@ def _risks(
     recipe: Recipe, rows: Rows, train: np.ndarray, tests: list[np.ndarray]
 ) -> list[np.ndarray]:
     try:
-        fitted = recipe.fit(rows[train])
+        # The curve chooses its own sizes, so only the limit that memory sets applies.
+        fitted = recipe.fit(recipe.changed(training_rows=None).training_rows(rows, train))
         return [rows.apply(fitted.risk, test) for test in tests]
     except Exception:  # any estimator's error, most often for want of rows: the report says so
         return []
