@@ -10,7 +10,7 @@ from typing import Any
 from models_py.base.errors import WardhouseError
 from models_py.base.workspace import Workspace
 
-DEFAULT_MEMORY_LIMIT = "3GB"
+DEFAULT_MEMORY_LIMIT = "2.5GB"  # the sweep of windows takes up to 1 GB beside it
 MAX_DEFAULT_THREADS = 8  # each thread needs its own share of the memory limit
 MAX_THREADS = 1024
 
