@@ -17,6 +17,8 @@ from models_py.evaluation.computing import Run
 from models_py.evaluation.outputs import result_table, with_task, write_outputs
 from models_py.evaluation.summary import notes, show_summary, summary_html
 
+CURVES = ("roc", "precision_recall", "calibration")
+
 
 class Evaluation:
     """What `evaluate` returns. Its tables are exact and hold patients' rows: share its report.
@@ -110,6 +112,11 @@ class Evaluation:
         """
         numbered = f"{name}_1"  # an analysis numbers its figures, as it may have several
         if name not in self._figures and numbered not in self._figures:
+            if name in CURVES:
+                raise WardhouseError(
+                    f"There is no {name} curve: with so few patients or different risks, its steps "
+                    "would show a small group. To draw one for yourself, use `predictions`."
+                )
             raise unknown_name("plot", name, self._figures)
         return self._figures[name if name in self._figures else numbered]
 

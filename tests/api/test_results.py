@@ -95,3 +95,9 @@ def test_errors_name_arguments_and_never_flags(patients, given, message):
     with pytest.raises(api.WardhouseError, match=message) as raised:
         api.evaluate(patients, ["logistic"], **given)
     assert "--" not in str(raised.value)
+
+
+def test_a_curve_that_would_show_a_small_group_is_refused_with_that_reason(patients):
+    few = pd.concat([patients.query("label == 1")[:8], patients.query("label == 0")[:100]])
+    with pytest.raises(api.WardhouseError, match="would show a small group"):
+        api.evaluate(few, ["logistic"], ["local"], jobs=1).plot()

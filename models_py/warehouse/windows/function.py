@@ -26,7 +26,7 @@ def windows_of_stays(
         slots=np.zeros((3, most_records), "int64"),
     )
     size = len(moments.minutes) * request.width
-    output = sweep.Output(np.zeros(size, dtype), has_value=np.zeros(size // 8 + 1, "uint8"))
+    output = sweep.Swept(np.zeros(size, dtype), has_value=np.zeros(size // 8 + 1, "uint8"))
     sweep.sweep(moments, charted, request, space, output)
 
     buffers = [pa.py_buffer(output.has_value), pa.py_buffer(output.values)]

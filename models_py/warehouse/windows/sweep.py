@@ -68,7 +68,7 @@ class Request(NamedTuple):
     width: int
 
 
-class Output(NamedTuple):
+class Swept(NamedTuple):
     """Each stay's columns end to end, and in each column its moments."""
 
     values: ndarray
@@ -98,7 +98,7 @@ class Window(NamedTuple):
 
 @compiled
 def sweep(
-    moments: Moments, charted: Charted, request: Request, space: Space, output: Output
+    moments: Moments, charted: Charted, request: Request, space: Space, output: Swept
 ) -> None:
     for stay in range(len(moments.starts) - 1):
         first, stop = moments.starts[stay], moments.starts[stay + 1]
@@ -178,7 +178,7 @@ def _swap(one: np.record, other: np.record) -> None:
 
 
 @compiled
-def _write(output: Output, window: Window, aggregate: int, moment: int, value: float) -> None:
+def _write(output: Swept, window: Window, aggregate: int, moment: int, value: float) -> None:
     """If that aggregate is wanted. NaN stands for unknown, and stays null."""
     if window.columns[aggregate] >= 0 and not np.isnan(value):
         column = window.first_cell + window.columns[aggregate] * len(window.times)
@@ -263,7 +263,7 @@ def _clear(tree: ndarray, node: int) -> None:
 
 
 @compiled
-def _write_summaries(series: ndarray, window: Window, tree: ndarray, output: Output) -> None:
+def _write_summaries(series: ndarray, window: Window, tree: ndarray, output: Swept) -> None:
     for moment in range(len(window.times)):
         leaf = len(window.times) + moment
         n, total, minutes = tree[leaf, N], tree[leaf, TOTAL], tree[leaf, MINUTES]
@@ -289,7 +289,7 @@ def _write_summaries(series: ndarray, window: Window, tree: ndarray, output: Out
 
 
 @compiled
-def _counts_and_medians(series: ndarray, window: Window, to_sort: ndarray, output: Output) -> None:
+def _counts_and_medians(series: ndarray, window: Window, to_sort: ndarray, output: Swept) -> None:
     """These cannot be merged from parts, so each window is read. `count` is of hours."""
     start = 0
     for moment in range(len(window.times)):
@@ -317,7 +317,7 @@ def _counts_and_medians(series: ndarray, window: Window, to_sort: ndarray, outpu
 
 
 @compiled
-def _treatments(series: ndarray, window: Window, slots: ndarray, output: Output) -> None:
+def _treatments(series: ndarray, window: Window, slots: ndarray, output: Swept) -> None:
     """Treatments are clipped to the window. An amount is known only once all of it has run."""
     begun, in_view, running = slots[0], slots[1], slots[2]
     upcoming = begun_count = 0
