@@ -46,9 +46,8 @@ def _levels_of_one_site(task: Task) -> Iterator[str]:
         if sites := list(shares.index[shares >= NOTABLE_UNSHARED]):
             yield (
                 f"At {first_names(sites)}, many values of {name} occur at no other site. If "
-                "they are "
-                "other spellings, recode them: models from elsewhere cannot use them, and look "
-                "worse than they are."
+                "they are other spellings, recode them: models from elsewhere cannot use them, "
+                "and look worse than they are."
             )
 
 

@@ -96,15 +96,9 @@ def evaluate(
         )
     if isinstance(jobs, bool | float | str) or (isinstance(jobs, int) and jobs < 1):
         raise WardhouseError("`jobs` must be a whole number from 1, or a cluster.")
-    for name, parts in {"strategies": strategies, **options}.items():
-        is_objects = isinstance(parts, list | tuple) and not all(
-            isinstance(part, str) for part in parts
-        )
-        if name in ("strategies", "metrics", "analyses") and is_objects:
-            raise WardhouseError(
-                f'`{name}` takes names. Give your own as "module:name", or in a '
-                'notebook as "__main__:name".'
-            )
+    _require_names("strategies", strategies)
+    for name in ("metrics", "analyses"):
+        _require_names(name, options.get(name))
     named, estimators = _named_and_own(models, options.pop("estimators", {}))
     settings = Settings(
         task if isinstance(task, str) else FRAME_TASK,
@@ -137,6 +131,14 @@ def evaluate(
     for caution in [*evaluation.cautions, *failures]:
         LOG.warning(caution)
     return evaluation
+
+
+def _require_names(option: str, parts: Any) -> None:
+    if isinstance(parts, list | tuple) and not all(isinstance(part, str) for part in parts):
+        raise WardhouseError(
+            f'`{option}` takes names. Give your own as "module:name", or in a '
+            'notebook as "__main__:name".'
+        )
 
 
 def _named_and_own(models: Any, estimators: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:

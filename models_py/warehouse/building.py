@@ -8,7 +8,7 @@ from models_py.base.errors import LOG, WardhouseError
 from models_py.base.options import typed
 from models_py.base.terminal import show_activity
 from models_py.base.workspace import Workspace
-from models_py.warehouse.dbt_command import run_dbt
+from models_py.warehouse.dbt_command import dbt_build
 from models_py.warehouse.store import Store
 from models_py.warehouse.user_project import create_project
 
@@ -59,18 +59,19 @@ def build(
     True
     """
     workspace = Workspace.locate(home)
-    if not workspace.home.is_dir():
-        raise WardhouseError(f"The workspace {workspace.home} is not a folder.")
-    arguments = ["build", "--log-level=warn", "--no-use-colors"]
-    for name, nodes in {"select": select, "exclude": exclude}.items():
-        if typed(f"`{name}`", Sequence[str], nodes):
-            arguments += [f"--{name}", *nodes]
+    select, exclude = (
+        typed("`select`", Sequence[str], select),
+        typed("`exclude`", Sequence[str], exclude),
+    )
+    exclusion = ["--exclude", *exclude] if exclude else []
     # Captured, because a notebook does not show what another process prints.
     with show_activity("Building"):
-        finished = run_dbt(
+        finished = dbt_build(
             workspace,
-            *arguments,
-            cwd=workspace.home,
+            select,
+            *exclusion,
+            "--log-level=warn",
+            "--no-use-colors",
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",

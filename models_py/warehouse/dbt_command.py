@@ -29,11 +29,18 @@ def run_dbt(
         return subprocess.run(command, env=env, stdin=reader, **options)
 
 
-def run_build(workspace: Workspace, select: Sequence[str], *options: str) -> None:
+def dbt_build(
+    workspace: Workspace, select: Sequence[str], *arguments: str, **options: Any
+) -> subprocess.CompletedProcess[str]:
     if not workspace.home.is_dir():
         raise WardhouseError(f"The workspace {workspace.home} is not a folder.")
     selection = ["--select", *select] if select else []
-    if run_dbt(workspace, "build", *selection, *options, cwd=workspace.home).returncode:
+    return run_dbt(workspace, "build", *selection, *arguments, cwd=workspace.home, **options)
+
+
+def run_build(workspace: Workspace, select: Sequence[str], *arguments: str) -> None:
+    """For a command, where dbt prints to the terminal."""
+    if dbt_build(workspace, select, *arguments).returncode:
         raise WardhouseError("The build failed, for the reason above.")
 
 
