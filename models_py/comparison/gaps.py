@@ -41,6 +41,8 @@ def _may_be_described(task: Task, site: str) -> bool:
 def _levels_of_one_site(task: Task) -> Iterator[str]:
     """Parts of one site share their coding, so only whole sites are compared."""
     whole = task.rows["site"].map({site.name: site.whole for site in task.sites})
+    # A tiny site can have many rows, and what its patients have must not be said.
+    whole = whole.where(may_describe(task.rows["patient"].groupby(whole).transform("nunique")))
     for name in task.features.columns[task.features.dtypes == "category"]:
         shares = unshared_shares(task.features[name], whole)
         if sites := list(shares.index[shares >= NOTABLE_UNSHARED]):

@@ -179,3 +179,9 @@ def test_the_report_says_the_same_of_a_tiny_site_whoever_its_patients_are(patien
         return result.cautions, [table for table in tables if "(small 1)" in table][:2]
 
     assert said(sex="male", label=0) == said(sex="female", label=1, lactate=np.nan)
+
+
+def test_no_caution_describes_the_levels_of_two_patients_with_many_rows(patients):
+    tiny = patients[:40].assign(site="Cottage", patient_id=[5000, 5001] * 20, sex="f")
+    cautions = evaluated(pd.concat([patients, tiny], ignore_index=True)).cautions
+    assert not any("many values of sex" in caution for caution in cautions)
