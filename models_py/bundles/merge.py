@@ -13,7 +13,6 @@ from models_py.base.run_folder import RECORD
 from models_py.base.spreadsheet import from_safe_csv
 from models_py.bundles.content import Bundle, Card, Performance
 from models_py.bundles.file import SHORT_CHECKSUM, read
-from models_py.comparison.headline import is_notable
 from models_py.comparison.predictions import RESULT_KEY
 from models_py.comparison.scoring import RANKING
 from models_py.comparison.sites import joined, separated
@@ -125,8 +124,8 @@ def _run_cells(name: str, record: dict, table: pd.DataFrame) -> Iterator[Cell]:
         # A run may come from elsewhere, so a strategy of its author's own is never imported.
         spec = STRATEGIES[strategy] if strategy in STRATEGIES.built_in_names() else None
         by_fold = test_site in sites or spec is None or spec.adapt is not None
-        is_distorted = by_fold and is_notable(figures["value"]["auroc"], figures["value"][RANKING])
-        headline = RANKING if is_distorted else "auroc"
+        # Runs of 0.1.0 have all pairs as their `auroc`.
+        headline = RANKING if by_fold and "auroc_all_pairs" not in figures.index else "auroc"
         is_plain = strategy in ("local", "external")
         line = train_sites if is_plain else f"{spec.label if spec else strategy}: {train_sites}"
         value, low, high = figures.round(2).loc[[headline]].to_numpy()[0]

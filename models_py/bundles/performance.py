@@ -7,13 +7,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from models_py.analyses.report.panels import PANELS
-from models_py.analyses.report.steps import steps
+from models_py.analyses.report.steps import ranking_steps, steps
 from models_py.bundles.content import Origin, Performance, Standing
 from models_py.comparison.bootstrap import Bootstrap
 from models_py.comparison.disclosure import Disclosure, Reveals
-from models_py.comparison.headline import is_notable
 from models_py.comparison.rules import FEWEST_FOR_PRECISION
-from models_py.comparison.scoring import RANKING, score_table
+from models_py.comparison.scoring import score_table
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import rarer_outcome_patients
 
@@ -34,16 +33,13 @@ def measure(
     is_recalibrated_here: bool = False,
 ) -> Performance:
     """`rows` are the cohort's, in order, with `patient`, `fold`, `prediction` and maybe `alert`."""
+    rows = rows.assign(repeat=0, by_fold=standing == "cross_fitted" or is_recalibrated_here)
     bootstrap = Bootstrap.of_patients(rows, settings.seed)
     with threadpool_limits(1):
-        scored = score_table(rows.assign(repeat=0), bootstrap, settings)
+        scored = score_table(rows, bootstrap, settings)
     disclosure = Disclosure.of(rows).with_alerts(scored.alert_counts)
-    by_fold = standing == "cross_fitted" or is_recalibrated_here
-    is_distorted = by_fold and is_notable(
-        *(scored.estimates[name][0] for name in ("auroc", RANKING))
-    )
 
-    wanted = ["auroc", *([RANKING] if is_distorted else []), "auprc", "brier"]
+    wanted = ["auroc", "auprc", "brier"]
     wanted += [name for panel in PANELS for name in panel.columns]
     metrics = {
         name: np.round(scored.estimates[name], disclosure.digits(DIGITS)).tolist()
@@ -53,7 +49,7 @@ def measure(
     counts = disclosure.counts()
     bands = steps(rows)
     # Two ROC curves of one ranking, in different bands, would subtract to small groups.
-    has_roc = not (is_distorted or is_recalibrated_here)
+    ranking = None if is_recalibrated_here else ranking_steps(rows)
     notes = {SAMPLED: "sampling_weight" in rows, NO_ALERTS: Reveals.ALERTS in disclosure.hidden}
     return Performance(
         site=site,
@@ -63,9 +59,9 @@ def measure(
         patients=counts.patients,
         events=counts.events,
         is_imprecise=rarer_outcome_patients(rows) < FEWEST_FOR_PRECISION,
-        headline="auroc_within_fold" if is_distorted else "auroc",
+        headline="auroc",
         metrics=metrics,
-        roc=_points(bands.roc()) if bands and has_roc else [],
+        roc=_points(ranking.roc()) if ranking else [],
         calibration=_points(bands.calibration()) if bands else [],
         cautions=[*cautions, *(note for note, applies in notes.items() if applies)],
     )

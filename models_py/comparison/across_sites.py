@@ -1,14 +1,13 @@
 """A model and strategy summed up over its test sites."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 
 from models_py.comparison.bootstrap import estimate
-from models_py.comparison.headline import HEADLINE, headline_metric
 from models_py.comparison.predictions import Key
 from models_py.comparison.scoring import COMPARED, Scored
 from models_py.comparison.sites import Site, independent, joined
@@ -37,20 +36,18 @@ def macro_average(by_site: np.ndarray) -> np.ndarray:
     return np.r_[value, np.clip(value + np.nan_to_num(noise).mean(axis=0), 0, 1)]
 
 
-def summarise(
-    scored: Mapping[Key, Scored], sites: set[str], distorted: Container[Key]
-) -> pd.DataFrame:
+def summarise(scored: Mapping[Key, Scored], sites: set[str]) -> pd.DataFrame:
     """Over all sources, with those of one test site averaged first; and source by source."""
     # By model, strategy and source, then by test site: each result's resampled metrics.
     groups: dict[tuple, dict[str, list[dict]]] = defaultdict(lambda: defaultdict(list))
     outcome_patients = {}
     for key, figures in scored.items():
         if key.test_site in sites:
-            headline = {HEADLINE: figures.resampled[headline_metric(key, distorted)]}
+            resampled = {metric: figures.honest(metric) for metric in COMPARED}
             outcome_patients[key.test_site] = figures.outcome_patients
             for source in {ANY_SOURCE, key.train_sites}:
                 by_site = groups[key.model, key.strategy, source]
-                by_site[key.test_site].append(figures.resampled | headline)
+                by_site[key.test_site].append(resampled)
 
     records: list[tuple] = []
     for (model, strategy, source), by_site in sorted(groups.items()):
@@ -61,13 +58,13 @@ def summarise(
         name = (model, strategy, source, joined(by_site))
         means = {
             metric: np.array([_mean(results, metric) for results in by_site.values()])
-            for metric in (*COMPARED, HEADLINE)
+            for metric in COMPARED
         }
         records += [
             (*name, metric, "macro", *estimate(macro_average(values)), np.nan, np.nan, np.nan)
             for metric, values in means.items()
         ]
-        for metric in ("auroc", HEADLINE) if len(by_site) >= FEWEST_TO_POOL else ():
+        for metric in ("auroc",) if len(by_site) >= FEWEST_TO_POOL else ():
             aurocs = means[metric]
             events, others = np.array([outcome_patients[site] for site in by_site]).T
             pooled = pool_aurocs(aurocs[:, 0], events, others, np.nanvar(aurocs[:, 1:], axis=1))

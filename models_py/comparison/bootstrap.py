@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.rules import RESAMPLES
@@ -16,25 +17,36 @@ CONFIDENCE_PERCENTILES = (2.5, 97.5)
 # Between them, these keep the working arrays small and a small site's loop short.
 FEWEST_AT_ONCE = 32
 WEIGHTS_AT_ONCE = 200_000
+# Of equal size. Fewer say too little about others like them, and are taken as given.
+MANY_HOSPITALS = 10
 Name = TypeVar("Name")
 
 
 class Bootstrap:
-    """Resamples of independent units. All that one of these measures is paired."""
+    """Resamples of units, singly or by hospital. All that one of these measures is paired."""
 
-    def __init__(self, units: pd.Index, seed: int, resamples: int = RESAMPLES) -> None:
-        self.units, count = units, len(units)
+    def __init__(
+        self,
+        units: pd.Index,
+        seed: int,
+        resamples: int = RESAMPLES,
+        hospital: np.ndarray | None = None,  # each unit's: 0, 1, 2, ...
+    ) -> None:
+        self.units, self.hospital = units, hospital
+        count = len(units) if hospital is None else hospital.max() + 1
+        drawn = count if hospital is None else _hospitals_to_draw(hospital)
         generator = np.random.default_rng(seed)
         # How often each unit (column) is drawn in each resample (row). An extra first row is the
         # whole sample, so that it goes through the same arithmetic.
-        self.draws = np.ones((1 + resamples, count), dtype=np.uint8)
+        self.draws = np.ones((1 + resamples, len(units)), dtype=np.uint8)
         for row in self.draws[1:]:
-            row[:] = np.bincount(generator.integers(count, size=count), minlength=count)
+            times = np.bincount(generator.integers(count, size=drawn), minlength=count)
+            row[:] = times if hospital is None else times[hospital]
 
     @classmethod
     def of_patients(cls, rows: pd.DataFrame, seed: int, resamples: int = RESAMPLES) -> "Bootstrap":
         """The rows' patients, in order of appearance. This alone decides who is drawn with whom."""
-        return cls(pd.Index(_patients(rows).unique()), seed, resamples)
+        return cls(pd.Index(_patients(rows).unique()), seed, resamples, hospitals_of(rows))
 
     def rows(self, table: pd.DataFrame, decision_risks: Sequence[float] = ()) -> ScoredRows:
         """Any rows of these patients, with `label` and `prediction`, ready to make measures of."""
@@ -56,13 +68,44 @@ def _patients(rows: pd.DataFrame) -> pd.Series:
     return rows["patient" if "patient" in rows else "patient_id"]
 
 
+def hospitals_of(rows: pd.DataFrame) -> np.ndarray | None:
+    """Each patient's, numbered, if there are many: a hospital's patients share its habits.
+
+    A patient belongs to the first that saw them, or stands alone if that is unknown.
+    """
+    if "hospital_id" not in rows:
+        return None
+    hospital = pd.factorize(rows.loc[~_patients(rows).duplicated().to_numpy(), "hospital_id"])[0]
+    is_unknown = hospital < 0
+    if is_unknown.all() or round(_of_equal_size(hospital[~is_unknown])) < MANY_HOSPITALS:
+        return None
+    return np.where(is_unknown, hospital.max() + np.cumsum(is_unknown), hospital)
+
+
+def _of_equal_size(hospital: np.ndarray) -> float:
+    """How many equal hospitals these are worth (Kish 1965)."""
+    sizes = np.bincount(hospital).astype(float)
+    return sizes.sum() ** 2 / (sizes @ sizes)
+
+
+def _hospitals_to_draw(hospital: np.ndarray) -> int:
+    """Fewer than there are, which widens the interval to Student's (Rao and Wu 1988)."""
+    worth = _of_equal_size(hospital)
+    narrowness = stats.norm.ppf(0.975) / stats.t.ppf(0.975, worth - 1)
+    return round((hospital.max() + 1) * (1 - 1 / worth) * narrowness**2)
+
+
 def weighted(measures: Sequence[Measure], weights: np.ndarray) -> np.ndarray:
     """Each measure (row) under each row of patients' weights (column); NaN where undefined."""
     batches, step = [], max(WEIGHTS_AT_ONCE // weights.shape[1], FEWEST_AT_ONCE)
     with np.errstate(invalid="ignore", divide="ignore"):
         for start in range(0, len(weights), step):
             batch = weights[start : start + step].T.astype(float, order="C")
-            batches.append([measure(batch) for measure in measures])
+            batch *= len(batch) / batch.sum(axis=0)  # hospitals are not all of one size
+            values = {
+                measure: measure(batch) for measure in set(measures)
+            }  # one may have two names
+            batches.append([values[measure] for measure in measures])
     return np.concatenate(batches, axis=1)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.comparison.bootstrap import estimate
-from models_py.comparison.plan import Plan
+from models_py.comparison.intervals import CROSS_FITTED_DIFFERENCE, widened
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.scoring import COMPARED, RANKING, Scored
 from models_py.comparison.statistics import delong
@@ -19,8 +19,6 @@ from models_py.learning.robust.method import PLAIN_POOLING
 MODEL_LOSS = "generalisability_loss"
 COMPARATIVE_LOSS = "comparative_loss"
 SOURCE_LOSS = "loss_from_source"
-# Beyond this, a difference in plain AUROC owes too much to the split to be given a p-value.
-MOST_FOLD_EFFECT = 0.01
 DIFFERENCE_COLUMNS = [
     *RESULT_KEY,
     *("versus_model", "versus_strategy", "versus_train_sites"),
@@ -60,41 +58,43 @@ def with_losses(scored: Mapping[Key, Scored]) -> dict[Key, Scored]:
             references[SOURCE_LOSS] = [scored[at_source]]
         if len(group := groups[key.without_model]) > 1:
             references[COMPARATIVE_LOSS] = [scored[rival] for rival in group]
-        resampled, by_split = {}, {}
+        resampled, factors, by_split = {}, {}, {}
         for loss, others in references.items():
             best = np.max([other.resampled[RANKING] for other in others], axis=0)
             resampled[loss] = best - figures.resampled[RANKING]
+            factors[loss] = _paired_widening(figures, *others)
             # Within one split, plain AUROC is that within folds.
             best = np.max([other.by_split["auroc"] for other in others], axis=0)
             by_split[loss] = best - figures.by_split["auroc"]
-        estimates = {loss: estimate(values) for loss, values in resampled.items()}
+        estimates = {loss: estimate(widened(resampled[loss], factors[loss])) for loss in resampled}
         extended[key] = replace(
             figures,
             estimates=figures.estimates | estimates,
             resampled=figures.resampled | resampled,
+            widening=figures.widening | factors,
             by_split=figures.by_split | by_split,
         )
     return extended
 
 
-def differences(scored: Mapping[Key, Scored], plan: Plan) -> pd.DataFrame:
+def differences(scored: Mapping[Key, Scored]) -> pd.DataFrame:
     records = []
     for key, versus in _pairs(scored):
         first, second = scored[key], scored[versus]
-        error = delong.standard_error(first.placements - second.placements, *first.outcome_patients)
-        by_metric = {
-            metric: (*estimate(first.resampled[metric] - second.resampled[metric]), np.nan)
-            for metric in (*COMPARED, RANKING)
-        }
-        plain, low, high, _ = by_metric["auroc"]
-        has_fold_models = plan.comparison_of(key).by_fold or plan.comparison_of(versus).by_fold
-        if has_fold_models and abs(plain - by_metric[RANKING][0]) > MOST_FOLD_EFFECT:
-            by_metric["auroc"] = (plain, np.nan, np.nan, np.nan)
-        else:
-            by_metric["auroc"] = (plain, low, high, delong.p_value(plain, error))
+        factor = _paired_widening(first, second)
+        ranked_by = RANKING if first.by_fold or second.by_fold else "auroc"
+        error = (first.placements[ranked_by] - second.placements[ranked_by]).standard_error()
         names = (*key, versus.model, versus.strategy, versus.train_sites)
-        records += [(*names, metric, *values) for metric, values in by_metric.items()]
+        for metric in (*COMPARED, RANKING):
+            taken = ranked_by if metric == "auroc" else metric
+            difference = widened(first.resampled[taken] - second.resampled[taken], factor)
+            p_value = delong.p_value(difference[0], factor * error) if metric == "auroc" else np.nan
+            records.append((*names, metric, *estimate(difference), p_value))
     return pd.DataFrame(records, columns=DIFFERENCE_COLUMNS)
+
+
+def _paired_widening(*results: Scored) -> float:
+    return CROSS_FITTED_DIFFERENCE if any(figures.by_fold for figures in results) else 1.0
 
 
 def _pairs(scored: Mapping[Key, Scored]) -> Iterator[tuple[Key, Key]]:

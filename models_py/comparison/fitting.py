@@ -1,4 +1,4 @@
-"""Run each fit once however many results application it, and gather the predictions."""
+"""Run each fit once however many results use it, and gather the predictions."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -64,9 +64,8 @@ def cross_fit(
         comparison.key(model): [list(needs(task, model, comparison, repeat)) for repeat in repeats]
         for model, comparison in wanted
     }
-    applications: dict[Fit, dict[Application, None]] = defaultdict(
-        dict
-    )  # as sets that keep their order
+    # The inner ones are sets that keep their order.
+    applications: dict[Fit, dict[Application, None]] = defaultdict(dict)
     for by_repeat in needed.values():
         for fit, application in chain(*by_repeat):
             applications[fit][application] = None
@@ -99,7 +98,9 @@ def cross_fit(
         f"In one or more fits of {model} on {'; '.join(sorted(steps))}: {caution}"
         for (model, caution), steps in cautioned.items()
     ]
-    predictions = Predictions(task, risks, scores)
+    is_tested_in_turn = settings.cross_fits or settings.repeats > 1
+    by_fold = {comparison.key(model) for model, comparison in wanted if comparison.by_fold}
+    predictions = Predictions(task, risks, scores, by_fold if is_tested_in_turn else ())
     return Fitting(predictions, list(failures.values()), list(choices.values()), fitted, cautions)
 
 

@@ -70,7 +70,9 @@ def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOption
             raise WardhouseError(f"{FRAME} needs a column `{name}` for this split.")
         return frame[name]
 
-    sites, left_out = apply_stay_options(rows, sites, settings, stay_column)
+    if has_hospitals := "hospital_id" in frame:
+        frame["hospital_id"] = _hospitals(frame["hospital_id"])
+    sites, left_out = apply_stay_options(rows, sites, settings, stay_column, has_hospitals)
     is_kept = rows["site"].notna()
     rows, frame, wholes = (table[is_kept].reset_index(drop=True) for table in (rows, frame, wholes))
     features = _features(frame, settings)
@@ -153,6 +155,11 @@ def _as_text(values: pd.Series, is_id: bool = False) -> pd.Series:
         keys = keys.str.replace(r"^0*(\d+?)(?:\.0*)?$", r"\1", regex=True)
     usual = spellings.to_series().groupby(keys.to_numpy()).transform("first")
     return text.map(usual).astype("str")
+
+
+def _hospitals(ids: pd.Series) -> pd.Series:
+    """As a feature too, an id is a category and not an amount."""
+    return _as_text(ids, is_id=True).astype("category")
 
 
 def _in_order(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Every result's predictions. Only the risks are held: an hourly task has millions of rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from models_py.comparison.job import Predicted
 from models_py.comparison.task import Task
 
 ROW_COLUMNS = ["stay_id", "patient_id", "prediction_minute", "fold", "label"]
-OPTIONAL_COLUMNS = ["part", "sampling_weight", "onset_minute"]
+OPTIONAL_COLUMNS = ["part", "sampling_weight", "onset_minute", "hospital_id"]
 
 
 class Key(NamedTuple):
@@ -60,6 +60,7 @@ class Predictions(Mapping[Key, pd.DataFrame]):
     task: Task
     by_repeat: dict[Key, list[RepeatRisks]]
     scores: dict[str, str]  # by the model that is that clinical score
+    cross_fitted: Container[Key] = ()  # those whose test patients taught each other's models
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self.by_repeat)
@@ -78,6 +79,7 @@ class Predictions(Mapping[Key, pd.DataFrame]):
         rows["fold"] = task.splits[repeat].fold[tested]
         rows.insert(len(ROW_COLUMNS), "prediction", risks.risk)
         rows["repeat"] = np.int16(repeat)
+        rows["by_fold"] = key in self.cross_fitted
         if risks.threshold is not None:
             rows = rows.assign(threshold=risks.threshold, alert=risks.risk >= risks.threshold)
         if self.scores:

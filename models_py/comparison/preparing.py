@@ -19,8 +19,11 @@ def apply_stay_options(
     sites: list[Site],
     settings: ComparisonOptions,
     stay_column: Callable[[str], pd.Series],
+    has_hospitals: bool = True,
 ) -> tuple[list[Site], list[str]]:
-    """Gives `rows` their year and their part of a site, in place. Returns the sites, and notes."""
+    """Gives `rows` their hospital, year and part of a site. Returns the sites, and notes."""
+    if has_hospitals and (hospital := stay_column("hospital_id")).nunique() > 1:
+        rows["hospital_id"] = hospital.astype("str").astype("category")
     if settings.test_from_year is not None:
         rows["admission_year"] = stay_column("admission_year").astype(float)
         if rows["admission_year"].isna().all():

@@ -15,7 +15,6 @@ from models_py.comparison.checkpoints import Checkpoints
 from models_py.comparison.contrasts import differences, with_losses
 from models_py.comparison.fits import Fit
 from models_py.comparison.fitting import Failure, cross_fit
-from models_py.comparison.headline import fold_effects, with_headlines
 from models_py.comparison.models import Model, build_models
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.plan import Plan, make_plan
@@ -82,7 +81,6 @@ def compute(
     with threadpool_limits(1):  # sums depend on the number of threads
         scored = with_losses(score(fitting.predictions, settings, progress))
     sites = independent_sites(scored, task.sites)
-    distorted = fold_effects(scored, plan)
     metrics, splits = _metric_table(scored, task, plan), split_table(scored)
     failed = dict.fromkeys(
         f"{failure.model} could not be fitted on {failure.step}, so results that need it are "
@@ -97,10 +95,10 @@ def compute(
         by_result=fitting.predictions,
         scored=scored,
         metrics=metrics,
-        differences=differences(scored, plan),
-        summary=summarise(scored, sites, distorted),
+        differences=differences(scored),
+        summary=summarise(scored, sites),
         splits=splits,
-        tests=significance(with_headlines(metrics, distorted), splits, sites),
+        tests=significance(metrics, splits, sites),
         choices=fitting.choices,
         fitted=fitting.fitted,
         failures=fitting.failures,

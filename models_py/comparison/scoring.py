@@ -10,6 +10,7 @@ import pandas as pd
 from models_py.base.errors import WardhouseError
 from models_py.base.terminal import Progress
 from models_py.comparison.bootstrap import Bootstrap, estimate, weighted
+from models_py.comparison.intervals import widened, widening
 from models_py.comparison.metrics import METRICS, MetricSpec
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.options import ComparisonOptions
@@ -19,8 +20,14 @@ from models_py.comparison.statistics import delong
 
 # The metrics on which results are compared with each other, and averaged over sites.
 COMPARED = ("auroc", "auprc", "brier")
-# What two rankings are compared on: the folds' models differ in level, which moves plain AUROC.
+# What two rankings are compared on, if either is cross-fitted: both then count the same pairs.
 RANKING = "auroc_within_fold"
+
+
+def is_kept(metric: str) -> bool:
+    """Whether its resamples are needed later: to compare results, or to pool them over sites."""
+    pooled = ("observed_expected", "calibration_slope", "net_benefit", "model_based_c")
+    return metric in (*COMPARED, RANKING) or metric.startswith(pooled)
 
 
 @dataclass(frozen=True)
@@ -28,16 +35,22 @@ class Scored:
     """One result. With repeats, each metric is the mean over them, in every resample too."""
 
     estimates: dict[str, tuple[float, float, float]]
-    # COMPARED and RANKING, in the whole sample and then in each of the site's shared resamples.
+    # Those that `is_kept`, in the whole sample and then in each of the site's shared resamples.
     resampled: dict[str, np.ndarray]
+    widening: dict[str, float]  # by metric
+    by_fold: bool
     # COMPARED, by repeat (row) and by that repeat's evaluation (column).
     by_split: dict[str, np.ndarray]
-    placements: np.ndarray
+    placements: dict[str, delong.Placements]  # of `auroc` and of RANKING
     outcome_patients: tuple[int, int]  # with an event, and with a non-event
     n: int
     n_positive: int
     # Patients behind the true and false alerts and silences.
     alert_counts: set[int]
+
+    def honest(self, metric: str) -> np.ndarray:
+        """Its resamples, as far apart as its interval needs. They no longer pair with others'."""
+        return widened(self.resampled[metric], self.widening[metric], metric)
 
 
 def score(
@@ -61,30 +74,33 @@ def score_table(table: pd.DataFrame, bootstrap: Bootstrap, settings: ComparisonO
     ]
     measures = [_measures(families, rows) for rows in repeats]
     resampled = bootstrap.resample(*measures)
-    estimates = {name: estimate(values) for name, values in resampled.items()}
+    factors = {name: widening(name, table) for name in resampled}
+    estimates = {
+        name: estimate(widened(values, factors[name], name)) for name, values in resampled.items()
+    }
     splits = [
         weighted([by_name[name] for name in COMPARED], _split_members(rows, settings))
         for rows, by_name in zip(repeats, measures, strict=True)
     ]
 
-    placements = np.mean(
-        [
-            delong.placements(rows.label, rows.risk, rows.weight, rows.patient, rows.patients)
-            for rows in repeats
-        ],
-        axis=0,
+    by_fold = repeats[0].by_fold
+    placements = {RANKING: _placements(repeats, bootstrap, within_folds=True)}
+    placements["auroc"] = (
+        placements[RANKING] if by_fold else _placements(repeats, bootstrap, within_folds=False)
     )
+    auroc, error = resampled["auroc"][0], factors["auroc"] * placements["auroc"].standard_error()
+    estimates["auroc_delong"] = (auroc, *delong.interval(auroc, error))
     with_event, without = (
         table.loc[table["label"] == label, "patient_id"].nunique() for label in (1, 0)
     )
-    auroc, error = resampled["auroc"][0], delong.standard_error(placements, with_event, without)
-    estimates["auroc_delong"] = (auroc, *delong.interval(auroc, error))
     distinct = (
         table if len(repeats) == 1 else table.drop_duplicates(["stay_id", "prediction_minute"])
     )
     return Scored(
         estimates=estimates,
-        resampled={name: resampled[name].copy() for name in (*COMPARED, RANKING)},
+        resampled={name: values.copy() for name, values in resampled.items() if is_kept(name)},
+        widening=factors,
+        by_fold=by_fold,
         by_split=dict(zip(COMPARED, np.stack(splits, axis=1), strict=True)),
         placements=placements,
         outcome_patients=(with_event, without),
@@ -102,6 +118,25 @@ def _measures(families: Iterable[MetricSpec], rows: ScoredRows) -> dict[str, Mea
             raise WardhouseError(f"Two metrics are called {min(taken)}. Give yours another name.")
         measures |= prepared
     return measures
+
+
+def _placements(
+    repeats: list[ScoredRows], bootstrap: Bootstrap, within_folds: bool
+) -> delong.Placements:
+    """Of patients, or of hospitals where the bootstrap draws those."""
+    hospital = bootstrap.hospital
+    unit = np.arange(len(bootstrap.units)) if hospital is None else hospital
+    pulls, has_row = np.zeros((2, unit.max() + 1)), np.zeros((2, unit.max() + 1), dtype=bool)
+    for rows in repeats:
+        has_row[(~rows.label).astype(int), unit[rows.patient]] = True
+        parts = rows.folds if within_folds else [rows]
+        pairs = [part.weight[part.label].sum() * part.weight[~part.label].sum() for part in parts]
+        for part, count in zip(parts, pairs, strict=True):
+            own = delong.pulls(
+                part.label, part.risk, part.weight, unit[part.patient], unit.max() + 1
+            )
+            pulls += own * count / sum(pairs) / len(repeats)
+    return delong.Placements(pulls, *has_row.sum(axis=1))
 
 
 def _split_members(rows: ScoredRows, settings: ComparisonOptions) -> np.ndarray:

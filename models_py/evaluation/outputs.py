@@ -56,8 +56,9 @@ def result_table(result: Result, name: str) -> pd.DataFrame:
 
 
 def _as_arrow(rows: pd.DataFrame, task: str) -> pa.Table:
-    if rows["patient_id"].dtype == "category":  # or each result would list every site's
-        rows = rows.astype({"patient_id": rows["patient_id"].cat.categories.dtype})
+    for ids in rows.filter(["patient_id", "hospital_id"]).select_dtypes("category").columns:
+        # Or each result would list every site's.
+        rows = rows.astype({ids: rows[ids].cat.categories.dtype})
     return pa.Table.from_pandas(with_task(rows, task), preserve_index=False)
 
 

@@ -58,7 +58,7 @@ def show_summary(result: Result, answers: Sequence[str], file: IO[str] | None = 
 def summary_html(result: Result, answers: Sequence[str]) -> str:
     rows, models = result_rows(result), list(result.models)
     return NOTEBOOK_VIEW.render(
-        caption="".join(f". {line.rstrip('.')}" for line in _captions(rows, models)),
+        caption="".join(f". {line.rstrip('.')}" for line in _captions(rows)),
         models=models,
         rows=[
             [row.test_site, _training(row), *(_cell(row, model) for model in models)]
@@ -75,14 +75,12 @@ def _auroc_table(rows: list[ResultRow], models: list[str]) -> Table:
         table.add_row(f"At {test_site}", style="bold")
         for row in site_rows:
             table.add_row(f"  {_training(row)}", *(_cell(row, model) for model in models))
-    table.caption = "\n".join(_captions(rows, models))
+    table.caption = "\n".join(_captions(rows))
     return table
 
 
-def _captions(rows: list[ResultRow], models: list[str]) -> list[str]:
+def _captions(rows: list[ResultRow]) -> list[str]:
     captions = []
-    if any(row.has_fold_effect(model) for row in rows for model in models):
-        captions.append("† AUROC within folds: the split distorts the plain one.")
     if repeats := sorted({name for row in rows for name in row.strategies[1:]}):
         captions.append(f"Not listed where it equals another row: {', '.join(repeats)}.")
     if len(rows) > LONGEST_TABLE:
@@ -100,7 +98,5 @@ def _training(row: ResultRow) -> str:
 
 
 def _cell(row: ResultRow, model: str) -> str:
-    auroc = row.headline(model)
-    if auroc is None:
-        return "no result"
-    return auroc.text(2) + ("†" if row.has_fold_effect(model) else "")
+    auroc = row.estimate(model, "auroc")
+    return auroc.text(2) if auroc else "no result"

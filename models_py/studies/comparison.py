@@ -128,4 +128,4 @@ def shown(finding: StudyFigure, percent: bool = False) -> str:
     digits = finding.digits - 2 if percent else finding.digits
     if finding.metric == OUTCOME_RATE:
         return f"{estimate.value:.{digits}f}"
-    return estimate.text(digits) + ("†" if finding.is_within_folds else "")
+    return estimate.text(digits)

@@ -32,7 +32,6 @@ class StudyFigure(_Record):
     model: str | None = None
     strategies: list[str] = []
     train_sites: tuple[str, ...] = ()
-    is_within_folds: bool = False  # the report's headline, where the split moves the plain AUROC
 
 
 class Findings(_Record):
@@ -72,8 +71,7 @@ def _results(result: Result) -> Iterator[StudyFigure]:
         for (model, metric), estimate in row.estimates.items():
             if metric not in REVEALS:
                 continue
-            disclosure = row.disclosures[model]
-            shown = (row.headline(model) or estimate) if metric == "auroc" else estimate
+            disclosure, shown = row.disclosures[model], estimate
             if disclosure.hides_event_rate:
                 shown = Estimate(*(round(end, disclosure.digits(DIGITS)) for end in astuple(shown)))
             yield StudyFigure(
@@ -84,7 +82,6 @@ def _results(result: Result) -> Iterator[StudyFigure]:
                 model=model,
                 strategies=row.strategies,
                 train_sites=row.train_sites,
-                is_within_folds=metric == "auroc" and row.has_fold_effect(model),
             )
 
 

@@ -34,9 +34,6 @@ def render_page(
         quick=quick,
         other_task=other_task,
         synthetic=sorted({site for run in runs.values() for site in run.synthetic}),
-        has_fold_effect=any(
-            figure.is_within_folds for run in runs.values() for figure in run.results
-        ),
         published=_published(study, comparison, "ours (quick)" if quick else "ours"),
         ours=Section("Our results", [_ours(study, name, run) for name, run in scored.items()]),
     )

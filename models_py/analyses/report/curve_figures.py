@@ -40,7 +40,7 @@ def curve_sections(result: Result) -> dict[str, Section]:
     curves = curves_of(result)
     roc = "ROC curves. Higher is better, and the dotted diagonal is chance."
     if any(curve.ranking is not curve.risks for curve in curves):
-        roc += " For results marked † above, both kinds of curve rank patients within their fold."
+        roc += " For a cross-fitted model, both kinds of curve rank patients within their fold."
     precision = (
         "Precision-recall curves: of the alerts, how many are right, as more of the outcomes are "
         "caught. The dotted line is the site's outcome rate, which is chance."

@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 
 from models_py.analyses.report.blocks import Picture
 from models_py.analyses.report.drawing import COLOURS, SOFT, canvas, site_labels
-from models_py.analyses.report.steps import RiskBands, steps
+from models_py.analyses.report.steps import RiskBands, ranking_steps, steps
 from models_py.base.privacy import SMALLEST_SHOWN
-from models_py.comparison.headline import fold_effects
+from models_py.comparison.intervals import is_cross_fitted
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.sites import separated
@@ -36,7 +36,7 @@ BANDS = (
 class Curve:
     key: Key
     risks: RiskBands
-    ranking: RiskBands  # as `risks`, but by rank within the fold where the headline AUROC is
+    ranking: RiskBands  # as `risks`, but by rank within the fold where each has its own model
 
 
 Draw = Callable[[Axes, list[tuple[Curve, dict[str, Any]]]], None]
@@ -71,12 +71,11 @@ def _sources(result: Result, key: Key) -> list[str]:
 
 
 def curves_of(result: Result) -> list[Curve]:
-    distorted, curves = fold_effects(result.scored, result.plan), []
+    curves = []
     for key, rows in first_repeat(result, drawn_keys(result)):
         risks = ranking = steps(rows)
-        if risks and key in distorted:
-            ranks = rows.groupby("fold")["prediction"].rank(pct=True)
-            ranking = steps(rows.assign(prediction=ranks))
+        if risks and is_cross_fitted(rows):
+            ranking = ranking_steps(rows)
         if risks and ranking:
             curves.append(Curve(key=key, risks=risks, ranking=ranking))
     return curves

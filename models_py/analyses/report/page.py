@@ -10,8 +10,8 @@ from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.site_summary import criteria, summarise_sites
 from models_py.base.privacy import WITHHELD
 from models_py.comparison import rules
+from models_py.comparison.bootstrap import hospitals_of
 from models_py.comparison.cautions import unsampled_models
-from models_py.comparison.headline import NOTABLE_FOLD_EFFECT
 from models_py.comparison.result import Result
 from models_py.comparison.strategies import STRATEGIES
 
@@ -47,12 +47,14 @@ def render_report(
         strategies={name: STRATEGIES[name] for name in result.settings.strategies},
         sites=sites,
         cross_fits=result.settings.cross_fits,
+        by_hospital=[
+            name for name in sites if hospitals_of(result.task.tested_rows(name)) is not None
+        ],
         panels=panels.shown(rows),
         summary=panels.summary_lines(result),
         rows=rows,
         matrix=tables.matrix(rows),
         steps=criteria(result),
         fewest_for_precision=rules.FEWEST_FOR_PRECISION,
-        notable_fold_effect=NOTABLE_FOLD_EFFECT,
         withheld=WITHHELD,
     )

@@ -6,7 +6,6 @@ from models_py.analyses.report.tables import Estimate, ResultRow
 from models_py.comparison.across_sites import ANY_SOURCE
 from models_py.comparison.contrasts import COMPARATIVE_LOSS, MODEL_LOSS, SOURCE_LOSS
 from models_py.comparison.disclosure import Disclosure
-from models_py.comparison.headline import HEADLINE, fold_effects
 from models_py.comparison.result import Result
 from models_py.comparison.sites import separated
 
@@ -78,7 +77,6 @@ class SummaryLine:
     macro: Estimate
     pooled: Estimate | None
     next_site: Estimate | None
-    has_fold_effect: bool
 
 
 def shown(rows: list[ResultRow]) -> list[Panel]:
@@ -95,7 +93,7 @@ def shown(rows: list[ResultRow]) -> list[Panel]:
 
 def summary_lines(result: Result) -> list[SummaryLine]:
     summary = result.summary
-    summary = summary[(summary["metric"] == HEADLINE) & (summary["train_sites"] == ANY_SOURCE)]
+    summary = summary[(summary["metric"] == "auroc") & (summary["train_sites"] == ANY_SOURCE)]
     averages = {
         (row["strategy"], row["model"], row["average"]): row for row in summary.to_dict("records")
     }
@@ -104,7 +102,6 @@ def summary_lines(result: Result) -> list[SummaryLine]:
         return Estimate(row["value"], row[f"{kind}_low"], row[f"{kind}_high"]) if row else None
 
     site_names = [site.name for site in result.task.sites]
-    distorted = fold_effects(result.scored, result.plan)
     lines = []
     for strategy in result.settings.strategies:
         for model in result.models:
@@ -119,10 +116,6 @@ def summary_lines(result: Result) -> list[SummaryLine]:
                 macro=Estimate(macro["value"], macro["ci_low"], macro["ci_high"]),
                 pooled=interval(pooled, "ci"),
                 next_site=interval(pooled, "next"),
-                has_fold_effect=any(
-                    (key.model, key.strategy) == (model, strategy) and key.test_site in sites
-                    for key in distorted
-                ),
             )
             lines.append(line)
     return lines

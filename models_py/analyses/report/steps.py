@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.privacy import SMALLEST_SHOWN, count_patients, may_count, may_describe
+from models_py.comparison.intervals import is_cross_fitted
 from models_py.learning.rows import sampling_weights
 
 FEWEST_STEPS = 3
@@ -64,6 +65,13 @@ def steps(rows: pd.DataFrame) -> RiskBands | None:
         np.bincount(band, weight * values) for values in (label, ~label, risk)
     )
     return RiskBands(floor=floors[ends], events=events, non_events=non_events, expected=expected)
+
+
+def ranking_steps(rows: pd.DataFrame) -> RiskBands | None:
+    """For a curve that goes with the AUROC: by rank within the fold, if each has its own model."""
+    if is_cross_fitted(rows):
+        return steps(rows.assign(prediction=rows.groupby("fold")["prediction"].rank(pct=True)))
+    return steps(rows)
 
 
 def _near_alerts(cells: pd.DataFrame) -> set[int]:

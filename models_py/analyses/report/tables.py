@@ -7,7 +7,6 @@ from math import isnan
 from typing import NamedTuple
 
 from models_py.comparison.disclosure import Disclosure
-from models_py.comparison.headline import is_notable
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.sites import joined
@@ -40,7 +39,6 @@ class ResultRow:
 
     test_site: str
     train_sites: tuple[str, ...]
-    by_fold: bool
     strategies: list[str] = field(default_factory=list)
     estimates: dict[tuple[str, str], Estimate] = field(default_factory=dict)
     is_plain: bool = True
@@ -56,15 +54,6 @@ class ResultRow:
     def models_with(self, metrics: Container[str]) -> list[str]:
         return list(dict.fromkeys(model for model, metric in self.estimates if metric in metrics))
 
-    def has_fold_effect(self, model: str) -> bool:
-        plain, within = self.estimate(model, "auroc"), self.estimate(model, "auroc_within_fold")
-        if not (self.by_fold and plain and within):
-            return False
-        return is_notable(plain.value, within.value)
-
-    def headline(self, model: str) -> Estimate | None:
-        return self.estimate(model, "auroc_within_fold" if self.has_fold_effect(model) else "auroc")
-
 
 def result_rows(result: Result) -> list[ResultRow]:
     rows: dict[tuple[str, str, str], ResultRow] = {}
@@ -79,7 +68,6 @@ def result_rows(result: Result) -> list[ResultRow]:
             ResultRow(
                 test_site=test_site,
                 train_sites=comparison.train_sites,
-                by_fold=comparison.by_fold,
                 is_plain=comparison.is_plain,
             ),
         )

@@ -22,6 +22,7 @@ from models_py.analyses.subgroups.groupings import (
 from models_py.analyses.views import View, views
 from models_py.base.privacy import ENOUGH_PATIENTS, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
+from models_py.comparison.intervals import widened, widening
 from models_py.comparison.metrics.ranking import auroc
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.predictions import RESULT_KEY, Key
@@ -133,13 +134,25 @@ def _score(result: Result, keys: list[Key], subgroups: pd.DataFrame) -> Iterator
                     (key, metric): measure
                     for key, risk in risks.items()
                     for metric, measure in _measures(
-                        bootstrap.rows(repeat.assign(prediction=risk[repeat.index]))
+                        bootstrap.rows(
+                            repeat.assign(
+                                prediction=risk[repeat.index], by_fold=result.scored[key].by_fold
+                            )
+                        )
                     ).items()
                 }
                 for _, repeat in members.groupby("repeat")
             ]
             for (key, metric), values in bootstrap.resample(*repeats).items():
-                yield *key, grouping, name, metric, *estimate(values), *sizes
+                factor = widening(metric, members.assign(by_fold=result.scored[key].by_fold))
+                yield (
+                    *key,
+                    grouping,
+                    name,
+                    metric,
+                    *estimate(widened(values, factor, metric)),
+                    *sizes,
+                )
 
 
 def _measures(rows: ScoredRows) -> dict[str, Measure]:

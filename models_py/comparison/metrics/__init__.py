@@ -59,7 +59,7 @@ METRICS = Registry(
     "metric",
     MetricSpec,
     {
-        "comparison.metrics.ranking": ["auroc", "auroc_within_fold", "auprc", "points"],
+        "comparison.metrics.ranking": ["auroc", "auprc", "points"],
         "comparison.metrics.calibration": ["brier", "calibration"],
         "comparison.metrics.alerts": ["classification", "net_benefit"],
         "comparison.metrics.per_stay": ["per_stay"],

@@ -22,13 +22,18 @@ def calibration(rows: ScoredRows) -> dict[str, Measure]:
     # Without an overlap, as with one risk for everyone, no finite slope fits best.
     has_slope = events.min() < others.max() and others.min() < events.max()
     return {
-        "calibration_slope": _last_coefficient(rows, odds[:, None], 0.0)
-        if has_slope
-        else undefined,
+        "calibration_slope": _slope(rows, odds) if has_slope else undefined,
         "calibration_intercept": _last_coefficient(rows, np.empty((len(odds), 0)), odds),
         "calibration_error": _expected_error(rows),
         "observed_expected": rows.ratio(rows.label, rows.risk),
     }
+
+
+def _slope(rows: ScoredRows, odds: np.ndarray) -> Measure:
+    """With an intercept for each fold's model: their levels run against their folds' outcomes."""
+    fold = rows.table["fold"].to_numpy() if rows.by_fold else np.zeros(len(odds))
+    further_folds = fold[:, None] == np.unique(fold)[1:]
+    return _last_coefficient(rows, np.column_stack([further_folds, odds]), 0.0)
 
 
 def _last_coefficient(rows: ScoredRows, matrix: np.ndarray, offset: np.ndarray | float) -> Measure:

@@ -5,27 +5,42 @@ from dataclasses import replace
 import numpy as np
 
 from models_py.comparison.metrics import MetricSpec
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
 
 
 def auroc(rows: ScoredRows) -> dict[str, Measure]:
-    """The chance that an event is given a higher risk than a non-event."""
-    return {"auroc": lambda weights: np.divide(*rows.ranking.pairs(weights))}
+    """The chance that one model gives an event a higher risk than a non-event.
+
+    A fold rich in events leaves few to train on, so its model gives everyone a lower risk. Pairs
+    from two folds' models would drag the figure down, and are left out.
+    """
+    return {"auroc": _within_folds(rows) if rows.by_fold else _over_all_pairs(rows)}
 
 
 def auroc_within_fold(rows: ScoredRows) -> dict[str, Measure]:
-    """AUROC over the pairs that one fitted model scored.
+    """Of one model too, so that it can be set against a cross-fitted one on the same pairs."""
+    return {"auroc_within_fold": _within_folds(rows)}
 
-    A fold rich in events leaves few to train on, so its model gives everyone a lower risk. On a
-    small site that drags plain AUROC down. Pairs from one fold are free of it, but fewer.
-    """
-    folds = rows.table["fold"].to_numpy()
-    rankings = [rows.where(folds == fold).ranking for fold in np.unique(folds)]
 
+def aurocs(rows: ScoredRows) -> dict[str, Measure]:
+    """`auroc` is one of the other two. That of all pairs is what other software gives."""
+    within, all_pairs = _within_folds(rows), _over_all_pairs(rows)
+    return {
+        "auroc": within if rows.by_fold else all_pairs,
+        "auroc_within_fold": within,
+        "auroc_all_pairs": all_pairs,
+    }
+
+
+def _over_all_pairs(rows: ScoredRows) -> Measure:
+    return lambda weights: np.divide(*rows.ranking.pairs(weights))
+
+
+def _within_folds(rows: ScoredRows) -> Measure:
     def measure(weights: np.ndarray) -> np.ndarray:
-        return np.divide(*np.sum([ranking.pairs(weights) for ranking in rankings], axis=0))
+        return np.divide(*np.sum([fold.ranking.pairs(weights) for fold in rows.folds], axis=0))
 
-    return {"auroc_within_fold": measure}
+    return measure if rows.folds else undefined
 
 
 def auprc(rows: ScoredRows) -> dict[str, Measure]:
@@ -52,10 +67,9 @@ def points(rows: ScoredRows) -> dict[str, Measure]:
         return {}
     with_points = rows.table.dropna(subset="points")
     ranked = replace(rows, table=with_points.assign(prediction=with_points["points"]))
-    return {"points_auroc": auroc(ranked)["auroc"]}
+    return {"points_auroc": _over_all_pairs(ranked)}
 
 
-AUROC = MetricSpec(auroc)
-AUROC_WITHIN_FOLD = MetricSpec(auroc_within_fold)
+AUROC = MetricSpec(aurocs)
 AUPRC = MetricSpec(auprc)
 POINTS = MetricSpec(points)

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from models_py.comparison.intervals import is_cross_fitted
 from models_py.learning.rows import sampling_weights
 
 # From patients' weights (a row each, and a column for each resample) to a value for each resample.
 Measure = Callable[[np.ndarray], np.ndarray]
+RANKED_COLUMNS = ["label", "prediction", "patient", "sampling_weight"]
 
 
 class Ranking:
@@ -76,6 +78,19 @@ class ScoredRows:
         return self.table["alert"].to_numpy() if "alert" in self.table else None
 
     @cached_property
+    def by_fold(self) -> bool:
+        """Whether each fold's risks come from a model of its own."""
+        return is_cross_fitted(self.table)
+
+    @cached_property
+    def folds(self) -> list["ScoredRows"]:
+        """Those that hold both outcomes, as it takes both to rank."""
+        fold = self.table["fold"].to_numpy()
+        with_both = np.intersect1d(fold[self.label], fold[~self.label])
+        needed = replace(self, table=self.table.filter(RANKED_COLUMNS))
+        return [needed.where(fold == number) for number in with_both]
+
+    @cached_property
     def ranking(self) -> Ranking:
         return Ranking(self)
 
@@ -90,7 +105,7 @@ class ScoredRows:
             if "alert" in rows:
                 ahead = rows["onset_minute"] - rows["prediction_minute"]
                 rows = rows.assign(warning_minutes=ahead.where(rows["alert"]))
-        kept = ["label", "prediction", "patient", "sampling_weight", "alert", "warning_minutes"]
+        kept = [*RANKED_COLUMNS, "fold", "by_fold", "alert", "warning_minutes"]
         return replace(self, table=rows.filter(kept).groupby(rows["stay_id"]).max())
 
     def where(self, chosen: np.ndarray) -> "ScoredRows":
