@@ -15,6 +15,7 @@ from models_py.comparison.result import Result
 from models_py.comparison.workers import Jobs, workers_for
 from models_py.learning.recipe import Fitted, Recipe
 from models_py.learning.rows import Rows
+from models_py.learning.site_intercepts import with_site_intercepts
 from models_py.warehouse.store import Store
 
 NEEDS_A_LEARNER = (
@@ -66,7 +67,7 @@ class Bench:
         """A plain result's models in the first repeat, each with the rows that it is tested on."""
         pairs = self.fits_behind(key)
         models = self.fitted(fit for fit, _ in pairs)
-        return ((models[fit], rows) for fit, rows in pairs)
+        return ((models[fit].at(key.test_site), rows) for fit, rows in pairs)
 
     def fits_behind(self, key: Key) -> list[tuple[Fit, np.ndarray]]:
         task, comparison = self.result.task, self.result.plan.comparison_of(key)
@@ -76,4 +77,6 @@ class Bench:
 
 
 def fit_on(recipe: Recipe, rows: Rows, chosen: np.ndarray) -> Fitted:
-    return recipe.fit(recipe.training_rows(rows, chosen))
+    """A model of several sites is at their shared level. Its `at` gives one site's."""
+    training = recipe.training_rows(rows, chosen)
+    return with_site_intercepts(recipe.fit(training), recipe, training)

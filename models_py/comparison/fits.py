@@ -50,9 +50,9 @@ class Application:
 
     def request(self, task: Task) -> RiskRequest:
         if self.strategy is None:
-            return RiskRequest(self.rows(task))
+            return RiskRequest(self.test_site, self.rows(task))
         local = task.training_positions(self.test_site, repeat=self.repeat, fold=self.fold)
-        return RiskRequest(self.rows(task), STRATEGIES[self.strategy].adapt, local)
+        return RiskRequest(self.test_site, self.rows(task), STRATEGIES[self.strategy].adapt, local)
 
 
 def needs(

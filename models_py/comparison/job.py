@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from models_py.learning.correction import Correction
+from models_py.learning.options import FitOptions
 from models_py.learning.recipe import Fitted, Predictor, Recipe
 from models_py.learning.rows import Rows
+from models_py.learning.site_intercepts import with_site_intercepts
 from models_py.learning.thresholds import validated_threshold
 
 # With many sites, a call to a model for each would cost more than their rows do.
@@ -17,8 +20,9 @@ REQUESTS_TO_PREDICT_TOGETHER = 10
 
 @dataclass(frozen=True)
 class RiskRequest:
-    """Positions of rows to predict; with `adapt`, also of the local rows to adapt to first."""
+    """Positions of a site's rows to predict; with `adapt`, also of its rows to adapt to first."""
 
+    site: str
     test: np.ndarray
     adapt: Callable[[Any, Recipe, Rows], Predictor] | None = None
     local: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
@@ -53,18 +57,28 @@ def run_job(
     def unadapted_threshold() -> float:
         return threshold(learn, train)
 
+    def learn_for_requests() -> Any:
+        training = recipe.training_rows(rows, train)
+        model = learn(training)
+        tested_sites = {request.site for request in requests}
+        if isinstance(model, Fitted) and training.facts["site"].isin(tested_sites).any():
+            return with_site_intercepts(model, recipe, training)
+        return model
+
     def predict(request: RiskRequest, risk: np.ndarray | None) -> Predicted:
-        if request.adapt is None:
-            model, level = learnt, unadapted_threshold()
-        else:
-            adapt = partial(request.adapt, learnt, recipe)
+        if request.adapt is not None:
+            start = learnt.at(request.site) if isinstance(learnt, Fitted) else learnt
+            adapt = partial(request.adapt, start, recipe)
             model = adapt(recipe.training_rows(rows, request.local).checked())
             level = threshold(adapt, request.local)
+            return Predicted(rows.apply(model.risk, request.test), level, model.choices)
         if risk is None:
-            risk = rows.apply(model.risk, request.test)
-        return Predicted(risk, level, model.choices)
+            risk = rows.apply(learnt.risk, request.test)
+        shared = Predicted(risk, unadapted_threshold(), learnt.choices)
+        intercept = learnt.site_intercepts.get(request.site) if isinstance(learnt, Fitted) else None
+        return _moved(shared, intercept, recipe.settings) if intercept else shared
 
-    learnt = _attempt(lambda: learn(recipe.training_rows(rows, train)))
+    learnt = _attempt(learn_for_requests)
     if isinstance(learnt, str):
         return [learnt] * len(requests), None
     is_kept = keeps_model and isinstance(learnt, Fitted)
@@ -74,6 +88,14 @@ def run_job(
         for place, request in enumerate(requests)
     ]
     return outcomes, learnt if is_kept else None
+
+
+def _moved(shared: Predicted, intercept: float, settings: FitOptions) -> Predicted:
+    """To a site's level. The same patients alert, unless the threshold was given as a risk."""
+    correction, level = Correction(intercept=intercept), shared.threshold
+    if np.isfinite(level) and settings.threshold_rule[0] != "risk":
+        level = correction.of(np.array([level]))[0]
+    return Predicted(correction.of(shared.risk), level, shared.choices)
 
 
 def _risks_together(

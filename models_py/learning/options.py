@@ -74,6 +74,9 @@ class RiskOptions(Options):
     recalibration: str = option(
         "logistic", "For the recalibrated strategy.", choices=RECALIBRATIONS
     )
+    site_intercepts: bool = option(
+        True, "Give each site its own level of risk in a model that it shares, as when pooled."
+    )
     threshold: str | None = option(
         None,
         "Alert at specificity=0.9, sensitivity=0.8, youden, f1 or risk=0.1.",

@@ -33,6 +33,10 @@ class Encoded(TabularModel):
         super().__init__(random_state, encoding, tuned)
         self.classifier = classifier
 
+    @property
+    def remembers_rows(self) -> bool:
+        return True  # nothing is known of it
+
     def _fit_classifier(
         self, matrix: np.ndarray, label: np.ndarray, patient: np.ndarray
     ) -> BaseEstimator:

@@ -1,6 +1,6 @@
 """A model with the run's options around it: drop rows, trim, select, tune, then fit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -41,6 +41,13 @@ class Fitted:
     # Added to the log-odds, to go from a sampled or balanced outcome rate to the population's.
     shift: float
     choices: dict = field(default_factory=dict)
+    # What `at` adds to the log-odds, for each of several training sites. `risk` adds none.
+    site_intercepts: Mapping[str, float] = field(default_factory=dict)
+
+    def at(self, site: str) -> "Fitted":
+        """At the site's own level of risk, if it has one."""
+        shift = self.shift + self.site_intercepts.get(site, 0.0)
+        return replace(self, shift=shift, site_intercepts={})
 
     @property
     def correction(self) -> Correction | None:

@@ -25,6 +25,14 @@ class RiskModel(ClassifierMixin, BaseEstimator, ABC):
 
     classes_ = np.array([0, 1])
 
+    @property
+    def remembers_rows(self) -> bool:
+        """Whether its risks for its training rows may follow their outcomes closely.
+
+        A penalty or early stopping keeps most models from that.
+        """
+        return False
+
     @abstractmethod
     def risk(self, X: pd.DataFrame) -> np.ndarray: ...
 
@@ -108,7 +116,9 @@ class TabularModel(MatrixModel):
         return {**defaults, "random_state": self.random_state, **(self.tuned or {})}
 
 
-def validation_parts(label: np.ndarray, patient: np.ndarray, seed: int) -> np.ndarray:
+def validation_parts(
+    label: np.ndarray, patient: np.ndarray, seed: int, parts: int = VALIDATION_PARTS
+) -> np.ndarray:
     """Each row's part, for early stopping: patients stay whole and events are spread evenly.
 
     scikit-learn's StratifiedGroupKFold does this in a Python loop over patients, too slowly.
@@ -118,4 +128,4 @@ def validation_parts(label: np.ndarray, patient: np.ndarray, seed: int) -> np.nd
     shuffled = np.random.default_rng(seed).random(len(has_event))
     # Patients are dealt out in turn, like cards: first those with an event, in a random order.
     events_first = np.lexsort((shuffled, ~has_event))
-    return (np.argsort(events_first) % VALIDATION_PARTS)[patient]
+    return (np.argsort(events_first) % parts)[patient]

@@ -78,7 +78,13 @@ def risks_of(bench: Bench, candidate: Candidate, positions: np.ndarray) -> np.nd
     if key and np.isin(positions, task.tested_positions(key.test_site, fold=fit.fold)).all():
         first_repeat = bench.result.by_result.by_repeat[key][0]
         return first_repeat.risk[np.searchsorted(task.tested_positions(key.test_site), positions)]
-    return bench.rows(fit.model).apply(bench.fitted([fit])[fit].risk, positions)
+    model = bench.fitted([fit])[fit].at(_site_of(task, positions))
+    return bench.rows(fit.model).apply(model.risk, positions)
+
+
+def _site_of(task: Task, positions: np.ndarray) -> str:
+    """A pooled model is judged at the hospital's own level of risk."""
+    return task.rows["site"].iloc[positions[0]]
 
 
 def recalibrated(
@@ -147,7 +153,8 @@ def _refitted_risks(
             with suppress(Exception):  # as in `_fit`
                 if is_wanted.any():
                     wanted = validation.rows[is_wanted]
-                    risk[is_wanted] = bench.rows(fit.model).apply(model.risk, wanted)
+                    at_site = model.at(_site_of(bench.result.task, wanted))
+                    risk[is_wanted] = bench.rows(fit.model).apply(at_site.risk, wanted)
             if not np.isnan(risk[is_wanted]).any():
                 risks[fit] = risk
     return risks

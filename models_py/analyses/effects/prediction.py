@@ -27,7 +27,7 @@ class Explanation:
     strategy: str
     train_sites: tuple[str, ...]
     risk: float
-    base: float  # the training rows' mean log-odds
+    base: float  # the training rows' mean log-odds, at the level of the row's site
     # `feature`, `value` and `contribution`, largest first. With `base` they sum to the log-odds.
     features: pd.DataFrame
     is_sampled: bool
@@ -90,7 +90,7 @@ def _explain(
 ) -> Explanation:
     rows, train, seed = model.rows(task), fit.rows(task), model.recipe.settings.seed
     try:
-        fitted = fitted or fit_on(model.recipe, rows, train)
+        fitted = (fitted or fit_on(model.recipe, rows, train)).at(task.rows["site"].iloc[row])
     except ValueError as error:
         raise WardhouseError(f"Cannot fit {fit}: {error}") from None
     # Not the rows of the fit, which may be a sample that is richer in the outcome.

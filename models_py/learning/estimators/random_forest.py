@@ -23,6 +23,10 @@ MOST_ROWS_A_TREE = 50_000
 class RandomForest(TabularModel):
     ENCODING = Encoding(scale=False)
 
+    @property
+    def remembers_rows(self) -> bool:
+        return True
+
     def _fit_classifier(
         self, matrix: np.ndarray, label: np.ndarray, patient: np.ndarray
     ) -> RandomForestClassifier:

@@ -27,6 +27,10 @@ GRID = {
 class DecisionTree(TabularModel):
     ENCODING = Encoding(scale=False)
 
+    @property
+    def remembers_rows(self) -> bool:
+        return bool(self.tuned)  # by default its leaves are large
+
     def _fit_classifier(
         self, matrix: np.ndarray, label: np.ndarray, patient: np.ndarray
     ) -> DecisionTreeClassifier:

@@ -69,6 +69,10 @@ class BoostedTrees(OffsetModel):
     ENCODING = Encoding(impute="rare", indicators=False, scale=False)
     TAKES_WEIGHTS = True
 
+    @property
+    def remembers_rows(self) -> bool:
+        return bool(self.tuned)  # by default its trees are shallow, and stop early
+
     def fit(
         self,
         X: pd.DataFrame,

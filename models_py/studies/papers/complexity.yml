@@ -14,6 +14,7 @@ settings:
   indicators: false
   scale: true
   max_missing: 0.5
+  site_intercepts: false
   answer: false
   curve_sizes: [250, 500, 750, 1000, 1250, 1500, 2000, 2500, 3000, 4250, 6000, 8500, 12000, 16000]
   curve_repeats: 5
@@ -119,6 +120,9 @@ departures:
   - >-
     Feature effects are drawn for logistic regression, EBM and XGBoost only. The paper also names
     the tree, IGANN and the MLP; add them to a copy.
+  - >-
+    As in the paper, a model of several sites has no intercept for each. Where their outcome rates
+    differ, its risks are too high at one and too low at another. By default Wardhouse adds them.
 
 databases:
   euh: EUH (Dresden)

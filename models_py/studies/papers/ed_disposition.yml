@@ -12,6 +12,7 @@ settings:
   folds: 3
   select: top
   top_features: 20
+  site_intercepts: false
   answer: false
   threshold: specificity=0.9
 runs:
@@ -40,6 +41,9 @@ departures:
   - >-
     The paper's admission rates by triage level, weekday and distance are not reproduced. Table 1
     compares the inputs by outcome.
+  - >-
+    As in the paper, a model of several sites has no intercept for each. Where their outcome rates
+    differ, its risks are too high at one and too low at another. By default Wardhouse adds them.
 
 databases:
   bch: Boston Children's

@@ -13,6 +13,7 @@ settings:
   tune: random
   trials: 10
   threshold: youden
+  site_intercepts: false
   answer: false
 quick:
   folds: 2
@@ -102,6 +103,9 @@ departures:
   - >-
     Networks are recalibrated by isotonic regression on validation rows, as in the paper. Logistic
     regression and XGBoost keep their own risks.
+  - >-
+    As in the paper, a model of several sites has no intercept for each. Where their outcome rates
+    differ, its risks are too high at one and too low at another. By default Wardhouse adds them.
 
 databases:
   aumc: AUMCdb

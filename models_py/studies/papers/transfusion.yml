@@ -12,6 +12,7 @@ settings:
   trim: 2
   max_missing: 0.8
   threshold: risk=0.5
+  site_intercepts: false
   answer: false
 quick:
   folds: 2
@@ -52,6 +53,9 @@ departures:
     read as bagging, which federated_bagging runs on all sites, and
     federated_bagging_leave_one_out, for the external result, on all but the tested one. The other
     two federated strategies sum histograms instead.
+  - >-
+    As in the paper, a model of several sites has no intercept for each. Where their outcome rates
+    differ, its risks are too high at one and too low at another. By default Wardhouse adds them.
 
 databases:
   eicu: eICU
