@@ -45,6 +45,11 @@ def render_report(
         models=result.models,
         unsampled=unsampled_models(result.task, result.models, result.settings),
         strategies={name: STRATEGIES[name] for name in result.settings.strategies},
+        shares_a_model=any(
+            planned.test_site in training.sites and len(training.sites) > 1
+            for planned in result.plan.comparisons
+            for training in planned.training_sets
+        ),
         sites=sites,
         cross_fits=result.settings.cross_fits,
         by_hospital=[
