@@ -25,7 +25,7 @@ from models_py.bundles.content import (
 from models_py.bundles.convert import holds_rows
 from models_py.bundles.crowd import is_crowd
 from models_py.bundles.effects import effects_of
-from models_py.bundles.fitting import Portable, fit_portable
+from models_py.bundles.fitting import SHARED_LEVEL, Portable, fit_portable
 from models_py.bundles.here import concepts_here
 from models_py.bundles.performance import measure
 from models_py.bundles.predictor import Tabular
@@ -105,7 +105,12 @@ def export_model(
         cohort=defining.describe_cohort(store, settings.task, task.rows),
         trained_at=list(sites.values()),
         options=_options(settings) | fitted.choices.get("tuned", {}),
-        notes=[*cautions(task, {name: model}, settings), *unscored, *_own_caution(fitted)],
+        notes=[
+            *cautions(task, {name: model}, settings),
+            *unscored,
+            *_own_caution(fitted),
+            *([SHARED_LEVEL] if len(sites) > 1 else []),
+        ],
         versions=versions(),
     )
     return Bundle(

@@ -26,6 +26,11 @@ from models_py.learning.sequences.recipe import SequenceRecipe, latest
 
 CHECKED_ROWS = 2000
 SEQUENCE_ROWS = 20_000  # each is read from disk
+# A bundle goes to hospitals that it has no intercept for, so it holds none.
+SHARED_LEVEL = (
+    "It has one level of risk for all its training sites. `wardhouse model recalibrate` gives any "
+    "of them its own."
+)
 
 
 class Portable(NamedTuple):

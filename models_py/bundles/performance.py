@@ -21,6 +21,7 @@ SAMPLED = (
     "counts are those of the sample."
 )
 NO_ALERTS = "The figures on alerts are withheld: they would give a small count."
+ONLY_RANKING = "Only the AUROC is given: the other figures were measured at another level of risk."
 DIGITS = 4
 
 
@@ -64,6 +65,18 @@ def measure(
         roc=_points(ranking.roc()) if ranking else [],
         calibration=_points(bands.calibration()) if bands else [],
         cautions=[*cautions, *(note for note, applies in notes.items() if applies)],
+    )
+
+
+def ranking_only(performance: Performance) -> Performance:
+    """What still holds of a model once an intercept is added to it, or taken from it."""
+    cautions = [caution for caution in performance.cautions if caution != ONLY_RANKING]
+    return performance.model_copy(
+        update={
+            "metrics": {performance.headline: performance.metrics[performance.headline]},
+            "calibration": [],
+            "cautions": [*cautions, ONLY_RANKING],
+        }
     )
 
 

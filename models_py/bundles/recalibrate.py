@@ -10,15 +10,17 @@ from models_py.analyses.report.steps import steps
 from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.base.privacy import may_describe_outcomes
 from models_py.bundles import definition as defining
-from models_py.bundles.content import Bundle, Threshold
-from models_py.bundles.performance import measure
-from models_py.bundles.risks import read_cohort
+from models_py.bundles.content import Bundle, Origin, Performance, Threshold
+from models_py.bundles.fitting import SHARED_LEVEL
+from models_py.bundles.performance import measure, ranking_only
+from models_py.bundles.risks import read_cohort, risks_at
 from models_py.bundles.validate import Use, try_at, why_not, with_alerts
 from models_py.comparison.splits import hashed_folds
 from models_py.learning.correction import Correction
 from models_py.learning.offset_logistic import log_odds
 from models_py.learning.options import RECALIBRATIONS
 from models_py.learning.recalibration import fit_line
+from models_py.learning.site_intercepts import site_intercept
 from models_py.warehouse.store import Store
 
 
@@ -37,7 +39,10 @@ def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic"
             f"{argument('sites', flag='--site')}."
         )
     site = defining.describe_site(store, names[0], rows)
-    if reason := why_not(bundle, site, has_enough=may_describe_outcomes(rows)):
+    has_enough = may_describe_outcomes(rows)
+    if method == "logistic" and has_enough and _is_one_of_several(site, bundle):
+        return _with_site_intercept(store, bundle, site, rows, use)
+    if reason := why_not(bundle, site, has_enough):
         raise WardhouseError(reason)
     trial = try_at(store, bundle, site, rows, use)
 
@@ -63,13 +68,43 @@ def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic"
         "cross-fitted: each fold's risks were corrected by the other folds' patients. Effect "
         "curves are the original model's."
     )
-    card = {"recalibrated_at": site, "notes": [*bundle.card.notes, note]}
+    return _corrected(bundle, correction, site, note, [performance])
+
+
+def _is_one_of_several(site: Origin, bundle: Bundle) -> bool:
+    digests = [source.cohort_digest for source in bundle.card.trained_at]
+    return len(digests) > 1 and site.cohort_digest in digests
+
+
+def _with_site_intercept(
+    store: Store, bundle: Bundle, site: Origin, rows: pd.DataFrame, use: Use
+) -> Bundle:
+    """As `pooled` does. Rows that the model has learnt from would give too steep a slope."""
+    risks = risks_at(store, bundle, rows, use.allow_missing, use.progress)
+    correction = Correction(intercept=site_intercept(risks.uncorrected, rows))
+    note = (
+        f"Given an intercept for {site.name} on {date.today()}, from the rows that it learnt from "
+        "there. These understate it for a model that follows them closely, such as a forest."
+    )
+    performance = [
+        ranking_only(at_site)
+        for at_site in bundle.performance
+        if at_site.site.cohort_digest == site.cohort_digest
+    ]
+    return _corrected(bundle, correction, site, note, performance)
+
+
+def _corrected(
+    bundle: Bundle, correction: Correction, site: Origin, note: str, performance: list[Performance]
+) -> Bundle:
+    notes = [earlier for earlier in bundle.card.notes if earlier != SHARED_LEVEL]
+    card = {"recalibrated_at": site, "notes": [*notes, note]}
     return bundle.model_copy(
         update={
             "card": bundle.card.model_copy(update=card),
             "recalibration": correction,
             "thresholds": [_moved(threshold, correction) for threshold in bundle.thresholds],
-            "performance": [performance],
+            "performance": performance,
         }
     )
 

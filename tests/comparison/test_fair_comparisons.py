@@ -65,7 +65,8 @@ def test_each_model_is_fitted_once_and_never_sees_its_test_patients(
     home = warehouse(rows, sites=sites)
     result = computed(home, holdout=holdout, strategies=[*Settings.strategies, "ensemble"])
 
-    assert len(fits) == fit_count
+    # Nothing is known of this estimator, so each pooled fit's intercepts take a fit on each half.
+    assert len(fits) == fit_count + 2 * (1 if holdout else 3)
     blocks = result.predictions.groupby(["test_site", "strategy", "train_sites"])
     assert blocks.ngroups == 3 * 6
     for (site, *_), block in blocks:

@@ -1,7 +1,7 @@
 """What a SuperNode does with a request. Every reply, even a refusal, leaves through the gate."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,9 @@ from models_py.federation.messages import Message
 from models_py.federation.server import finished
 from models_py.federation.site import Participant
 from models_py.learning.models import MODELS
-from models_py.learning.rows import rarer_outcome_patients
+from models_py.learning.recipe import Fitted
+from models_py.learning.rows import Rows, rarer_outcome_patients
+from models_py.learning.site_intercepts import site_intercept
 from models_py.warehouse.features import read_features
 from models_py.warehouse.store import Store
 
@@ -123,6 +125,8 @@ class Hospital:
         for left_out, state in wire.states_in(asked).items():
             is_scored = is_tested if left_out == ALL_ROWS else fold == left_out
             fitted = finished(asked["algorithm"], model.recipe.estimator, state)
+            if asked["has_trained"] and settings.site_intercepts:
+                fitted = self._at_own_level(fitted, model.rows(task), fold != left_out)
             risk[is_scored] = fitted.risk(features[is_scored])
         if np.isnan(risk[is_tested]).any():
             raise RefusedError("It scores all of its test rows, or none.")
@@ -141,6 +145,12 @@ class Hospital:
             "n_positive": Aggregate(rows["label"].sum(), patients),
             "converts_exactly": Aggregate(converts_exactly(fitted, features), patients),
         }
+
+    def _at_own_level(self, fitted: Fitted, rows: Rows, is_training: np.ndarray) -> Fitted:
+        """The intercept is found here, and is not sent."""
+        training = np.flatnonzero(is_training)
+        intercept = site_intercept(rows.apply(fitted.risk, training), rows.facts.iloc[training])
+        return replace(fitted, site_intercepts={self.site: intercept}).at(self.site)
 
     def _keep(self, rows: pd.DataFrame, **key: str) -> None:
         """In place of any earlier rows with this key, as a resumed run scores again."""

@@ -12,6 +12,7 @@ from models_py.base.run_folder import RECORD
 from models_py.base.spreadsheet import to_safe_csv
 from models_py.bundles import file
 from models_py.bundles.content import Performance
+from models_py.bundles.performance import ranking_only
 from models_py.comparison.models import build_models
 from models_py.comparison.provenance import versions
 from models_py.evaluation.settings import Settings
@@ -97,7 +98,7 @@ def write_run(
             )
             continue
         cross_fitted = [
-            score.performance
+            ranking_only(score.performance) if settings.site_intercepts else score.performance
             for score in its_scores
             if score.performance.standing == "cross_fitted"
         ]

@@ -10,7 +10,7 @@ from models_py.base.errors import WardhouseError
 from models_py.bundles import definition as defining
 from models_py.bundles.content import Bundle, Card, Cohort, Definition, Performance
 from models_py.bundles.convert import convert, require_same
-from models_py.bundles.fitting import CHECKED_ROWS
+from models_py.bundles.fitting import CHECKED_ROWS, SHARED_LEVEL
 from models_py.comparison.models import Model
 from models_py.comparison.provenance import versions
 from models_py.comparison.task import Task
@@ -75,7 +75,7 @@ def bundled(
         cohort=meanings[0].cohort.model_copy(update={"label_definitions": labels}),
         trained_at=[at_site.site for at_site in performance],
         options=options,
-        notes=notes,
+        notes=[*notes, SHARED_LEVEL],
         versions=versions(),
     )
     features = {model_input.feature for model_input in predictor.inputs}

@@ -9,7 +9,7 @@ import numpy as np
 from models_py.federation.messages import Message, load
 
 # The fields of Settings that a coordinator chooses for the sites.
-OPTIONS = ("task", "models", "seed", "folds", "holdout")
+OPTIONS = ("task", "models", "seed", "folds", "holdout", "site_intercepts")
 ALL_ROWS = -1  # in place of the fold that training leaves out
 # Names in a message that no step uses for an array of its own.
 HEADER, STATE = "(header)", "state/"
