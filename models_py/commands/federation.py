@@ -43,7 +43,7 @@ def key(
 
 
 @with_settings(
-    *("task", "sites", "models", "strategies", "seed", "folds", "holdout"),
+    *("task", "sites", "models", "strategies", "seed", "folds", "holdout", "site_intercepts"),
     sites={"default": MISSING, "help": "No other node is let in."},
     models={"default": "logistic", "help": "Those to train."},
     strategies={"default": "federated", "help": "The federated ones to compare."},
