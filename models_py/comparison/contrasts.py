@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from models_py.comparison.bootstrap import estimate
-from models_py.comparison.intervals import CROSS_FITTED_DIFFERENCE, widened
+from models_py.comparison.intervals import CROSS_FITTED_DIFFERENCE, training_widening, widened
+from models_py.comparison.matching import Match, reference_key
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.scoring import COMPARED, RANKING, Scored
 from models_py.comparison.statistics import delong
@@ -17,6 +18,8 @@ from models_py.comparison.strategies import STRATEGIES
 from models_py.learning.robust.method import PLAIN_POOLING
 
 MODEL_LOSS = "generalisability_loss"
+SITE_LOSS = "site_loss"
+SIZE_LOSS = "size_loss"
 COMPARATIVE_LOSS = "comparative_loss"
 SOURCE_LOSS = "loss_from_source"
 DIFFERENCE_COLUMNS = [
@@ -66,14 +69,28 @@ def with_losses(scored: Mapping[Key, Scored]) -> dict[Key, Scored]:
             # Within one split, plain AUROC is that within folds.
             best = np.max([other.by_split["auroc"] for other in others], axis=0)
             by_split[loss] = best - figures.by_split["auroc"]
-        estimates = {loss: estimate(widened(resampled[loss], factors[loss])) for loss in resampled}
-        extended[key] = replace(
-            figures,
-            estimates=figures.estimates | estimates,
-            resampled=figures.resampled | resampled,
-            widening=figures.widening | factors,
-            by_split=figures.by_split | by_split,
+        with_splits = replace(figures, by_split=figures.by_split | by_split)
+        extended[key] = with_splits.with_further(resampled, factors)
+    return extended
+
+
+def with_causes(
+    scored: Mapping[Key, Scored], matched: Mapping[Key, Match], rankings: Mapping[Key, np.ndarray]
+) -> dict[Key, Scored]:
+    """Divides MODEL_LOSS into what is left between models of equal size, and the rest."""
+    extended = dict(scored)
+    for key, match in matched.items():
+        here, there = (
+            rankings.get(reference_key(key.model, side)) for side in (match.here, match.there)
         )
+        if here is None or there is None or not {key, local_of(key)} <= scored.keys():
+            continue  # a fit failed
+        figures, factor = scored[key], training_widening(match.tested_to_taught)
+        causes = {
+            SITE_LOSS: here - there,
+            SIZE_LOSS: figures.resampled[MODEL_LOSS] - (here - there),
+        }
+        extended[key] = figures.with_further(causes, dict.fromkeys(causes, factor))
     return extended
 
 

@@ -8,7 +8,13 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from models_py.base.privacy import WITHHELD, may_count, patients_by_outcome, show_nested
-from models_py.comparison.contrasts import COMPARATIVE_LOSS, MODEL_LOSS, SOURCE_LOSS
+from models_py.comparison.contrasts import (
+    COMPARATIVE_LOSS,
+    MODEL_LOSS,
+    SITE_LOSS,
+    SIZE_LOSS,
+    SOURCE_LOSS,
+)
 
 
 class Reveals(Flag):
@@ -23,7 +29,7 @@ class Reveals(Flag):
 _METRICS_THAT_REVEAL = {
     Reveals.NOTHING: (
         *("auroc", "auroc_within_fold", "points_auroc"),
-        *(MODEL_LOSS, COMPARATIVE_LOSS, SOURCE_LOSS),
+        *(MODEL_LOSS, SITE_LOSS, SIZE_LOSS, COMPARATIVE_LOSS, SOURCE_LOSS),
     ),
     Reveals.EVENTS: (
         *("auprc", "brier", "observed_expected"),

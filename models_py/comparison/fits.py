@@ -8,6 +8,7 @@ import numpy as np
 from models_py.comparison.job import RiskRequest
 from models_py.comparison.plan import Comparison
 from models_py.comparison.sites import joined
+from models_py.comparison.splits import turn_of
 from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import Task
 
@@ -22,18 +23,24 @@ class Fit:
     fold: int | None = None  # kept out of training; None keeps none out
     without: str | None = None  # a site whose patients are kept out
     learner: str | None = None  # a strategy with its own way to learn
+    patients: int | None = None  # a sample of so many
 
     def __str__(self) -> str:
         text = f"{self.model} on {joined(self.train_sites)}"
+        text += f" ({self.patients:,} patients)" if self.patients else ""
         text += f" for {self.learner}" if self.learner else ""
         text += f" without fold {self.fold}" if self.fold is not None else ""
         text += f" without the patients of {self.without}" if self.without else ""
         return text + (f" in repeat {self.repeat}" if self.repeat else "")
 
     def rows(self, task: Task) -> np.ndarray:
-        return task.training_positions(
+        rows = task.training_positions(
             *self.train_sites, repeat=self.repeat, fold=self.fold, without=self.without
         )
+        if self.patients is None:
+            return rows
+        facts = task.rows[["label", "patient"]].iloc[rows]
+        return rows[turn_of(facts, [self.repeat, self.fold or 0]) < self.patients]
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,13 @@ def needs(
     folds = np.unique(task.splits[repeat].fold[task.tested_positions(site, repeat)]).tolist()
     for training in comparison.training_sets:
         # A model of all its sites' rows is the same in every repeat.
-        whole = Fit(model, training.sites, without=training.without, learner=learner)
+        whole = Fit(
+            model,
+            training.sites,
+            without=training.without,
+            learner=learner,
+            patients=training.patients,
+        )
         if not training.by_fold and adapter is None:
             yield whole, Application(site)
             continue

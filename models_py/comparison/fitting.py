@@ -1,7 +1,7 @@
 """Run each fit once however many results use it, and gather the predictions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -17,12 +17,12 @@ from models_py.comparison.job import Predicted, run_job
 from models_py.comparison.models import Model
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.plan import Comparison
-from models_py.comparison.predictions import Predictions, RepeatRisks
+from models_py.comparison.predictions import Key, Predictions, RepeatRisks
 from models_py.comparison.sites import joined
 from models_py.comparison.strategies import STRATEGIES
 from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs, workers_for
-from models_py.learning.recipe import CAUTION, Fitted
+from models_py.learning.recipe import CAUTION, Fitted, Recipe
 
 Pair = tuple[Fit, Application]
 
@@ -39,6 +39,7 @@ class Failure:
 @dataclass(frozen=True)
 class Fitting:
     predictions: Predictions
+    references: Predictions
     failures: list[Failure]
     choices: list[dict]  # the features selected and the settings tuned, fit by fit
     fitted: dict[Fit, Fitted]  # kept only for analyses and the outcome
@@ -50,6 +51,7 @@ def cross_fit(
     settings: ComparisonOptions,
     models: Mapping[str, Model],
     wanted: Sequence[tuple[str, Comparison]],
+    references: Mapping[Key, Comparison],
     jobs: Jobs,
     progress: Progress,
     checkpoints: Checkpoints | None,
@@ -60,16 +62,20 @@ def cross_fit(
     not share its test rows with the rest.
     """
     repeats = range(len(task.splits))
+    results = {comparison.key(model): comparison for model, comparison in wanted}
     needed = {
-        comparison.key(model): [list(needs(task, model, comparison, repeat)) for repeat in repeats]
-        for model, comparison in wanted
+        key: [list(needs(task, key.model, comparison, repeat)) for repeat in repeats]
+        for key, comparison in {**results, **references}.items()
     }
+    of_results = {fit for key in results for fit, _ in chain(*needed[key])}
     # The inner ones are sets that keep their order.
     applications: dict[Fit, dict[Application, None]] = defaultdict(dict)
     for by_repeat in needed.values():
         for fit, application in chain(*by_repeat):
             applications[fit][application] = None
-    outcomes, fitted = _run(task, settings, models, applications, jobs, progress, checkpoints)
+    outcomes, fitted = _run(
+        task, settings, models, applications, of_results, jobs, progress, checkpoints
+    )
 
     predicted = {
         pair: outcome for pair, outcome in outcomes.items() if not isinstance(outcome, str)
@@ -79,6 +85,7 @@ def cross_fit(
         for key, by_repeat in needed.items()
         if all(pair in predicted for pair in chain(*by_repeat))
     }
+    reference_risks = {key: risks.pop(key) for key in references if key in risks}
     scores = {key.model: score for key in risks if (score := models[key.model].score)}
 
     failures, choices = {}, {}  # by name, so that a fit that is applied several times counts once
@@ -90,7 +97,7 @@ def cross_fit(
             name, step = f"{name}{then} (fold {applied.fold}, repeat {applied.repeat})", step + then
         if isinstance(outcome, str):
             failures[name] = Failure(model=fit.model, step=step, detail=f"{name}: {outcome}")
-        elif outcome.choices:
+        elif outcome.choices and fit in of_results:
             choices[name] = {"fit": name, **outcome.choices}
             if CAUTION in outcome.choices:
                 cautioned[fit.model, outcome.choices[CAUTION]].add(step)
@@ -99,9 +106,15 @@ def cross_fit(
         for (model, caution), steps in cautioned.items()
     ]
     is_tested_in_turn = settings.cross_fits or settings.repeats > 1
-    by_fold = {comparison.key(model) for model, comparison in wanted if comparison.by_fold}
-    predictions = Predictions(task, risks, scores, by_fold if is_tested_in_turn else ())
-    return Fitting(predictions, list(failures.values()), list(choices.values()), fitted, cautions)
+    by_fold = {key for key, comparison in results.items() if comparison.by_fold}
+    return Fitting(
+        predictions=Predictions(task, risks, scores, by_fold if is_tested_in_turn else ()),
+        references=Predictions(task, reference_risks, scores={}),
+        failures=list(failures.values()),
+        choices=list(choices.values()),
+        fitted=fitted,
+        cautions=cautions,
+    )
 
 
 def _run(
@@ -109,21 +122,28 @@ def _run(
     settings: ComparisonOptions,
     models: Mapping[str, Model],
     applications: Mapping[Fit, Iterable[Application]],
+    of_results: Container[Fit],
     jobs: Jobs,
     progress: Progress,
     checkpoints: Checkpoints | None,
 ) -> tuple[dict[Pair, Predicted | str], dict[Fit, Fitted]]:
     done = {fit: checkpoints.load(fit) if checkpoints else None for fit in applications}
     waiting = [fit for fit, by_application in done.items() if by_application is None]
+
+    def recipe(fit: Fit) -> Recipe:
+        """A reference only ranks, so it needs no threshold, which would take further fits."""
+        whole = models[fit.model].recipe
+        return whole if fit in of_results else whole.changed(threshold=None)
+
     calls = (
         delayed(_tagged)(
             fit,
-            models[fit.model].recipe,
+            recipe(fit),
             _strategy_learning(fit, checkpoints),
             models[fit.model].rows(task),
             fit.rows(task),
             [application.request(task) for application in applications[fit]],
-            settings.needs_fitted(is_first_fold=not (fit.repeat or fit.fold)),
+            fit in of_results and settings.needs_fitted(is_first_fold=not (fit.repeat or fit.fold)),
         )
         for fit in waiting
     )

@@ -31,6 +31,14 @@ def widening(metric: str, table: pd.DataFrame) -> float:
     return CROSS_FITTED_SLOPE if metric == "calibration_slope" else CROSS_FITTED
 
 
+def training_widening(tested_to_taught: float) -> float:
+    """For a claim on the source's models in general, whose luck in training no test can see.
+
+    That variance is to the test's as the test rows are to the training rows (Nadeau and Bengio).
+    """
+    return float(np.sqrt(CROSS_FITTED_DIFFERENCE**2 + tested_to_taught / 2))
+
+
 def widened(resampled: np.ndarray, factor: float, metric: str = "") -> np.ndarray:
     """Each resample that much further from the whole sample's value, within the metric's range."""
     if factor == 1:

@@ -81,6 +81,12 @@ class ComparisonOptions(ScoringOptions, FitOptions, SplitOptions):
     features: Sequence[str] | None = option(
         None, "Those that models may use, by column or concept. Default: all.", rule=ONE_OR_MORE
     )
+    most_sources: int = option(
+        10, "The most other sites whose models are tested at one: the largest.", rule=at_least(1)
+    )
+    site_loss: bool = option(
+        True, "Tell the loss due to the site from that due to size, which takes further fits."
+    )
     estimators: Mapping[str, Any] = option(
         {}, "Your own classifiers or ModelSpecs by name, run after `models`.", is_python_only=True
     )

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from models_py.base.errors import WardhouseError
+from models_py.base.errors import WardhouseError, argument
 from models_py.base.privacy import TOO_SMALL, may_describe
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.predictions import Key
@@ -30,6 +30,8 @@ class TrainingSet:
     by_fold: bool
     # A site whose patients are dropped from the rows.
     without: str | None = None
+    # A sample of so many of them, for a reference that is matched in size.
+    patients: int | None = None
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,8 @@ def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
             too_small.add(names)
         return names not in too_small
 
-    comparisons = []
+    comparisons: list[Comparison] = []
+    capped: dict[str, None] = {}  # the strategies, in order
     for strategy in settings.strategies:
         spec, unserved = STRATEGIES[strategy], []
         is_robust = spec.site_robust is not None
@@ -115,6 +118,9 @@ def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
                 site_sets = [members for members in site_sets if len(members) >= FEWEST_SITES]
             if not site_sets:
                 unserved.append(site.name)
+            if len(site_sets) > settings.most_sources:
+                capped[strategy] = None
+                site_sets = _largest(site_sets, settings.most_sources)
             for members in site_sets:
                 _refuse_overlap(strategy, site, members)
                 names = tuple(sorted(member.name for member in members))
@@ -131,10 +137,21 @@ def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
                 f"No {strategy} result at {', '.join(unserved)}: "
                 f"it needs {needed} with different patients."
             )
+    if capped:
+        left_out.append(
+            f"Under {', '.join(capped)}, each site is tested on the models of the "
+            f"{settings.most_sources} largest others. For more, raise {argument('most_sources')}."
+        )
     if too_small:
         listed = "; ".join(" + ".join(names) for names in sorted(too_small))
         left_out.append(f"No model is trained on {listed} alone: {TOO_FEW}.")
     return Plan(comparisons, left_out)
+
+
+def _largest(site_sets: list[list[Site]], most: int) -> list[list[Site]]:
+    """In their own order. Every pair of many sites would be slow, and too many to read."""
+    by_size = sorted(site_sets, key=lambda members: -sum(site.cohort_rows for site in members))
+    return [members for members in site_sets if members in by_size[:most]]
 
 
 def _refuse_overlap(strategy: str, test_site: Site, members: Sequence[Site]) -> None:

@@ -12,14 +12,15 @@ from models_py.base.terminal import Progress, no_progress
 from models_py.comparison.across_sites import independent_sites, summarise
 from models_py.comparison.cautions import cautions, runnable
 from models_py.comparison.checkpoints import Checkpoints
-from models_py.comparison.contrasts import differences, with_losses
+from models_py.comparison.contrasts import differences, with_causes, with_losses
 from models_py.comparison.fits import Fit
 from models_py.comparison.fitting import Failure, cross_fit
+from models_py.comparison.matching import matches, references
 from models_py.comparison.models import Model, build_models
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.plan import Plan, make_plan
 from models_py.comparison.predictions import RESULT_KEY, ROW_COLUMNS, Key, Predictions
-from models_py.comparison.scoring import Scored, score
+from models_py.comparison.scoring import Scored, rankings, score
 from models_py.comparison.significance import significance, split_table
 from models_py.comparison.sites import joined
 from models_py.comparison.task import Task
@@ -77,9 +78,13 @@ def compute(
 ) -> Result[Chosen]:
     plan, models = make_plan(task, settings), build_models(settings, task.sequences)
     wanted, unrunnable = runnable(task, plan, models)
-    fitting = cross_fit(task, settings, models, wanted, jobs, progress, checkpoints)
+    matched = matches(task, wanted) if settings.site_loss else {}
+    fitting = cross_fit(
+        task, settings, models, wanted, references(matched), jobs, progress, checkpoints
+    )
     with threadpool_limits(1):  # sums depend on the number of threads
         scored = with_losses(score(fitting.predictions, settings, progress))
+        scored = with_causes(scored, matched, rankings(fitting.references, settings.seed))
     sites = independent_sites(scored, task.sites)
     metrics, splits = _metric_table(scored, task, plan), split_table(scored)
     failed = dict.fromkeys(

@@ -1,7 +1,7 @@
 """Every metric of every result with its interval, from its predictions alone."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -12,6 +12,7 @@ from models_py.base.terminal import Progress
 from models_py.comparison.bootstrap import Bootstrap, estimate, weighted
 from models_py.comparison.intervals import widened, widening
 from models_py.comparison.metrics import METRICS, MetricSpec
+from models_py.comparison.metrics.ranking import auroc_within_fold
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.predictions import Key
@@ -52,18 +53,46 @@ class Scored:
         """Its resamples, as far apart as its interval needs. They no longer pair with others'."""
         return widened(self.resampled[metric], self.widening[metric], metric)
 
+    def with_further(
+        self, resampled: Mapping[str, np.ndarray], factors: Mapping[str, float]
+    ) -> "Scored":
+        """With metrics that were made from those of several results."""
+        estimates = {name: estimate(widened(resampled[name], factors[name])) for name in resampled}
+        return replace(
+            self,
+            estimates=self.estimates | estimates,
+            resampled={**self.resampled, **resampled},
+            widening={**self.widening, **factors},
+        )
+
 
 def score(
     predictions: Mapping[Key, pd.DataFrame], settings: ComparisonOptions, progress: Progress
 ) -> dict[Key, Scored]:
-    keys = sorted(predictions, key=lambda key: (key.test_site, key))
-    scored, site = {}, None
-    for key in progress(keys, len(keys), "Scoring"):
+    tables = progress(_with_bootstraps(predictions, settings.seed), len(predictions), "Scoring")
+    return {key: score_table(table, bootstrap, settings) for key, table, bootstrap in tables}
+
+
+def rankings(predictions: Mapping[Key, pd.DataFrame], seed: int) -> dict[Key, np.ndarray]:
+    """RANKING alone, in the resamples that `score` takes."""
+    return {
+        key: bootstrap.resample(
+            *(auroc_within_fold(bootstrap.rows(rows)) for _, rows in table.groupby("repeat"))
+        )[RANKING]
+        for key, table, bootstrap in _with_bootstraps(predictions, seed)
+    }
+
+
+def _with_bootstraps(
+    predictions: Mapping[Key, pd.DataFrame], seed: int
+) -> Iterator[tuple[Key, pd.DataFrame, Bootstrap]]:
+    """A site's results share their rows, and so their resamples."""
+    site = None
+    for key in sorted(predictions, key=lambda key: (key.test_site, key)):
         table = predictions[key]
-        if key.test_site != site:  # a site's results share their rows, and so their resamples
-            site, bootstrap = key.test_site, Bootstrap.of_patients(table, settings.seed)
-        scored[key] = score_table(table, bootstrap, settings)
-    return scored
+        if key.test_site != site:
+            site, bootstrap = key.test_site, Bootstrap.of_patients(table, seed)
+        yield key, table, bootstrap
 
 
 def score_table(table: pd.DataFrame, bootstrap: Bootstrap, settings: ComparisonOptions) -> Scored:
@@ -132,10 +161,10 @@ def _placements(
         parts = rows.folds if within_folds else [rows]
         pairs = [part.weight[part.label].sum() * part.weight[~part.label].sum() for part in parts]
         for part, count in zip(parts, pairs, strict=True):
-            own = delong.pulls(
+            of_part = delong.pulls(
                 part.label, part.risk, part.weight, unit[part.patient], unit.max() + 1
             )
-            pulls += own * count / sum(pairs) / len(repeats)
+            pulls += of_part * count / sum(pairs) / len(repeats)
     return delong.Placements(pulls, *has_row.sum(axis=1))
 
 

@@ -1,6 +1,6 @@
 """A run in a few lines, for a terminal or a notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import IO
 
@@ -9,8 +9,10 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from models_py.analyses.answer.section import HEADING
+from models_py.analyses.report.losses import leading_rows
 from models_py.analyses.report.site_summary import summarise_sites
 from models_py.analyses.report.tables import ResultRow, result_rows
+from models_py.comparison.contrasts import SITE_LOSS
 from models_py.comparison.result import Result
 
 LONGEST_TABLE = 30
@@ -60,10 +62,7 @@ def summary_html(result: Result, answers: Sequence[str]) -> str:
     return NOTEBOOK_VIEW.render(
         caption="".join(f". {line.rstrip('.')}" for line in _captions(rows)),
         models=models,
-        rows=[
-            [row.test_site, _training(row), *(_cell(row, model) for model in models)]
-            for row in rows[:LONGEST_TABLE]
-        ],
+        rows=_lines(rows, models),
         lists={HEADING: answers, "Before you trust these": notes(result)},
     )
 
@@ -71,16 +70,28 @@ def summary_html(result: Result, answers: Sequence[str]) -> str:
 def _auroc_table(rows: list[ResultRow], models: list[str]) -> Table:
     columns = [Column(name, overflow="fold") for name in ("AUROC (95% interval)", *models)]
     table = Table(*columns, box=None, pad_edge=False, caption_justify="left")
-    for test_site, site_rows in groupby(rows[:LONGEST_TABLE], key=lambda row: row.test_site):
+    for test_site, site_lines in groupby(_lines(rows, models), key=lambda line: line[0]):
         table.add_row(f"At {test_site}", style="bold")
-        for row in site_rows:
-            table.add_row(f"  {_training(row)}", *(_cell(row, model) for model in models))
+        for _, training, *cells in site_lines:
+            table.add_row(f"  {training}", *cells)
     table.caption = "\n".join(_captions(rows))
     return table
 
 
+def _lines(rows: list[ResultRow], models: list[str]) -> Iterator[list[str]]:
+    """The test site, the training and a cell for each model."""
+    leading = leading_rows(rows)
+    for row in rows[:LONGEST_TABLE]:
+        yield [row.test_site, _training(row), *(_cell(row, model, "auroc") for model in models)]
+        if row in leading:
+            losses = (_cell(row, model, SITE_LOSS) for model in models)
+            yield [row.test_site, "  lost to the site", *losses]
+
+
 def _captions(rows: list[ResultRow]) -> list[str]:
     captions = []
+    if leading_rows(rows):
+        captions.append("Lost to the site: against a local model of as many patients.")
     if repeats := sorted({name for row in rows for name in row.strategies[1:]}):
         captions.append(f"Not listed where it equals another row: {', '.join(repeats)}.")
     if len(rows) > LONGEST_TABLE:
@@ -97,6 +108,6 @@ def _training(row: ResultRow) -> str:
     return f"{strategy} ({others[0]})" if len(others) == 1 and not takes_all else strategy
 
 
-def _cell(row: ResultRow, model: str) -> str:
-    auroc = row.estimate(model, "auroc")
-    return auroc.text(2) if auroc else "no result"
+def _cell(row: ResultRow, model: str, metric: str) -> str:
+    estimate = row.estimate(model, metric)
+    return estimate.text(2) if estimate else "no result"

@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from models_py.analyses.effects.explained import Explained
 from models_py.comparison.bootstrap import Bootstrap, estimate
+from models_py.comparison.intervals import CROSS_FITTED_DIFFERENCE, widened
 from models_py.comparison.metrics.calibration import brier
 from models_py.comparison.metrics.ranking import auroc_within_fold
 from models_py.learning.offset_logistic import log_losses
@@ -62,7 +63,9 @@ def paired_change(
     )
     records = []
     for metric in old:
-        difference, low, high = estimate(new[metric] - old[metric])
+        difference, low, high = estimate(
+            widened(new[metric] - old[metric], CROSS_FITTED_DIFFERENCE)
+        )
         levels = {"metric": metric, "before": old[metric][0], "after": new[metric][0]}
         records.append(levels | {"difference": difference, "ci_low": low, "ci_high": high})
     return records

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from models_py.analyses.options import AnalysisOptions
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.sites import Site, partners
+from models_py.comparison.splits import turn_of
 from models_py.comparison.task import Task
-from models_py.learning.rows import sampling_weights
 
 SIZE_STEP = 50  # the last size is rounded down to this, so that it is no exact count
 
@@ -66,20 +65,3 @@ def sample(task: Task, site: Site, settings: AnalysisOptions) -> Samples | None:
     if not has_enough(others[is_kept]):
         return Samples(sizes, draws, external=others[:0])
     return Samples(sizes, draws, external=others[is_kept], is_external_capped=not is_kept.all())
-
-
-def turn_of(facts: pd.DataFrame, seed: list[int]) -> np.ndarray:
-    """Each row's patient's place in a random queue, every start of which has the outcome's rate.
-
-    A sampled patient takes as many places as they stand for: a hospital has to admit them all.
-    """
-    patient, _ = pd.factorize(facts["patient"])
-    has_outcome = np.bincount(patient, facts["label"].to_numpy()) > 0
-    generator, place = np.random.default_rng(seed), np.empty(len(has_outcome))
-    # Each group is spread evenly from 0 to 1, so that sorting interleaves the two.
-    for group in (has_outcome, ~has_outcome):
-        place[group] = (generator.permutation(group.sum()) + generator.random()) / group.sum()
-    queue = place.argsort()
-    places = pd.Series(sampling_weights(facts)).groupby(patient).min().to_numpy()[queue]
-    ahead = places.cumsum() - places
-    return ahead[queue.argsort()][patient]

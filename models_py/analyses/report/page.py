@@ -5,7 +5,7 @@ from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
 
-from models_py.analyses.report import panels, tables
+from models_py.analyses.report import losses, panels, tables
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.site_summary import criteria, summarise_sites
 from models_py.base.privacy import WITHHELD
@@ -58,6 +58,9 @@ def render_report(
         panels=panels.shown(rows),
         summary=panels.summary_lines(result),
         rows=rows,
+        losses=losses.leading_rows(rows),
+        verdict=losses.verdict,
+        notable_loss=losses.NOTABLE_LOSS,
         matrix=tables.matrix(rows),
         steps=criteria(result),
         fewest_for_precision=rules.FEWEST_FOR_PRECISION,

@@ -4,7 +4,13 @@ from dataclasses import dataclass, replace
 
 from models_py.analyses.report.tables import Estimate, ResultRow
 from models_py.comparison.across_sites import ANY_SOURCE
-from models_py.comparison.contrasts import COMPARATIVE_LOSS, MODEL_LOSS, SOURCE_LOSS
+from models_py.comparison.contrasts import (
+    COMPARATIVE_LOSS,
+    MODEL_LOSS,
+    SITE_LOSS,
+    SIZE_LOSS,
+    SOURCE_LOSS,
+)
 from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.result import Result
 from models_py.comparison.sites import separated
@@ -28,15 +34,16 @@ PANELS = [
     ),
     Panel(
         "Loss in transfer",
-        "AUROC lost against the same model trained locally, against the best model trained in "
-        "the same way, and against its own result where it was trained, comparing patients within "
-        "a fold. Where the first interval excludes 0, the two differ. The last compares different "
-        "patients, so case mix counts too.",
-        {
-            MODEL_LOSS: "Against local",
-            COMPARATIVE_LOSS: "Against the best model",
-            SOURCE_LOSS: "Against itself at home",
-        },
+        "AUROC lost against the same model trained locally. The part due to the site is what is "
+        "left when both learn from as many patients: only its interval says whether the hospitals "
+        "differ. The rest is due to the numbers that they learnt from.",
+        {SITE_LOSS: "Due to the site", SIZE_LOSS: "Due to size", MODEL_LOSS: "In all"},
+    ),
+    Panel(
+        "Other losses",
+        "AUROC lost against the best model trained in the same way, and against its own result "
+        "where it was trained. The second compares different patients, so case mix counts too.",
+        {COMPARATIVE_LOSS: "Against the best model", SOURCE_LOSS: "Against itself at home"},
     ),
     Panel(
         "Calibration",

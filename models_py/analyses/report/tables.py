@@ -23,7 +23,7 @@ class Estimate:
         return f"{self.low:z.{digits}f}{between}{self.high:z.{digits}f}"
 
     def text(self, digits: int) -> str:
-        return f"{self.value:.{digits}f} ({self.interval(digits)})"
+        return f"{self.value:z.{digits}f} ({self.interval(digits)})"
 
 
 class Line(NamedTuple):
