@@ -198,3 +198,14 @@ def computed():
         return compute(load_task(Store(home), settings), settings)
 
     return run
+
+
+def auroc_within_folds(rows):
+    """Scikit-learn's AUROC of each fold, weighted by its pairs."""
+    from sklearn.metrics import roc_auc_score
+
+    folds = [fold for _, fold in rows.groupby("fold") if fold["label"].nunique() == 2]
+    return np.average(
+        [roc_auc_score(fold["label"], fold["prediction"]) for fold in folds],
+        weights=[fold["label"].sum() * (1 - fold["label"]).sum() for fold in folds],
+    )

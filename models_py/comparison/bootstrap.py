@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from models_py.comparison.intervals import patients_of
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.rules import RESAMPLES
 
@@ -46,11 +47,11 @@ class Bootstrap:
     @classmethod
     def of_patients(cls, rows: pd.DataFrame, seed: int, resamples: int = RESAMPLES) -> "Bootstrap":
         """The rows' patients, in order of appearance. This alone decides who is drawn with whom."""
-        return cls(pd.Index(_patients(rows).unique()), seed, resamples, hospitals_of(rows))
+        return cls(pd.Index(patients_of(rows).unique()), seed, resamples, hospitals_of(rows))
 
     def rows(self, table: pd.DataFrame, decision_risks: Sequence[float] = ()) -> ScoredRows:
         """Any rows of these patients, with `label` and `prediction`, ready to make measures of."""
-        patient = self.units.get_indexer(pd.Index(_patients(table)))
+        patient = self.units.get_indexer(pd.Index(patients_of(table)))
         return ScoredRows(table.assign(patient=patient), len(self.units), decision_risks)
 
     def resample(self, *repeats: Mapping[Name, Measure]) -> dict[Name, np.ndarray]:
@@ -63,11 +64,6 @@ class Bootstrap:
         return self.draws @ by_unit
 
 
-def _patients(rows: pd.DataFrame) -> pd.Series:
-    """A task's rows number people across databases; one site's predictions have only its ids."""
-    return rows["patient" if "patient" in rows else "patient_id"]
-
-
 def hospitals_of(rows: pd.DataFrame) -> np.ndarray | None:
     """Each patient's, numbered, if there are many: a hospital's patients share its habits.
 
@@ -75,7 +71,7 @@ def hospitals_of(rows: pd.DataFrame) -> np.ndarray | None:
     """
     if "hospital_id" not in rows:
         return None
-    hospital = pd.factorize(rows.loc[~_patients(rows).duplicated().to_numpy(), "hospital_id"])[0]
+    hospital = pd.factorize(rows.loc[~patients_of(rows).duplicated().to_numpy(), "hospital_id"])[0]
     is_unknown = hospital < 0
     if is_unknown.all() or round(_of_equal_size(hospital[~is_unknown])) < MANY_HOSPITALS:
         return None

@@ -5,11 +5,17 @@ the predictions sees only the first part, and so misses up to half of the varian
 come from simulation: see docs/error_rates.md.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
-CROSS_FITTED = 1.15
-CROSS_FITTED_SLOPE = 1.3
+from models_py.base.privacy import count_patients
+
+# What is added at so many patients with the outcome. With more, models depend less on any one.
+ADDED, AT_EVENTS, FADING = 0.25, 30, 0.4
+SLOPE_TIMES = 1.6
+MOST_FOR_A_METRIC = np.sqrt(2)
 # What two results share cancels in their difference, so more of it is due to training.
 CROSS_FITTED_DIFFERENCE = 1.25
 # These depend on the test rows' outcome rate, which the bootstrap sees in full.
@@ -20,15 +26,33 @@ _SHARES = (
 )
 
 
+def patients_of(rows: pd.DataFrame) -> pd.Series:
+    """A task's rows number people across databases; one site's predictions have only its ids."""
+    return rows["patient" if "patient" in rows else "patient_id"]
+
+
 def is_cross_fitted(table: pd.DataFrame) -> bool:
     return "by_fold" in table and bool(table["by_fold"].any())
 
 
 def widening(metric: str, table: pd.DataFrame) -> float:
-    """For a metric of these predictions."""
-    if not is_cross_fitted(table) or metric.startswith((*_OF_THE_RATE, "points_")):
-        return 1.0
-    return CROSS_FITTED_SLOPE if metric == "calibration_slope" else CROSS_FITTED
+    return widenings([metric], table)[metric]
+
+
+def widenings(metrics: Iterable[str], table: pd.DataFrame) -> dict[str, float]:
+    """For metrics of these predictions."""
+    if not is_cross_fitted(table):
+        return dict.fromkeys(metrics, 1.0)
+    patient, label = pd.factorize(patients_of(table))[0], table["label"].to_numpy(dtype=bool)
+    events = max(min(count_patients(patient[label]), count_patients(patient[~label])), 1)
+    added = min(ADDED * (AT_EVENTS / events) ** FADING, MOST_FOR_A_METRIC - 1)
+
+    def factor(metric: str) -> float:
+        if metric.startswith((*_OF_THE_RATE, "points_")):
+            return 1.0
+        return 1 + added * (SLOPE_TIMES if metric == "calibration_slope" else 1)
+
+    return {metric: factor(metric) for metric in metrics}
 
 
 def training_widening(tested_to_taught: float) -> float:

@@ -10,7 +10,7 @@ import pandas as pd
 from models_py.base.errors import WardhouseError
 from models_py.base.terminal import Progress
 from models_py.comparison.bootstrap import Bootstrap, estimate, weighted
-from models_py.comparison.intervals import widened, widening
+from models_py.comparison.intervals import widened, widenings
 from models_py.comparison.metrics import METRICS, MetricSpec
 from models_py.comparison.metrics.ranking import auroc_within_fold
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
@@ -103,7 +103,7 @@ def score_table(table: pd.DataFrame, bootstrap: Bootstrap, settings: ComparisonO
     ]
     measures = [_measures(families, rows) for rows in repeats]
     resampled = bootstrap.resample(*measures)
-    factors = {name: widening(name, table) for name in resampled}
+    factors = widenings(resampled, table)
     estimates = {
         name: estimate(widened(values, factors[name], name)) for name, values in resampled.items()
     }

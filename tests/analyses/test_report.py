@@ -7,7 +7,6 @@ import duckdb
 import pandas as pd
 import pytest
 
-from models_py.analyses.report.tables import Estimate, ResultRow
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 
@@ -130,31 +129,19 @@ def test_outcomes_that_differ_between_sites_are_named(warehouse, site_rows, caps
     assert "defined differently" not in report_of(home, sites=["a"])
 
 
-@pytest.mark.parametrize(
-    ("within", "by_fold", "is_marked"),
-    [(0.42, True, False), (0.55, True, True), (0.3, True, True), (0.55, False, False)],
-)
-def test_an_auroc_that_depends_on_the_folds_is_marked(within, by_fold, is_marked):
-    values = {"auroc": 0.4, "auroc_within_fold": within}
-    estimates = {("ebm", name): Estimate(value, 0, 1) for name, value in values.items()}
-    assert ResultRow("a", ("a",), by_fold, ["local"], estimates).has_fold_effect("ebm") == is_marked
-
-
-def test_the_headline_is_the_auroc_within_folds_where_the_split_drags_the_plain_one(
-    warehouse, site_rows, capsys
-):
+def test_a_model_that_knows_nothing_has_an_auroc_of_a_half_everywhere(warehouse, site_rows, capsys):
     # With nothing to learn from, each fold gets its training rows' event rate: the worst case.
     frames = [site_rows(name, events=12, noise_features=0) for name in "ab"]
     home = warehouse(*(each.assign(lactate=1.0, sex="male") for each in frames))
     page = report_of(home, strategies=["local"])
     (folder,) = home.glob("results/*")
-    assert (pd.read_csv(folder / "metrics.csv").query("metric == 'auroc'")["value"] < 0.45).all()
-    assert table_rows(page, "<h2>Trained at one site")[1][1].startswith("0.50 †")
-    assert re.fullmatch(r"0.50 .* †", table_rows(page, "<h2>Across sites")[1][3])
-    assert len(re.findall(r"0.50 \(.*\)†", capsys.readouterr().out)) == 2
+    value = pd.read_csv(folder / "metrics.csv").set_index("metric")["value"]
+    assert (value["auroc_all_pairs"] < 0.45).all()
+    assert value["auroc"].tolist() == pytest.approx([0.5, 0.5])
+    assert table_rows(page, "<h2>Trained at one site")[1][1].startswith("0.50 ")
+    assert len(re.findall(r"local +0.50 ", capsys.readouterr().out)) == 2
     summary = pd.read_csv(folder / "summary.csv").set_index("metric")["value"]
-    assert summary["auroc"] < 0.45
-    assert summary["auroc_headline"] == pytest.approx(0.5)
+    assert summary["auroc"] == pytest.approx(0.5)
 
 
 def test_sections_come_in_order_and_figures_keep_names_as_text(warehouse, site_rows):

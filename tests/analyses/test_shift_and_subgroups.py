@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 from models_py import Store
@@ -24,7 +23,7 @@ from models_py.evaluate import app
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
 from models_py.warehouse.ingredients import ingredients
-from tests.hand_made import records_of
+from tests.hand_made import auroc_within_folds, records_of
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -135,7 +134,7 @@ def test_subgroups_agree_with_scikit_learn(warehouse, site_rows, computed):
     rows = result.predictions
     repeats = rows[(30 + rows["stay_id"] % 60).between(45, 64)].groupby("repeat")
     expected = {
-        "auroc": np.mean([roc_auc_score(own.label, own.prediction) for _, own in repeats]),
+        "auroc": np.mean([auroc_within_folds(own) for _, own in repeats]),
         "observed_expected": np.mean(
             [own.label.sum() / own.prediction.sum() for _, own in repeats]
         ),

@@ -52,5 +52,4 @@ def test_recalibration_makes_no_difference_in_ranking(warehouse, site_rows, comp
     assert "augmented" in set(found.query("versus_strategy == 'external'").strategy)
     recalibrated = found.query("strategy == 'recalibrated'").set_index("metric")
     assert recalibrated.difference["auroc_within_fold"].tolist() == pytest.approx([0, 0])
-    plain = recalibrated.loc["auroc"]
-    assert plain.p_delong.isna().tolist() == (plain.difference.abs() > 0.01).tolist()
+    assert recalibrated.difference["auroc"].tolist() == pytest.approx([0, 0])

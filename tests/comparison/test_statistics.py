@@ -18,11 +18,10 @@ def delong_error(label, *risks, patient=None):
     """Of one AUROC, or of the difference between two."""
     patient = np.arange(len(label)) if patient is None else patient
     pulls = [
-        delong.placements(label, risk, np.ones(len(label)), patient, patient.max() + 1)
-        for risk in risks
+        delong.pulls(label, risk, np.ones(len(label)), patient, patient.max() + 1) for risk in risks
     ]
     counts = len(set(patient[label])), len(set(patient[~label]))
-    return delong.standard_error(pulls[0] - sum(pulls[1:]), *counts)
+    return delong.Placements(pulls[0] - sum(pulls[1:]), *counts).standard_error()
 
 
 def test_delong_equals_the_papers_formula_over_all_pairs():

@@ -107,7 +107,7 @@ def test_a_study_takes_the_reports_headline_auroc(warehouse, site_rows, computed
     rows = site_rows("a", events=12, noise_features=0).assign(lactate=1.0, sex="male")
     result = computed(warehouse(rows), strategies=["local"], folds=5)
     (auroc,) = (each for each in Findings.of(result, "").results if each.metric == "auroc")
-    assert re.fullmatch(r"0.500 .*†", comparison.shown(auroc))
+    assert re.fullmatch(r"0.500 .*", comparison.shown(auroc))
 
 
 def test_an_auroc_has_too_few_digits_to_count_a_few_events(warehouse, site_rows, computed):
