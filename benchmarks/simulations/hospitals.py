@@ -58,4 +58,6 @@ def true_figures(world: World, risk: np.ndarray) -> dict[str, float]:
     }
 
 
-CELLS = [Cell(f"{count} hospitals", partial(many_hospitals, BENT, count)) for count in (20, 100)]
+CELLS = [
+    Cell(f"{count} hospitals", partial(many_hospitals, BENT, count), 150) for count in (20, 100)
+]

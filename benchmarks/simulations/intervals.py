@@ -8,7 +8,7 @@ import statsmodels.api as statsmodels
 from scipy.special import logit
 
 from simulations import Cell, evaluate, truth
-from simulations.worlds import BENT, HOURLY, LINEAR, WEAK, World
+from simulations.worlds import BENT, HOURLY, World
 
 LOCAL, EXTERNAL = "simulations.truth:KEPT_LOCAL", "simulations.truth:KEPT_EXTERNAL"
 DECISION_RISK = 0.1
@@ -90,14 +90,13 @@ def cells(world: World, model: str, events: tuple[int, ...], replicates: int) ->
 
 
 CELLS = [
-    *cells(LINEAR, "logistic", (30, 100), 300),
-    *cells(WEAK, "logistic", (30, 100), 300),
-    *cells(BENT, "logistic", (10, 30, 100, 500), 300),
-    *cells(BENT, "xgboost", (30, 100), 200),
-    *cells(HOURLY, "logistic", (30, 100), 300),
-    *cells(HOURLY, "xgboost", (30,), 200),
+    *cells(BENT, "logistic", (30, 100), 300),
+    *cells(BENT, "xgboost", (30, 100), 150),
+    *cells(HOURLY, "logistic", (30,), 200),
+    *cells(HOURLY, "xgboost", (30,), 100),
+    *cells(BENT, "logistic", (10, 500), 150),
     *(
-        Cell(f"external, {world.name}, {events} events", partial(transferred, world, events), 150)
-        for world, events in ((LINEAR, 30), (BENT, 30), (BENT, 100), (HOURLY, 30))
+        Cell(f"external, {world.name}, 30 events", partial(transferred, world, 30), 100)
+        for world in (BENT, HOURLY)
     ),
 ]

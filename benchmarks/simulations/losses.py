@@ -70,13 +70,12 @@ def cell(world: World, model: str, events: tuple[int, int], runs: int, reverses:
 
 
 CELLS = [
-    cell(LINEAR, "logistic", (400, 80), 150, reverses=False),
-    cell(WEAK, "logistic", (100, 100), 150, reverses=False),
-    cell(WEAK, "logistic", (400, 80), 150, reverses=True),
-    cell(BENT, "logistic", (400, 80), 200, reverses=False),
-    cell(BENT, "logistic", (100, 100), 200, reverses=False),
-    cell(BENT, "xgboost", (300, 60), 100, reverses=False),
-    cell(HOURLY, "logistic", (200, 50), 150, reverses=False),
-    cell(BENT, "logistic", (400, 80), 150, reverses=True),
-    Cell("non-linear, five alike", partial(five_sites, BENT), 40),
+    cell(LINEAR, "logistic", (300, 60), 80, reverses=False),
+    cell(WEAK, "logistic", (300, 60), 80, reverses=True),
+    cell(BENT, "logistic", (300, 60), 150, reverses=False),
+    cell(BENT, "logistic", (100, 100), 100, reverses=False),
+    cell(BENT, "xgboost", (200, 50), 60, reverses=False),
+    cell(HOURLY, "logistic", (200, 50), 80, reverses=False),
+    cell(BENT, "logistic", (300, 60), 80, reverses=True),
+    Cell("non-linear, five alike", partial(five_sites, BENT), 20),
 ]

@@ -84,7 +84,8 @@ def _lines(rows: list[ResultRow], models: list[str]) -> Iterator[list[str]]:
     for row in rows[:LONGEST_TABLE]:
         yield [row.test_site, _training(row), *(_cell(row, model, "auroc") for model in models)]
         if row in leading:
-            losses = (_cell(row, model, SITE_LOSS) for model in models)
+            # On two lines, as with its signs it is wider than a column.
+            losses = (_cell(row, model, SITE_LOSS).replace(" (", "\n(") for model in models)
             yield [row.test_site, "  lost to the site", *losses]
 
 

@@ -104,9 +104,10 @@ def test_the_loss_is_given_against_the_local_model_and_against_home(warehouse, s
     page = report_of(home, strategies=["local", "external"], holdout=True, folds=2, answer=False)
     metrics = pd.read_csv(next(home.glob("results/*/metrics.csv"))).query("metric == 'auroc'")
     auroc = metrics.set_index(["train_sites", "test_site"])["value"]
-    _, line = table_rows(page.split("<h3>Tested at a")[1], "<h4>Loss in transfer")
+    at_a = page.split("<h3>Tested at a")[1]
+    lines = [table_rows(at_a, f"<h4>{name}")[1] for name in ("Loss in transfer", "Other losses")]
     expected = [auroc[site, site] - auroc["b", "a"] for site in "ab"]
-    assert [float(cell.split()[0]) for cell in line[2:]] == pytest.approx(expected, abs=0.001)
+    assert [float(line[-1].split()[0]) for line in lines] == pytest.approx(expected, abs=0.001)
 
 
 def test_table_one_takes_a_lagged_concept_once_and_with_its_unit(warehouse, site_rows):
@@ -149,7 +150,10 @@ def test_sections_come_in_order_and_figures_keep_names_as_text(warehouse, site_r
     frames = [site_rows(name, 300) for name in (hostile, *"bcde")]
     home = warehouse(*frames, sites={hostile: {"is_synthetic": True}})
     page = report_of(home, strategies=["local", "pooled", "leave_one_out"], folds=2)
-    order = "answer matrix summary curves calibration ranks cohort patients quality methods results"
+    order = (
+        "answer losses matrix summary curves calibration ranks cohort patients quality methods "
+        "results"
+    )
     assert re.findall('<section id="(.*?)"', page) == order.split()
     assert re.findall('href="#(.*?)"', page) == order.split()
     assert "<script" not in page
