@@ -18,11 +18,6 @@ EXPLANATION = (
     "same rows. A gain is the difference in AUROC within folds, with a paired 95% interval that "
     "resamples patients and holds the fitted models fixed."
 )
-ON_WILCOXON = (
-    "Wilcoxon's signed-rank test pairs the splits; with five, its smallest p is 0.0625. Splits "
-    "share patients, and no p is adjusted for the number of comparisons, so it overstates the "
-    "evidence."
-)
 
 
 def robust_section(result: Result) -> dict[str, Section]:
@@ -32,15 +27,8 @@ def robust_section(result: Result) -> dict[str, Section]:
         option = argument("strategies")
         advice = f"To compare these methods with plain pooling, add leave_one_out to {option}."
         return {"site_robust": Section(HEADING, [advice])} if keys else {}
-    table = pd.DataFrame(lines)
-    if table["Wilcoxon p"].isna().all():
-        table = table.drop(columns="Wilcoxon p")
-        options = f"{argument('holdout', True)} {argument('repeats', 5)}"
-        note = f"Wilcoxon's test needs five splits that differ, as from {options}."
-    else:
-        note = ON_WILCOXON
-    cells = table.fillna("no test")
-    return {"site_robust": Section(HEADING, [EXPLANATION, Table("Gain in AUROC", cells), note])}
+    table = Table("Gain in AUROC", pd.DataFrame(lines))
+    return {"site_robust": Section(HEADING, [EXPLANATION, table])}
 
 
 def _line(result: Result, key: Key) -> dict:
@@ -48,8 +36,6 @@ def _line(result: Result, key: Key) -> dict:
     scope = {"model": key.model, "test_site": key.test_site}
     pair = {"strategy": key.strategy, "versus_strategy": plain.strategy}
     gain = _where(result.differences, **scope, **pair, metric=RANKING).iloc[0]
-    tests = _where(result.tests, **scope, across="splits", compares="strategy", test="wilcoxon")
-    is_pair = tests[["first", "second"]].isin([key.strategy, plain.strategy]).all(axis="columns")
     return {
         "Tested at": key.test_site,
         "Model": result.models[key.model].label,
@@ -57,7 +43,6 @@ def _line(result: Result, key: Key) -> dict:
         "Plain pooling": f"{result.scored[plain].estimates[RANKING][0]:.3f}",
         "With the method": f"{result.scored[key].estimates[RANKING][0]:.3f}",
         "Gain": Estimate(*gain[["difference", "ci_low", "ci_high"]]).text(3),
-        "Wilcoxon p": next(map("{:.3g}".format, tests.loc[is_pair, "p_value"]), None),
     }
 
 

@@ -1,19 +1,34 @@
 """A model and strategy summed up over its test sites."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import astuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 
+from models_py.base.privacy import patients_by_outcome
 from models_py.comparison.bootstrap import estimate
+from models_py.comparison.plan import Plan
 from models_py.comparison.predictions import Key
+from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.scoring import COMPARED, Scored
 from models_py.comparison.sites import Site, independent, joined
-from models_py.comparison.statistics.pooling import FEWEST_TO_POOL, pool_aurocs
+from models_py.comparison.statistics.pooling import (
+    FEWEST_TO_POOL,
+    LOG,
+    PLAIN,
+    Pooled,
+    Scale,
+    log_odds_from,
+    pool,
+    pool_aurocs,
+)
+from models_py.comparison.task import Task
 
 ANY_SOURCE = "any"
+MACRO, POOLED = "macro", "random_effects"
+FEWEST_EXPECTED = 20  # patients of each outcome, for calibration and net benefit to be pooled
 SUMMARY_COLUMNS = [
     *("model", "strategy", "train_sites", "test_sites", "metric", "average"),
     *("value", "ci_low", "ci_high", "next_low", "next_high", "tau_squared"),
@@ -36,41 +51,113 @@ def macro_average(by_site: np.ndarray) -> np.ndarray:
     return np.r_[value, np.clip(value + np.nan_to_num(noise).mean(axis=0), 0, 1)]
 
 
-def summarise(scored: Mapping[Key, Scored], sites: set[str]) -> pd.DataFrame:
-    """Over all sources, with those of one test site averaged first; and source by source."""
-    # By model, strategy and source, then by test site: each result's resampled metrics.
-    groups: dict[tuple, dict[str, list[dict]]] = defaultdict(lambda: defaultdict(list))
-    outcome_patients = {}
-    for key, figures in scored.items():
-        if key.test_site in sites:
-            resampled = {metric: figures.honest(metric) for metric in COMPARED}
-            outcome_patients[key.test_site] = figures.outcome_patients
-            for source in {ANY_SOURCE, key.train_sites}:
-                by_site = groups[key.model, key.strategy, source]
-                by_site[key.test_site].append(resampled)
+def net_benefit(risk: float) -> str:
+    """The metric's name."""
+    return f"net_benefit_{risk:g}"
 
-    records: list[tuple] = []
+
+def summarise(
+    scored: Mapping[Key, Scored],
+    sites: set[str],
+    task: Task,
+    plan: Plan,
+    decision_risks: Sequence[float],
+) -> pd.DataFrame:
+    """Over all sources, with those of one test site averaged first; and source by source."""
+    # By model, strategy and source, then by test site.
+    groups: dict[tuple, dict[str, list[Key]]] = defaultdict(lambda: defaultdict(list))
+    for key in scored:
+        if key.test_site in sites:
+            for source in {ANY_SOURCE, key.train_sites}:
+                groups[key.model, key.strategy, source][key.test_site].append(key)
+
+    large = _large_sites(task) if len(sites) >= FEWEST_TO_POOL else set()
+    records = []
     for (model, strategy, source), by_site in sorted(groups.items()):
         # Where each site has one source, the lines by source would repeat the line for any.
         has_several = max(map(len, groups[model, strategy, ANY_SOURCE].values())) > 1
         if len(by_site) < 2 or not (source == ANY_SOURCE or has_several):
             continue
-        name = (model, strategy, source, joined(by_site))
-        means = {
-            metric: np.array([_mean(results, metric) for results in by_site.values()])
-            for metric in COMPARED
-        }
-        records += [
-            (*name, metric, "macro", *estimate(macro_average(values)), np.nan, np.nan, np.nan)
-            for metric, values in means.items()
-        ]
-        for metric in ("auroc",) if len(by_site) >= FEWEST_TO_POOL else ():
-            aurocs = means[metric]
-            events, others = np.array([outcome_patients[site] for site in by_site]).T
-            pooled = pool_aurocs(aurocs[:, 0], events, others, np.nanvar(aurocs[:, 1:], axis=1))
-            records.append((*name, metric, "random_effects", *astuple(pooled)))
+        lines = list(_discrimination(scored, by_site))
+        # A mean over sources would hide that each source's model is off in its own way.
+        if not (source == ANY_SOURCE and has_several):
+            keys = [keys[0] for site, keys in by_site.items() if site in large]
+            lines += _calibration(scored, keys, plan)
+            lines += _net_benefits(scored, keys, decision_risks)
+        name = {"model": model, "strategy": strategy, "train_sites": source}
+        records += [name | line for line in lines]
     return pd.DataFrame(records, columns=SUMMARY_COLUMNS)
 
 
-def _mean(results: list[dict], metric: str) -> np.ndarray:
-    return np.mean([resampled[metric] for resampled in results], axis=0)
+def _large_sites(task: Task) -> set[str]:
+    """Those that would have enough patients of each outcome at the usual rate.
+
+    Their own counts must not decide, or the sites with the lowest observed/expected and net benefit
+    would drop out. For the same reason there are none if one of them is too low to be scored.
+    """
+    tested = task.rows.loc[task.rows["is_tested"], ["site", "patient", "label"]]
+    counts = {str(site): patients_by_outcome(rows) for site, rows in tested.groupby("site")}
+    usual_rate = np.median([min(patients) / sum(patients) for patients in counts.values()])
+    large = {
+        site for site, patients in counts.items() if usual_rate * sum(patients) >= FEWEST_EXPECTED
+    }
+    return large if all(min(counts[site]) >= FEWEST_TO_SCORE for site in large) else set()
+
+
+def _discrimination(
+    scored: Mapping[Key, Scored], by_site: Mapping[str, list[Key]]
+) -> Iterator[dict]:
+    means = {
+        metric: np.array(
+            [
+                np.mean([scored[key].honest(metric) for key in keys], axis=0)
+                for keys in by_site.values()
+            ]
+        )
+        for metric in COMPARED
+    }
+    for metric, values in means.items():
+        value, low, high = estimate(macro_average(values))
+        scope = {"test_sites": joined(by_site), "metric": metric, "average": MACRO}
+        yield scope | {"value": value, "ci_low": low, "ci_high": high}
+    if len(by_site) >= FEWEST_TO_POOL:
+        aurocs = means["auroc"]
+        events, others = np.array([scored[keys[0]].outcome_patients for keys in by_site.values()]).T
+        pooled = pool_aurocs(aurocs[:, 0], events, others, np.nanvar(aurocs[:, 1:], axis=1))
+        yield _pooled_line("auroc", by_site, pooled)
+
+
+def _calibration(scored: Mapping[Key, Scored], keys: list[Key], plan: Plan) -> Iterator[dict]:
+    """Not of a model that learnt from its test site, which is calibrated there by construction."""
+    for planned in map(plan.comparison_of, keys):
+        if planned.adapts or planned.test_site in planned.train_sites:
+            return
+    yield from _pooled(scored, keys, "observed_expected", LOG)
+    yield from _pooled(scored, keys, "calibration_slope", PLAIN)
+
+
+def _net_benefits(
+    scored: Mapping[Key, Scored], keys: list[Key], decision_risks: Sequence[float]
+) -> Iterator[dict]:
+    for risk in dict.fromkeys(decision_risks):
+        if_all_alerts_are_false = -risk / (1 - risk)
+        yield from _pooled(scored, keys, net_benefit(risk), log_odds_from(if_all_alerts_are_false))
+
+
+def _pooled(
+    scored: Mapping[Key, Scored], keys: list[Key], metric: str, scale: Scale
+) -> Iterator[dict]:
+    """One line; or none, if too few sites have the metric."""
+    keys = [key for key in keys if np.isfinite(scored[key].resampled[metric][0])]
+    if len(keys) < FEWEST_TO_POOL:
+        return
+    resampled = np.array([scored[key].honest(metric) for key in keys])
+    # With no alert, every resample has the same net benefit. One row's worth of doubt is left.
+    least_variances = [1 / scored[key].n ** 2 for key in keys]
+    variances = np.maximum(np.nanvar(resampled[:, 1:], axis=1), least_variances)
+    pooled = pool(resampled[:, 0], variances, scale)
+    yield _pooled_line(metric, [key.test_site for key in keys], pooled)
+
+
+def _pooled_line(metric: str, sites: Iterable[str], pooled: Pooled) -> dict:
+    return {"test_sites": joined(sites), "metric": metric, "average": POOLED, **asdict(pooled)}

@@ -76,7 +76,8 @@ def empty_table_caution(tables: Sequence[str]) -> str:
 def unmeasured_concepts(is_recorded: pd.Series, records: FeatureRecords) -> list[str]:
     """Those of which no feature has a value."""
     groups = records.by_concept(is_recorded.index)
-    return [concept for concept, features in groups.items() if not is_recorded[features].any()]
+    recorded = set(is_recorded.index[is_recorded.to_numpy(dtype=bool)])
+    return [concept for concept, features in groups.items() if recorded.isdisjoint(features)]
 
 
 def lacking_caution(site: str, concepts: Sequence[str]) -> str:

@@ -18,6 +18,7 @@ from models_py.comparison.task import Task
 from models_py.learning.robust.method import FEWEST_SITES
 from models_py.sources.landing.databases import UNKNOWN_POPULATION
 
+MOST_NAMED = 20  # in one sentence
 TOO_FEW = f"fewer than {FEWEST_TO_SCORE} patients with the outcome, or without it"
 
 
@@ -181,7 +182,9 @@ def _test_sites(task: Task) -> tuple[list[Site], list[str]]:
         else:
             notes.append(f"{site.name} is not scored: its test rows hold {TOO_FEW}.")
     if small_parts:
-        notes.append(f"Not scored, as their test rows hold {TOO_FEW}: {', '.join(small_parts)}.")
+        is_long = len(small_parts) > MOST_NAMED
+        listed = f"{len(small_parts)} parts of sites" if is_long else ", ".join(small_parts)
+        notes.append(f"Not scored, as their test rows hold {TOO_FEW}: {listed}.")
     return test_sites, notes
 
 

@@ -11,6 +11,8 @@ from models_py.analyses.answer.deciding import decide
 from models_py.analyses.answer.lines import answer_lines
 from models_py.analyses.answer.section import answer_section
 from models_py.analyses.bench import Bench
+from models_py.analyses.hospitals.comparing import compare_hospitals
+from models_py.analyses.hospitals.section import hospital_sections, spread_sentence
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.quality import quality_section
 from models_py.analyses.report.standard import standard_sections
@@ -36,8 +38,13 @@ class Run:
     sections: Mapping[str, Section]  # the answer and the analyses
     quality: Section | None  # read with the run, since a later build may change it
     answer_lines: Sequence[str]
+    hospital_lines: Sequence[str]  # how much many small hospitals differ
     record: dict  # the content of run.json
     federation_logs: Mapping[str, str]
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self.result.scored or self.hospital_lines)
 
     @cached_property
     def standard_sections(self) -> dict[str, Section]:
@@ -63,7 +70,8 @@ def computed_run(task: Task, settings: Settings, store: Store | None, jobs: Jobs
         result = compute(task, settings, jobs, show_progress, checkpoints)
         bench = Bench(result, store, jobs, show_progress)
         answers = decide(bench) if settings.answer and result.scored else []
-        sections = robust_section(result) | analyse(bench)
+        hospitals = compare_hospitals(bench)
+        sections = hospital_sections(hospitals) | robust_section(result) | analyse(bench)
     if answers:
         sections = {"answer": answer_section(result, answers, sections), **sections}
     yield Run(
@@ -71,6 +79,7 @@ def computed_run(task: Task, settings: Settings, store: Store | None, jobs: Jobs
         sections=sections,
         quality=quality_section(result, store) if store else None,
         answer_lines=list(answer_lines(answers)),
+        hospital_lines=[spread_sentence(compared) for compared in hospitals],
         record=run_record(result, fingerprint),
         federation_logs=checkpoints.logs() if checkpoints else {},
     )

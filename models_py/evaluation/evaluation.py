@@ -25,7 +25,7 @@ class Evaluation:
 
     Attributes
     ----------
-    metrics, predictions, answers, differences, summary
+    metrics, predictions, answers, differences, summary, tests
         Data frames, as in the files that `save` writes.
     analyses
         The analyses' data frames by name.
@@ -59,6 +59,11 @@ class Evaluation:
     def summary(self) -> pd.DataFrame:
         """Each model and strategy over its test sites."""
         return result_table(self._result, "summary")
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        """Mean ranks across splits and across sites, and tests across sites."""
+        return result_table(self._result, "tests")
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -180,6 +185,7 @@ class Evaluation:
     def __repr__(self) -> str:
         text = io.StringIO()
         show_summary(self._result, self._run.answer_lines, text)
+        print(*self._run.hospital_lines, sep="\n", file=text)
         return text.getvalue().rstrip()
 
     def _repr_html_(self) -> str:

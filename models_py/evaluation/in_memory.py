@@ -124,7 +124,7 @@ def evaluate(
         loaded = load_for_run(store, settings)
     with computed_run(loaded, settings, store, jobs) as run:
         failures = [shorten(failure.detail, LONGEST_CAUSE) for failure in run.result.failures]
-    if run.result.metrics.empty:
+    if not run.has_results:
         reasons = "\n".join([*run.result.left_out, *failures])
         raise WardhouseError(f"Nothing could be scored.\n{reasons}")
     evaluation = Evaluation(run)

@@ -161,7 +161,7 @@ def test_sections_come_in_order_and_figures_keep_names_as_text(warehouse, site_r
         path.stem: " ".join(ElementTree.parse(path).getroot().itertext())
         for path in home.glob("results/*/figures/*.svg")
     }
-    assert set(texts) == {"roc", "precision_recall", "calibration", "critical_difference", "flow"}
+    assert set(texts) == {"roc", "precision_recall", "calibration", "forest", "flow"}
     assert all("synthetic" in text for text in texts.values())
     assert "<script>$x^$ &" in texts["roc"]
 

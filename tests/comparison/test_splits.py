@@ -92,7 +92,9 @@ def test_repeats_are_the_runs_of_the_following_seeds_averaged(
 
 
 def test_five_by_five_gives_25_evaluations_of_five_models(warehouse, rows, computed, trained_on):
-    result = computed(warehouse(rows), five_by_five=True, folds=5, models=["logistic", "news"])
+    result = computed(
+        warehouse(rows), five_by_five=True, folds=5, models=["logistic", "news", "mews"]
+    )
     untested = set(rows["stay"]) - set(result.predictions["stay_id"])
     assert len(trained_on) == 5
     assert all(sum(stay in fit for fit in trained_on) == 4 for stay in untested)
@@ -105,3 +107,5 @@ def test_five_by_five_gives_25_evaluations_of_five_models(warehouse, rows, compu
         )
         assert each.value == pytest.approx(roc_auc_score(tested["label"], tested["prediction"]))
     assert set(result.tests["blocks"]) == {25}
+    assert set(result.tests["test"]) == {"mean_rank"}
+    assert result.tests["p_value"].isna().all()

@@ -1,15 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from models_py.comparison.across_sites import macro_average
-from models_py.comparison.bootstrap import estimate
 from models_py.comparison.statistics import delong
-from models_py.comparison.statistics.paired import critical_difference, paired_tests
-from models_py.comparison.statistics.pooling import pool, pool_aurocs
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -50,72 +45,6 @@ def test_delong_with_several_rows_a_patient_matches_the_spread_over_new_samples(
     assert np.mean(errors) == pytest.approx(np.std(aurocs), rel=0.1)
 
 
-def test_pooling_equal_variances_is_the_t_interval_and_its_prediction_interval():
-    effects = np.array([0.2, 1.1, 0.7, 1.6, 0.4])
-    pooled = pool(effects, np.full(5, 0.05))
-    assert pooled.tau_squared == pytest.approx(effects.var(ddof=1) - 0.05, abs=1e-4)
-    interval = stats.ttest_1samp(effects, 0).confidence_interval()
-    assert (pooled.ci_low, pooled.ci_high) == pytest.approx(interval, abs=1e-4)
-    reach = stats.t.ppf(0.975, 3) * np.sqrt(pooled.tau_squared + stats.sem(effects) ** 2)
-    assert (pooled.next_low, pooled.next_high) == pytest.approx(
-        0.8 + reach * np.array([-1, 1]), abs=1e-4
-    )
-
-
-def test_the_next_hospital_falls_in_the_prediction_interval():
-    generator = np.random.default_rng(0)
-    covered = []
-    for _ in range(300):
-        *truths, following = expit(generator.normal(1.2, 0.4, 13))
-        spread = generator.uniform(0.1, 0.25, 12)
-        seen = expit(generator.normal(logit(truths), spread))
-        variances = (spread * seen * (1 - seen)) ** 2
-        pooled = pool_aurocs(seen, np.full(12, 50), np.full(12, 500), variances)
-        covered.append(pooled.next_low < following < pooled.next_high)
-    assert np.mean(covered) == pytest.approx(0.95, abs=0.035)
-
-
-def test_a_perfect_auroc_at_a_tiny_hospital_does_not_take_over_the_pool():
-    aurocs, variances = np.array([0.8, 0.8, 0.8, 1]), np.array([1e-4, 1e-4, 1e-4, 0])
-    pooled = pool_aurocs(aurocs, np.array([500, 500, 500, 5]), np.full(4, 1000), variances)
-    assert pooled.value == pytest.approx(0.8, abs=0.01)
-
-
-def test_the_macro_interval_is_not_moved_by_many_sites_biased_resamples():
-    resampled = np.random.default_rng(0).normal(0.35, 0.1, size=(100, 1000))
-    resampled[np.arange(100), np.arange(100)] = np.nan
-    found = estimate(macro_average(np.column_stack([np.full(100, 0.3), resampled])))
-    assert found == pytest.approx([0.3, *stats.norm.interval(0.95, 0.3, 0.01)], abs=0.002)
-
-
-def test_paired_and_rank_tests_equal_scipy_and_demsar():
-    values = pd.DataFrame(
-        np.random.default_rng(0).normal([0, 0.3, 1, 2], size=(14, 4)), columns=[*"abcd"]
-    )
-    found = {each[:3]: each for each in paired_tests(values)}
-    assert found["t", "a", "c"][3:5] == pytest.approx(
-        tuple(stats.ttest_rel(values["a"], values["c"]))
-    )
-    assert found["wilcoxon", "a", "c"][3:5] == pytest.approx(
-        tuple(stats.wilcoxon(values["a"], values["c"]))
-    )
-    assert found["friedman", None, None][3:5] == pytest.approx(
-        tuple(stats.friedmanchisquare(*values.T.to_numpy()))
-    )
-    # Demšar (2006), section 3.2.2: four classifiers on 14 data sets.
-    assert critical_difference(4, 14) == pytest.approx(1.25, abs=0.005)
-    nemenyi = [each for each in found.values() if each.test == "nemenyi"]
-    differ = [abs(each.statistic) > critical_difference(4, 14) for each in nemenyi]
-    assert [each.p_value < 0.05 for each in nemenyi] == differ
-    assert set(differ) == {True, False}
-    reversed_ranks = {each[:3]: each for each in paired_tests(values, lower_is_better=True)}
-    assert (
-        found["mean_rank", "d", None].statistic
-        < 2
-        < reversed_ranks["mean_rank", "d", None].statistic
-    )
-
-
 def test_differences_losses_and_averages_follow_from_the_aurocs(warehouse, site_rows, computed):
     frames = [site_rows(name) for name in "abcde"] + [site_rows("a_again", 100)]
     home = warehouse(*frames, sites={"a_again": {"population": "a"}})
@@ -147,14 +76,3 @@ def test_differences_losses_and_averages_follow_from_the_aurocs(warehouse, site_
     error = delong_error(label, first["prediction"], second["prediction"], patient=patient)
     assert found.p_delong == pytest.approx(delong.p_value(found.difference, error))
     assert found.ci_high - found.ci_low == pytest.approx(2 * 1.96 * error, rel=0.15)
-
-    summary = result.summary.query("model == 'tree' and metric == 'auroc'")
-    summary = summary.set_index(["strategy", "train_sites", "average"])
-    at_home = [value["auroc", "local", site, site, "tree"] for site in "abcde"]
-    from_a = [value["auroc", "external", "a", site, "tree"] for site in "bcde"]
-    assert summary.loc[("local", "any", "macro"), "value"] == pytest.approx(np.mean(at_home))
-    assert summary.loc[("external", "a", "macro"), "value"] == pytest.approx(np.mean(from_a))
-    pooled = summary.loc[("external", "a", "random_effects")]
-    assert pooled["next_low"] < pooled["ci_low"] < np.mean(from_a) < pooled["ci_high"]
-    assert set(result.tests["blocks"]) == {5}
-    assert {"t", "wilcoxon", "friedman", "nemenyi"} <= set(result.tests["test"])

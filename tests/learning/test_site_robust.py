@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 from models_py.analyses.site_robust import robust_section
 from models_py.base.errors import WardhouseError
@@ -101,7 +100,6 @@ def test_the_report_pairs_each_method_with_plain_pooling(three_sites, computed):
     for site, splits in result.splits.query("metric == 'auroc'").groupby("test_site"):
         auroc = splits.pivot(index="repeat", columns="strategy", values="value")
         gains = auroc["group_dro"] - auroc["leave_one_out"]
-        assert table.loc[site, "Wilcoxon p"] == f"{stats.wilcoxon(gains).pvalue:.3g}"
         assert float(table.loc[site, "Gain"].split()[0]) == pytest.approx(gains.mean(), abs=6e-4)
 
 

@@ -56,7 +56,6 @@ def render_report(
             name for name in sites if hospitals_of(result.task.tested_rows(name)) is not None
         ],
         panels=panels.shown(rows),
-        summary=panels.summary_lines(result),
         rows=rows,
         losses=losses.leading_rows(rows),
         verdict=losses.verdict,

@@ -1,9 +1,8 @@
-"""The report's further tables: which metrics each shows, and the summary over sites."""
+"""The report's further tables: which metrics each shows."""
 
 from dataclasses import dataclass, replace
 
-from models_py.analyses.report.tables import Estimate, ResultRow
-from models_py.comparison.across_sites import ANY_SOURCE
+from models_py.analyses.report.tables import ResultRow
 from models_py.comparison.contrasts import (
     COMPARATIVE_LOSS,
     MODEL_LOSS,
@@ -12,8 +11,6 @@ from models_py.comparison.contrasts import (
     SOURCE_LOSS,
 )
 from models_py.comparison.disclosure import Disclosure
-from models_py.comparison.result import Result
-from models_py.comparison.sites import separated
 
 
 @dataclass(frozen=True)
@@ -76,16 +73,6 @@ PANELS = [
 ]
 
 
-@dataclass(frozen=True)
-class SummaryLine:
-    model: str
-    strategy: str
-    test_sites: list[str]
-    macro: Estimate
-    pooled: Estimate | None
-    next_site: Estimate | None
-
-
 def shown(rows: list[ResultRow]) -> list[Panel]:
     """The panels, with only the columns that this run has."""
     present = {metric for row in rows for _, metric in row.estimates}
@@ -96,33 +83,3 @@ def shown(rows: list[ResultRow]) -> list[Panel]:
         for panel in PANELS
     ]
     return [panel for panel in narrowed if panel.columns]
-
-
-def summary_lines(result: Result) -> list[SummaryLine]:
-    summary = result.summary
-    summary = summary[(summary["metric"] == "auroc") & (summary["train_sites"] == ANY_SOURCE)]
-    averages = {
-        (row["strategy"], row["model"], row["average"]): row for row in summary.to_dict("records")
-    }
-
-    def interval(row: dict | None, kind: str) -> Estimate | None:
-        return Estimate(row["value"], row[f"{kind}_low"], row[f"{kind}_high"]) if row else None
-
-    site_names = [site.name for site in result.task.sites]
-    lines = []
-    for strategy in result.settings.strategies:
-        for model in result.models:
-            if not (macro := averages.get((strategy, model, "macro"))):
-                continue
-            pooled = averages.get((strategy, model, "random_effects"))
-            sites = separated(macro["test_sites"], site_names)
-            line = SummaryLine(
-                model=model,
-                strategy=strategy,
-                test_sites=sites,
-                macro=Estimate(macro["value"], macro["ci_low"], macro["ci_high"]),
-                pooled=interval(pooled, "ci"),
-                next_site=interval(pooled, "next"),
-            )
-            lines.append(line)
-    return lines

@@ -1,5 +1,6 @@
 """The sections that every report has, whatever analyses ran."""
 
+from models_py.analyses.report.across_sites import across_sections
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.curve_figures import curve_sections
 from models_py.analyses.report.flow import flow_charts
@@ -12,4 +13,5 @@ from models_py.comparison.result import Result
 def standard_sections(result: Result) -> dict[str, Section]:
     flow = flow_charts(summarise_sites(result), criteria(result))
     cohort = {"cohort": Section("Who was studied", flow)}
-    return curve_sections(result) | rank_sections(result) | cohort | compact_table(result)
+    across = across_sections(result) | rank_sections(result)
+    return curve_sections(result) | across | cohort | compact_table(result)

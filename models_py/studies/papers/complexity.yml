@@ -78,10 +78,10 @@ cautions:
       as no return. For the bedside, evaluate readmission_72h.
     tasks: [study_complexity_readmission]
   - text: >-
-      The tests between models in the reports and tests.csv follow the paper, and are not valid: the
-      five-by-five models share one test set. In simulations with equally good models, Friedman's
-      and Nemenyi's tests found a difference in about 9 runs of 10. Read the ranks as a description,
-      and ignore their p-values and bars.
+      The paper tests its ranks by Friedman's and Nemenyi's tests, which are not valid here: the
+      five-by-five models share one test set. In simulations with equally good models, they found a
+      difference in about 9 runs of 10. The reports give the ranks without a test. Whether two models
+      differ is in differences.csv.
     quoted: [Table 10, Table 11]
 
 departures:
@@ -115,7 +115,7 @@ departures:
   - >-
     The paper's model-specific loss is against the same model's local result, but the text available
     does not say at which site. The reports give both: against local, and against itself at home.
-    Their diagrams rank by AUROC, as the comparative loss does; ranks by the other two losses are in
+    Their ranks are by AUROC, as the comparative loss does; ranks by the other two losses are in
     tests.csv.
   - >-
     Feature effects are drawn for logistic regression, EBM and XGBoost only. The paper also names

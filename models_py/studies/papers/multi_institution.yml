@@ -68,10 +68,9 @@ cautions:
       patients and hours, so a difference in rate or AUROC can come from the label alone.
     tasks: [study_multi_sepsis]
   - text: >-
-      The tests across splits in the reports and tests.csv are not valid, nor are the paper's: the
-      five splits share patients. In simulations with equally good models, the t, Friedman and
-      Nemenyi tests found a difference in 14% of runs, against a stated 5%. With five splits
-      the signed-rank test can never find one.
+      The paper's signed-rank tests across splits are not made: the five splits share patients, and
+      with five that test can never find a difference. The reports give each method's gain over plain
+      pooling with a paired interval instead.
 
 departures:
   - >-
@@ -87,7 +86,7 @@ departures:
     fewer than the paper's ten for an improvement.
   - >-
     The five methods take plain pooling's batches, in which a site counts by its size, and a weight
-    is searched after the network's other settings. Wilcoxon's test is the signed-rank one.
+    is searched after the network's other settings.
   - >-
     Splits are by patient, where the paper's were by stay. Each fit is tuned on its own validation
     rows by AUROC, where the paper chose once by the mean validation loss.

@@ -1,0 +1,104 @@
+"""A forest plot: each site's figures, the pooled ones, and the range for a further site."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import shorten
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from models_py.analyses.report.blocks import Picture
+from models_py.analyses.report.drawing import SOFT, canvas, line_styles, site_labels
+from models_py.analyses.report.pooled import PooledMetric, ShownMetric, SummaryLine
+from models_py.analyses.report.tables import Estimate
+from models_py.base.privacy import may_count
+from models_py.comparison.across_sites import ANY_SOURCE
+from models_py.comparison.disclosure import Disclosure
+from models_py.comparison.predictions import Key
+from models_py.comparison.result import Result
+from models_py.comparison.sites import Site, largest_first
+
+MOST_SITES = 20
+POOLED, FURTHER = "Pooled", "A further site"
+
+
+def forest_plot(
+    result: Result, lines: Sequence[SummaryLine], metrics: Sequence[ShownMetric], training: str
+) -> Picture:
+    """`lines` are the models of one strategy and source, each with one result at a site."""
+    tested = {name for line in lines for name in line.test_sites}
+    sites = [site for site in largest_first(result.task.sites) if site.name in tested][:MOST_SITES]
+    has_further = any(pooled.further_site for line in lines for pooled in line.pooled.values())
+    labels = [*site_labels(sites).values(), POOLED, *[FURTHER] * has_further]
+    styles = line_styles([line.model for line in lines])
+    inches = 0.4 + len(labels) * (0.16 + 0.06 * len(lines))
+    with canvas(len(metrics), len(metrics), inches, sharey=True) as page:
+        for panel, metric in zip(page.panels, metrics, strict=True):
+            for number, line in enumerate(lines):
+                if pooled := line.pooled.get(metric.name):
+                    nudge = 0.7 * ((number + 0.5) / len(lines) - 0.5)
+                    for place, estimate, marker in _marks(result, line, metric, pooled, sites):
+                        _draw(panel, estimate, place + nudge, styles[line.model]["color"], marker)
+            if metric.reference is not None:
+                panel.axvline(metric.reference, color=SOFT, linewidth=0.6, zorder=0)
+            panel.axhline(len(sites) - 0.5, color=SOFT, linewidth=0.6, linestyle=":")
+            panel.xaxis.set_major_locator(MaxNLocator(4))
+            panel.set_title(metric.title)
+        page.panels[0].set_yticks(range(len(labels)), labels)
+        page.panels[0].set_ylim(len(labels) - 0.5, -0.5)
+        page.figure.suptitle(training, x=0.01, ha="left", fontsize=10)
+        page.legend(
+            {
+                shorten(result.models[model].label, 60): {"color": style["color"], "marker": "o"}
+                for model, style in styles.items()
+            }
+        )
+        caption = (
+            f"{training}: values with 95% intervals, largest site first. A site's value is left "
+            "out where it is not pooled, or could give away a small count."
+        )
+        if len(tested) > MOST_SITES:
+            caption += f" Only the {MOST_SITES} largest sites are drawn."
+        return page.picture("forest", caption)
+
+
+def _marks(
+    result: Result,
+    line: SummaryLine,
+    metric: ShownMetric,
+    pooled: PooledMetric,
+    sites: Sequence[Site],
+) -> Iterator[tuple[int, Estimate, str]]:
+    """One model's in one panel: each row of the plot, with its estimate and its marker."""
+    keys = {
+        key.test_site: key
+        for key in result.scored
+        if (key.model, key.strategy) == (line.model, line.strategy)
+        and line.source in (ANY_SOURCE, key.train_sites)
+    }
+    for place, site in enumerate(sites):
+        if site.name in pooled.test_sites and (shown := _at_site(result, keys[site.name], metric)):
+            yield place, shown, "o"
+    if not pooled.is_withheld:
+        yield len(sites), pooled.estimate, "D"
+        if pooled.further_site:
+            yield len(sites) + 1, pooled.further_site, ""
+
+
+def _at_site(result: Result, key: Key, metric: ShownMetric) -> Estimate | None:
+    disclosure = Disclosure.of(result.task.tested_rows(key.test_site))
+    if metric.decision_risk is None:
+        is_shown = disclosure.shows(metric.name)
+    else:  # net benefit counts the true and the false alerts at that risk
+        rows = result.by_result[key]
+        cells = rows.groupby(["repeat", "label", rows["prediction"] >= metric.decision_risk])
+        is_shown = not disclosure.hides_event_rate and may_count(*cells["patient_id"].nunique())
+    # Rounded, since a drawing's coordinates can be read to many digits.
+    digits = disclosure.digits(metric.digits + 1)
+    value, low, high = (round(end, digits) for end in result.scored[key].estimates[metric.name])
+    return Estimate(value, low, high) if is_shown else None
+
+
+def _draw(panel: Axes, estimate: Estimate, place: float, colour: str, marker: str) -> None:
+    ends = [estimate.low, estimate.high]
+    panel.plot(ends, [place, place], color=colour, linewidth=1 if marker else 3)
+    panel.plot(estimate.value, place, color=colour, marker=marker, markersize=4)
