@@ -97,6 +97,7 @@ def export_model(
         f"{site} is not scored: too few of its test patients had the outcome, or did not."
         for site in sorted(set(sites) - {scored.site.name for scored in performance})
     ]
+    level_notes = [SHARED_LEVEL] if len(sites) > 1 else []
     card = Card(
         model=name,
         label=model.label,
@@ -109,7 +110,7 @@ def export_model(
             *cautions(task, {name: model}, settings),
             *unscored,
             *_own_caution(fitted),
-            *([SHARED_LEVEL] if len(sites) > 1 else []),
+            *level_notes,
         ],
         versions=versions(),
     )

@@ -7,6 +7,7 @@ from scipy.special import expit, logit
 from sklearn.ensemble import ExtraTreesClassifier
 
 from models_py import api
+from models_py.analyses.bench import Bench
 from models_py.learning.site_intercepts import site_intercept
 
 PRIOR_VARIANCE = 0.7**2
@@ -85,6 +86,11 @@ def test_each_site_expects_the_events_that_it_has(hospitals, model, strategies):
     assert ratios.tolist() == pytest.approx([1] * 2 * len(strategies), abs=0.08)
 
 
+def test_a_sample_of_the_training_rows_keeps_each_sites_level(hospitals):
+    ratios = observed_expected(evaluated(hospitals, training_rows=1200))
+    assert ratios.tolist() == pytest.approx([1, 1], abs=0.08)
+
+
 def test_without_intercepts_both_sites_expect_the_rate_of_all(hospitals):
     rates = hospitals.groupby("site")["label"].mean() / hospitals["label"].mean()
     ratios = observed_expected(evaluated(hospitals, site_intercepts=False))["pooled"]
@@ -124,6 +130,16 @@ def test_the_same_patients_alert_unless_the_threshold_is_a_risk(hospitals):
     assert with_them["alert"].equals(without["alert"])
     at_a_risk = evaluated(hospitals, threshold="risk=0.3").predictions
     assert at_a_risk["alert"].equals(at_a_risk["prediction"] >= 0.3)
+
+
+def test_an_analysis_gets_the_models_that_gave_the_predictions(warehouse, site_rows, computed):
+    home = warehouse(site_rows("a", 400), site_rows("b", 400).eval("lactate = lactate + 2"))
+    bench = Bench(computed(home, strategies=["pooled"], folds=2), store=None)
+    for key, predicted in bench.result.by_result.items():
+        rows = bench.rows(key.model)
+        risks = [rows.apply(model.risk, tested) for model, tested in bench.behind(key)]
+        expected = np.sort(predicted["prediction"])
+        assert np.sort(np.concatenate(risks)) == pytest.approx(expected, abs=1e-6)
 
 
 def test_an_explanation_sums_to_the_risk_at_the_site(hospitals):

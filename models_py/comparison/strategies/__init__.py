@@ -41,7 +41,8 @@ class StrategySpec:
         `learn(recipe, rows)` takes something from a set's rows. By default, `recipe.fit(rows)`.
     adapt
         `adapt(learnt, recipe, local_rows)` changes that by the test site's training rows, and
-        returns an object with `risk(features)` and a dictionary of `choices`.
+        returns an object with `risk(features)` and a dictionary of `choices`. A result of
+        `recipe.fit` on the test site and others comes with that site's intercept.
     averages_sites
         One model for each site of a set, and the mean of their risks.
     site_robust, federation
