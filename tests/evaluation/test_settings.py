@@ -134,7 +134,7 @@ def test_a_federation_follows_a_penalty_and_refuses_what_it_cannot(warehouse, si
         strategies=["federated"],
         holdout=True,
     )
-    assert np.ptp(result.predictions["prediction"]) < 0.15
+    assert result.predictions.groupby("test_site")["prediction"].agg(np.ptp).max() < 0.15
     assert "No federated result for mlp: a federation cannot set alpha." in result.left_out
 
 

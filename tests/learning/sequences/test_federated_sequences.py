@@ -12,6 +12,7 @@ from models_py.federation.averaging import rounds
 from models_py.federation.messages import load
 from models_py.federation.strategy import Federation
 from models_py.learning.sequences.scaling import Scaling
+from models_py.learning.site_intercepts import with_site_intercepts
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +62,9 @@ def test_a_hospital_scores_a_network_from_its_plain_state(store, monkeypatch, tm
     from models_py.federation.flower import hospital, members, wire
 
     monkeypatch.setattr(rounds, "MOST_ROUNDS", 2)
-    fitted, _, test = trained(store, "gru", None, tmp_path)
+    shared, learning, test = trained(store, "gru", None, tmp_path)
+    recipe = build_models(Settings("task", ["gru"]))["gru"].recipe
+    fitted = with_site_intercepts(shared, recipe, learning).at("a")
     node = hospital.Hospital(store, "a", "task", tmp_path, print)
     link = SimpleNamespace(exchange=lambda asked: {"a": node.answer(asked["a"])})
     request = wire.with_states({0: load(tmp_path / "state.npz")})
