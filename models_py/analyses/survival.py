@@ -1,16 +1,22 @@
-"""Kaplan-Meier curves of the patients that a model calls high and low risk."""
+"""Cumulative incidence in the patients that a model calls high and low risk.
+
+Whoever is in a cohort has a known outcome, so nobody is lost to follow-up: it ends with the event,
+at the horizon, or with something that rules the event out, such as leaving hospital. Aalen and
+Johansen's estimate is then the share of the whole group who have had the event so far.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from statsmodels.duration.survfunc import SurvfuncRight, survdiff
+from statsmodels.duration.survfunc import survdiff
 
 from models_py.analyses import views
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import canvas, line_styles
+from models_py.base.errors import argument
 from models_py.base.privacy import FEW_PATIENTS, SMALLEST_SHOWN, may_count, may_describe
 from models_py.comparison.fits import Fit
 from models_py.comparison.predictions import Key
@@ -42,7 +48,7 @@ def run(bench: Bench) -> Section:
             groups = dict(
                 zip(GROUPS, (graded[~graded["is_high"]], graded[graded["is_high"]]), strict=True)
             )
-            tests.append(key._asdict() | _log_rank(graded))
+            tests.append(key._asdict() | _grays_test(graded))
             for name, group in groups.items():
                 curve = _curve(group)
                 curves.append(pd.DataFrame([key] * len(curve)).assign(group=name).join(curve))
@@ -54,10 +60,10 @@ def run(bench: Bench) -> Section:
     blocks = [
         f"High risk starts at the cut that gave {100 * result.settings.survival_specificity:g}% "
         "specificity on validation rows of the training sites. Each patient counts once, at their "
-        "first stay. Follow-up that ends for another reason, such as leaving hospital or death, is "
-        "censored, so the curves can exceed the share who had the outcome. Steps "
-        f"are merged until none holds {FEW_PATIENTS}, and a result too small for that is not "
-        "drawn: a lower --survival-specificity makes the high-risk group larger.",
+        "first stay. Those who leave hospital without the outcome can no longer have it, so a "
+        "curve rises to the share of its group who did. Steps are merged until none holds "
+        f"{FEW_PATIENTS}, and a result too small for that is not drawn: a lower "
+        f"{argument('survival_specificity')} makes the high-risk group larger.",
         _draw(bench, chosen, coarse) if coarse else "No result is large enough to draw.",
     ]
     data = {"tests": pd.DataFrame(tests), "curves": pd.concat(curves, ignore_index=True)}
@@ -94,21 +100,24 @@ def _is_high(bench: Bench, key: Key, cuts: dict[Fit, float]) -> pd.Series | None
 
 
 def _first_stays(bench: Bench, site: str) -> pd.DataFrame:
-    """The log-rank test takes its rows to be independent, and a readmitted patient's are not."""
+    """The test takes its rows to be independent, and a readmitted patient's are not."""
     rows = views.tested_stays(bench.result, site)
     stays = bench.warehouse.pandas("core.stays", [rows["site"].iloc[0]], ["stay_id", "stay_number"])
     rows = rows.join(stays.set_index("stay_id"), on="stay_id")
     rows = rows.sort_values(["stay_number", "stay_id"]).drop_duplicates("patient")
-    rows = rows.dropna(subset=FOLLOW_UP)
+    # Without an event the time does not matter, and leaving those out would raise the curves.
+    rows = rows[rows["time_to_event_minutes"].notna() | (rows["is_censored"] == 1)]
     hours = rows["time_to_event_minutes"].clip(lower=0) / 60
     return pd.DataFrame({"hours": hours, "is_event": rows["is_censored"] == 0})
 
 
-def _log_rank(patients: pd.DataFrame) -> dict[str, float]:
+def _grays_test(patients: pd.DataFrame) -> dict[str, float]:
+    """With nobody lost, it is the log-rank test in which those who went home stay at risk."""
     is_high, is_event = patients["is_high"], patients["is_event"]
+    hours = patients["hours"].where(is_event, patients["hours"].max())
     try:
-        test = survdiff(patients["hours"], is_event.astype(int), is_high)
-    except ValueError:  # one group, or no event while both are followed
+        test = survdiff(hours, is_event.astype(int), is_high)
+    except ValueError:  # one group, or no event
         test = (np.nan, np.nan)
     return {
         "patients": len(patients),
@@ -121,17 +130,17 @@ def _log_rank(patients: pd.DataFrame) -> dict[str, float]:
 
 
 def _curve(group: pd.DataFrame) -> pd.DataFrame:
-    if not group["is_event"].any():
-        return pd.DataFrame(columns=["hours", "at_risk", "events", "incidence"], dtype=float)
-    fit = SurvfuncRight(group["hours"].to_numpy(), group["is_event"].to_numpy(int))
-    columns = {"hours": fit.surv_times, "at_risk": fit.n_risk, "events": fit.n_events}
-    return pd.DataFrame(columns).assign(incidence=1 - fit.surv_prob)
+    hours, events = np.unique(group.loc[group["is_event"], "hours"], return_counts=True)
+    followed = np.sort(group["hours"].dropna())
+    at_risk = len(followed) - np.searchsorted(followed, hours)
+    table = pd.DataFrame({"hours": hours, "at_risk": at_risk, "events": events})
+    return table.assign(incidence=table["events"].cumsum() / len(group))
 
 
 def _grid(hours: pd.Series) -> np.ndarray:
     """Round times, so that none is a patient's own."""
     # The last time at which enough patients are still followed.
-    end = hours.nlargest(SMALLEST_SHOWN).min()
+    end = hours.fillna(0).nlargest(SMALLEST_SHOWN).min()
     step = next((size for size in STEP_HOURS if end <= size * MOST_STEPS), STEP_HOURS[-1])
     return np.arange(step, end + step / 1000, step)  # the margin includes the end
 
@@ -142,21 +151,14 @@ def coarsened(groups: list[pd.DataFrame], grid: np.ndarray) -> pd.DataFrame:
     The groups share their times: a curve that ran on alone would look like the worse one.
     """
     events = [np.sort(group.loc[group["is_event"], "hours"]) for group in groups]
-    total, times, shown = sum(map(len, events)), [], np.zeros(len(groups), dtype=int)
-    for time in grid:
+    sizes, total = np.array([len(group) for group in groups]), sum(map(len, events))
+    shown, incidence = np.zeros(len(groups), dtype=int), {}
+    for time in grid if may_describe(sizes).all() else []:
         reached = np.array([np.searchsorted(hours, time, side="right") for hours in events])
-        spared = [len(group) for group in groups] - reached
-        is_followed = all(may_describe((group["hours"] >= time).sum()) for group in groups)
-        counts = (*(reached - shown), *spared, total - reached.sum())
-        if is_followed and may_count(*counts):
-            times.append(time)
-            shown = reached
-    times = times if shown.any() else []
-    incidences = [
-        np.append(0.0, curve["incidence"])[np.searchsorted(curve["hours"], times, side="right")]
-        for curve in map(_curve, groups)
-    ]
-    return pd.DataFrame(np.transpose(incidences), index=times)
+        if may_count(*(reached - shown), *(sizes - reached), total - reached.sum()):
+            shown, incidence[time] = reached, reached / sizes
+    rows = incidence if shown.any() else {}
+    return pd.DataFrame(list(rows.values()), index=list(rows), columns=range(len(groups)))
 
 
 def _draw(bench: Bench, chosen: list[views.View], coarse: dict) -> Picture:
@@ -170,13 +172,13 @@ def _draw(bench: Bench, chosen: list[views.View], coarse: dict) -> Picture:
             title = f"{view.title}\n{bench.result.models[key.model].label}"
             axes.set(title=title, xlabel="Hours after the prediction")
             axes.tick_params(labelbottom=True)
-            axes.text(0.03, 0.97, f"log-rank {test}", transform=axes.transAxes, va="top")
+            axes.text(0.03, 0.97, f"Gray's {test}", transform=axes.transAxes, va="top")
         page.panels[0].set_ylim(0, 1.15 * page.panels[0].get_ylim()[1])
         page.figure.supylabel("Had the outcome (%)", size=9)
         page.legend(styles)
         caption = (
-            "One minus the Kaplan-Meier estimate at the dots, joined by straight lines. A curve "
-            "may stop early to hide a small group; the test covers all of the follow-up."
+            "Cumulative incidence (Aalen-Johansen) at the dots, joined by straight lines. A curve "
+            "may stop early to hide a small group; Gray's test covers all of the follow-up."
         )
         return page.picture("survival", caption)
 

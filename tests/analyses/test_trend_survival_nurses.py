@@ -4,7 +4,8 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import CensoredData, ecdf, logrank
+from scipy.stats import CensoredData, logrank
+from statsmodels.duration.survfunc import CumIncidenceRight
 
 from models_py import Store
 from models_py.analyses import analyse, survival, trend
@@ -76,23 +77,47 @@ def test_a_task_that_cannot_support_an_analysis_says_why(discharges, site_rows, 
     assert "weighted sample" in reasons["survival"]
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:statsmodels")  # of its last standard error
 @pytest.mark.parametrize("sample", [None, 300])
-def test_survival_agrees_with_scipy_at_the_validated_cut(sample, discharges, site_rows, computed):
+def test_survival_counts_discharge_as_competing(sample, discharges, site_rows, computed):
     rows = site_rows("a", 600)
+    goes_home = np.random.default_rng(0).integers(1, 900, len(rows))
+    rows["time_to_event_minutes"] = rows["time_to_event_minutes"].where(
+        rows["label"] == 1, goes_home
+    )
     home = discharges(rows)
     options = {"threshold": "specificity=0.9", "survival_specificity": 0.9}
     result = computed(home, strategies=["local"], training_rows=sample, **options)
     section = survival.run(Bench(result, Store(home)))
     first = rows.assign(alert=result.predictions["alert"].to_numpy())[1::2]
-    low, high = (
-        CensoredData.right_censored(own["time_to_event_minutes"] / 60, own["is_censored"])
-        for _, own in first.groupby("alert")
-    )
-    (test,) = section.data["tests"].itertuples()
-    assert test.chi_squared == pytest.approx(logrank(low, high).statistic ** 2)
+    low, high = (group for _, group in first.groupby("alert"))
+
+    aalen_johansen = CumIncidenceRight(high["time_to_event_minutes"] / 60, 2 - high["label"])
     curve = section.data["curves"].query("group == 'High risk'")
-    assert curve["incidence"].tolist() == pytest.approx(ecdf(high).cdf.evaluate(curve["hours"]))
+    expected = np.interp(curve["hours"], aalen_johansen.times, aalen_johansen.cinc[0])
+    assert curve["incidence"].tolist() == pytest.approx(expected)
+    assert curve["incidence"].iloc[-1] == pytest.approx(high["label"].mean())
+
+    kept_at_risk = [
+        CensoredData.right_censored(
+            group["time_to_event_minutes"].mask(group["is_censored"], 10**6), group["is_censored"]
+        )
+        for group in (low, high)
+    ]
+    (test,) = section.data["tests"].itertuples()
+    assert test.chi_squared == pytest.approx(logrank(*kept_at_risk).statistic ** 2)
     assert len(list(section.pictures())) == 1
+
+
+def test_going_home_sooner_is_no_difference_in_incidence():
+    events = np.arange(1.0, 41)
+    groups = [
+        pd.DataFrame({"hours": np.r_[events, [goes_home] * 160], "is_high": goes_home < 10})
+        for goes_home in (2, 100, np.nan)
+    ]
+    groups = [group.assign(is_event=group.index < 40) for group in groups]
+    assert survival._grays_test(pd.concat(groups[:2]))["p_value"] == pytest.approx(1)
+    assert survival.coarsened(groups, np.array([40])).loc[40].tolist() == [0.2] * 3
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -68,14 +68,18 @@ def test_grids_have_the_size_of_the_complexity_papers():
     assert {name: len(ParameterGrid(MODELS[name].grid)) for name in sizes} == sizes
 
 
-def test_cox_with_almost_no_penalty_equals_statsmodels():
+@pytest.mark.parametrize("discharge", [{}, {"discharge": "censors"}])
+def test_cox_with_almost_no_penalty_equals_statsmodels(discharge):
     generator = np.random.default_rng(0)
     X = pd.DataFrame(generator.normal(size=(200, 2)), columns=["a", "b"])
     event, censoring = generator.exponential(np.exp(-X["a"])), generator.exponential(size=200)
     time, label = np.minimum(event, censoring).round(1) + 0.1, event < censoring
     follow_up = pd.DataFrame({"minutes": time, "is_censored": ~label})
-    model = MODELS["cox"].build(0).set_params(tuned={"ridge": 1e-9}, encoding={"scale": False})
+    tuned = {"ridge": 1e-9, **discharge}
+    model = MODELS["cox"].build(0).set_params(tuned=tuned, encoding={"scale": False})
     model.fit(X, label, follow_up)
+    if not discharge:  # Fine and Gray's risk sets, where nobody is lost to follow-up
+        time = np.where(label, time, 1000)
     assert model.classifier_.weights == pytest.approx(PHReg(time, X, label).fit().params, abs=1e-3)
     assert model.risk(X).mean() == pytest.approx(label.mean())
 

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from models_py.learning.heads import Linear, risk_of_hazard
 from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import LOG_ODDS_VARIANCE, TabularModel
 
-SETTINGS = {"ridge": Penalty}
+SETTINGS = {"ridge": Penalty, "discharge": Literal["competes", "censors"]}
 GRID = {"ridge": [0.1, 1, 10, 100, 1000]}
 
 
@@ -25,13 +25,18 @@ class ProportionalHazards(TabularModel):
         self, matrix: np.ndarray, label: np.ndarray, patient: np.ndarray, follow_up: pd.DataFrame
     ) -> Linear:
         minutes, is_censored = follow_up.to_numpy(dtype=float).T
+        settings = self._settings(ridge=matrix.shape[1] / LOG_ODDS_VARIANCE, discharge="competes")
+        if settings["discharge"] == "competes":
+            # Those who went home stay among those at risk (Fine and Gray 1999). Censoring them
+            # would miss that whatever speeds discharge also lowers the risk.
+            minutes = np.where(is_censored == 1, np.nanmax(minutes), minutes)
         is_followed = ~np.isnan(minutes + is_censored)
         model = PHReg(
             minutes[is_followed],
             matrix[is_followed].astype(float),
             status=1 - is_censored[is_followed],
         )
-        ridge = self._settings(ridge=matrix.shape[1] / LOG_ODDS_VARIANCE)["ridge"]
+        ridge = settings["ridge"]
 
         # The library's own penalised fit goes one coefficient at a time, and takes minutes.
         def loss(slopes: np.ndarray) -> tuple[float, np.ndarray]:
@@ -39,8 +44,8 @@ class ProportionalHazards(TabularModel):
             return penalty - model.loglike(slopes), ridge * slopes - model.score(slopes)
 
         slopes = minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B").x
-        # Breslow's baseline gives the risk if nobody went home. The label counts those who did
-        # as having no event, so that risk would be too high for it.
+        # Where discharge censors, Breslow's baseline gives the risk if nobody went home. The label
+        # counts those who did as having no event, so that risk would be too high for it.
         linear = matrix @ slopes
         ends = -linear.max() - 30, -linear.min() + 30
         baseline = brentq(lambda level: risk_of_hazard(level + linear).mean() - label.mean(), *ends)
@@ -50,8 +55,9 @@ class ProportionalHazards(TabularModel):
 COX = ModelSpec(
     label="Cox regression",
     description=(
-        "Ridge proportional hazards on the time to the event, with Breslow's ties. The baseline "
-        "hazard is set so that the mean risk of the training rows is their outcome rate."
+        "Ridge proportional hazards on the time to the event, with Breslow's ties. Leaving "
+        "hospital competes with the event (Fine and Gray), unless it is set to censor. The "
+        "baseline hazard is set so that the mean risk of the training rows is their outcome rate."
     ),
     build=ProportionalHazards,
     settings=SETTINGS,

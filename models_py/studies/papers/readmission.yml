@@ -6,7 +6,8 @@ citation: >-
   readmission within 48 hours after discharge. eClinicalMedicine 2025.
 
 settings:
-  models: [logistic, random_forest, cox, iread, mews, news, swift, apache_ii, sptts]
+  models: {logistic: {}, random_forest: {}, cox: {discharge: censors}, iread: {}, mews: {}, news: {},
+    swift: {}, apache_ii: {}, sptts: {}}
   strategies: [local, external]
   threshold: specificity=0.9
   answer: false
