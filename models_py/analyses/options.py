@@ -10,6 +10,7 @@ from models_py.comparison.options import OR_OWN, ComparisonOptions
 
 WARD_PATIENTS = 20  # in the nurse assignment, as in the complexity study
 FEWEST_ON_A_CURVE = 20
+FEWEST_REFITS = 5  # of each model in `instability`, however long they take
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +68,12 @@ class OtherAnalysisOptions(Options):
     )
     missing_draws: int = option(
         10, "robustness: draws at each share of missing inputs.", rule=at_least(1)
+    )
+    instability_refits: int = option(
+        100, "instability: refits of each model.", rule=at_least(FEWEST_REFITS)
+    )
+    instability_minutes: float = option(
+        5.0, "instability: when to stop refitting, summed over cores.", rule=at_least(0)
     )
     subgroups: Sequence[str] = option(
         (), "subgroups: a name such as age, or SQL on core.stays.", repeated_flag="--subgroup"

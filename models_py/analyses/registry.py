@@ -52,6 +52,7 @@ ANALYSES = Registry(
         "analyses.effects.section": ["effects"],
         "analyses.effects.attribution": ["attribution"],
         "analyses.robustness": ["robustness"],
+        "analyses.instability.section": ["instability"],
         "analyses.subgroups.section": ["subgroups"],
         "analyses.trend": ["trend"],
         "analyses.survival": ["survival"],

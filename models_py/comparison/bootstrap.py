@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import sparse, stats
 
 from models_py.comparison.intervals import patients_of
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
@@ -59,9 +59,11 @@ class Bootstrap:
         values = [weighted(list(measures.values()), self.draws) for measures in repeats]
         return dict(zip(repeats[0], np.mean(values, axis=0), strict=True))
 
-    def totals(self, by_unit: np.ndarray) -> np.ndarray:
+    def totals(self, by_unit: np.ndarray | sparse.csr_array) -> np.ndarray:
         """The resampled sum of a value, or a row of values, for each of `units`."""
-        return self.draws @ by_unit
+        step = max(WEIGHTS_AT_ONCE // len(self.units), FEWEST_AT_ONCE)
+        batches = np.split(self.draws, range(step, len(self.draws), step))
+        return np.concatenate([batch @ by_unit for batch in batches])
 
 
 def hospitals_of(rows: pd.DataFrame) -> np.ndarray | None:
@@ -106,9 +108,11 @@ def weighted(measures: Sequence[Measure], weights: np.ndarray) -> np.ndarray:
 
 
 def estimate(values: np.ndarray) -> tuple[float, float, float]:
-    """A resampled quantity's value and percentile interval, without the undefined resamples."""
+    """A resampled quantity's value and percentile interval, of the resamples that are defined."""
     resampled = values[1:][np.isfinite(values[1:])]
-    if not np.isfinite(values[0]) or not len(resampled):
+    if not np.isfinite(values[0]):
         return np.nan, np.nan, np.nan
+    if not len(resampled):
+        return values[0], np.nan, np.nan
     low, high = np.percentile(resampled, CONFIDENCE_PERCENTILES)
     return values[0], low, high

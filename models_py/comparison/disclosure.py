@@ -28,7 +28,7 @@ class Reveals(Flag):
 
 _METRICS_THAT_REVEAL = {
     Reveals.NOTHING: (
-        *("auroc", "auroc_within_fold", "points_auroc"),
+        *("auroc", "auroc_within_fold", "points_auroc", "model_based_c"),
         *(MODEL_LOSS, SITE_LOSS, SIZE_LOSS, COMPARATIVE_LOSS, SOURCE_LOSS),
     ),
     Reveals.EVENTS: (

@@ -1,7 +1,7 @@
 """Every result's predictions. Only the risks are held: an hourly task has millions of rows."""
 
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,13 @@ class Key(NamedTuple):
 
 
 RESULT_KEY = list(Key._fields)
+
+
+def stacked(tables: Mapping[Key, pd.DataFrame]) -> pd.DataFrame:
+    """Several results' tables in one, with RESULT_KEY first."""
+    if not tables:
+        return pd.DataFrame(columns=RESULT_KEY)
+    return pd.concat(tables, names=RESULT_KEY).reset_index(RESULT_KEY).reset_index(drop=True)
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,10 @@ class Predictions(Mapping[Key, pd.DataFrame]):
     def __getitem__(self, key: Key) -> pd.DataFrame:
         repeats = range(len(self.by_repeat[key]))
         return pd.concat([self._rows(key, repeat) for repeat in repeats], ignore_index=True)
+
+    def only(self, keys: Container[Key]) -> "Predictions":
+        kept = {key: risks for key, risks in self.by_repeat.items() if key in keys}
+        return replace(self, by_repeat=kept)
 
     def _rows(self, key: Key, repeat: int) -> pd.DataFrame:
         task, risks = self.task, self.by_repeat[key][repeat]

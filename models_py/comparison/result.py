@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from models_py.base.terminal import Progress, no_progress
 from models_py.comparison.across_sites import independent_sites, summarise
+from models_py.comparison.case_mix import CaseMix, second_reader
 from models_py.comparison.cautions import cautions, runnable
 from models_py.comparison.checkpoints import Checkpoints
 from models_py.comparison.contrasts import differences, with_causes, with_losses
@@ -43,6 +44,7 @@ class Result(Generic[Kept_co]):
     scored: dict[Key, Scored]
     metrics: pd.DataFrame
     differences: pd.DataFrame
+    case_mix: pd.DataFrame
     summary: pd.DataFrame
     splits: pd.DataFrame
     tests: pd.DataFrame
@@ -79,12 +81,14 @@ def compute(
     plan, models = make_plan(task, settings), build_models(settings, task.sequences)
     wanted, unrunnable = runnable(task, plan, models)
     matched = matches(task, wanted) if settings.site_loss else {}
-    fitting = cross_fit(
-        task, settings, models, wanted, references(matched), jobs, progress, checkpoints
-    )
+    of_equal_size, case_mix = references(matched), CaseMix.plan(task, wanted, models)
+    further, fittable = of_equal_size | case_mix.references(), second_reader(settings) | models
+    fitting = cross_fit(task, settings, fittable, wanted, further, jobs, progress, checkpoints)
     with threadpool_limits(1):  # sums depend on the number of threads
         scored = with_losses(score(fitting.predictions, settings, progress))
-        scored = with_causes(scored, matched, rankings(fitting.references, settings.seed))
+        ranked = rankings(fitting.references.only(of_equal_size), settings.seed)
+        scored = with_causes(scored, matched, ranked)
+        parts_of_change = case_mix.table(scored, fitting.references, settings.seed)
     sites = independent_sites(scored, task.sites)
     metrics, splits = _metric_table(scored, task, plan), split_table(scored)
     failed = dict.fromkeys(
@@ -101,6 +105,7 @@ def compute(
         scored=scored,
         metrics=metrics,
         differences=differences(scored),
+        case_mix=parts_of_change,
         summary=summarise(scored, sites, task, plan, settings.net_benefit_at),
         splits=splits,
         tests=significance(metrics, splits, sites, plan),

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cached_property
 
+from threadpoolctl import threadpool_limits
+
 from models_py.analyses.answer.deciding import decide
 from models_py.analyses.answer.lines import answer_lines
 from models_py.analyses.answer.section import answer_section
@@ -14,6 +16,7 @@ from models_py.analyses.bench import Bench
 from models_py.analyses.hospitals.comparing import compare_hospitals
 from models_py.analyses.hospitals.section import hospital_sections, spread_sentence
 from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.curve_tables import CurveTables
 from models_py.analyses.report.quality import quality_section
 from models_py.analyses.report.standard import standard_sections
 from models_py.analyses.running import analyse, check_analyses
@@ -47,9 +50,15 @@ class Run:
         return bool(self.result.scored or self.hospital_lines)
 
     @cached_property
+    def curves(self) -> CurveTables:
+        with threadpool_limits(1):  # sums depend on the number of threads
+            return CurveTables.of(self.result)
+
+    @cached_property
     def standard_sections(self) -> dict[str, Section]:
         """Drawn when first wanted: that takes longer than a small run's fits."""
-        return standard_sections(self.result) | ({"quality": self.quality} if self.quality else {})
+        sections = standard_sections(self.result, self.curves)
+        return sections | ({"quality": self.quality} if self.quality else {})
 
 
 def load_for_run(store: Store, settings: Settings) -> Task:

@@ -17,7 +17,7 @@ from models_py.evaluation.computing import Run
 from models_py.evaluation.outputs import result_table, with_task, write_outputs
 from models_py.evaluation.summary import notes, show_summary, summary_html
 
-CURVES = ("roc", "precision_recall", "calibration")
+CURVES = ("roc", "precision_recall", "calibration", "risks_by_outcome", "decision_curve")
 
 
 class Evaluation:
@@ -29,6 +29,8 @@ class Evaluation:
         Data frames, as in the files that `save` writes.
     analyses
         The analyses' data frames by name.
+    curves, case_mix
+        The numbers behind the report's curves, and behind its section on case mix.
     cautions
         What to know before trusting the results, and what was left out.
 
@@ -88,6 +90,21 @@ class Evaluation:
         }
 
     @property
+    def curves(self) -> dict[str, pd.DataFrame]:
+        """The numbers behind `calibration`, `risks_by_outcome` and `decision_curve` of `plot`."""
+        tables = self._run.curves
+        return {
+            "calibration": tables.calibration(),
+            "risks_by_outcome": tables.risks_by_outcome(),
+            "decision_curve": tables.decision_curve(),
+        }
+
+    @property
+    def case_mix(self) -> pd.DataFrame:
+        """An external model's change in AUROC from home, parted into case mix and effects."""
+        return self._result.case_mix
+
+    @property
     def cautions(self) -> list[str]:
         """What the command prints under its table, and why an analysis did not run."""
         not_run = [
@@ -109,7 +126,8 @@ class Evaluation:
         Parameters
         ----------
         name
-            `roc`, `precision_recall`, `calibration`, or another of `plots`.
+            `roc`, `precision_recall`, `calibration`, `risks_by_outcome`, `decision_curve`, or
+            another of `plots`.
 
         Examples
         --------

@@ -1,12 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
+from scipy.special import expit, logit
 from sklearn.metrics import precision_score, recall_score
+from statsmodels.genmod.families import Binomial
 
-from models_py import Store
+from models_py import Store, api
 from models_py.analyses import decision_curve
 from models_py.analyses.bench import Bench
+from models_py.analyses.report import curve_tables
+from models_py.analyses.report.smooth_calibration import smooth_calibration
 from models_py.analyses.report.steps import steps
+from models_py.comparison.bootstrap import Bootstrap
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -78,3 +84,76 @@ def test_net_benefit_follows_its_definition(warehouse, site_rows, computed):
         assert line.treat_all == pytest.approx(worth.sum())
     assert len(section.data["curves"]) >= 50
     assert [picture.name for picture in section.pictures()] == ["decision_curve"]
+
+
+def smoothed(rows, bands=3):
+    bootstrap = Bootstrap.of_patients(rows, seed=0)
+    return smooth_calibration(bootstrap.rows(rows), bootstrap, bands)
+
+
+@pytest.mark.filterwarnings("ignore:cov_type not fully supported")
+def test_the_smooth_curve_and_its_band_equal_statsmodels():
+    generator = np.random.default_rng(0)
+    odds = (generator.normal(-1.5, 1, 2000).repeat(3) + generator.normal(0, 0.3, 6000)).round(2)
+    rows = pd.DataFrame(
+        {"odds": odds, "prediction": expit(odds), "patient_id": np.arange(6000) // 3}
+    )
+    rows["label"] = (generator.random(2000).repeat(3) < expit(odds - 0.2 * odds**2)).astype(int)
+    rows["sampling_weight"] = 3.0 - 2 * rows["label"]
+    curve = smoothed(rows)
+
+    balanced = 1 / rows.groupby("label")["label"].transform("size")
+    low, middle, high = np.quantile(odds, [0.1, 0.5, 0.9], weights=balanced, method="inverted_cdf")
+    formula = f"label ~ 0 + cr(odds, knots=[{middle}], lower_bound={low}, upper_bound={high})"
+    model = smf.glm(formula, rows, family=Binomial(), var_weights=rows["sampling_weight"])
+    fit = model.fit(cov_type="cluster", cov_kwds={"groups": rows["patient_id"]})
+    expected = fit.get_prediction(pd.DataFrame({"odds": logit(curve["risk"])})).summary_frame()
+    assert curve["outcome_rate"].tolist() == pytest.approx(expected["mean"].tolist(), rel=1e-4)
+    for ours, theirs in (("ci_low", "mean_ci_lower"), ("ci_high", "mean_ci_upper")):
+        assert curve[ours].tolist() == pytest.approx(expected[theirs].tolist(), rel=0.06)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_smooth_curve_ends_ten_patients_before_the_extremes(seed):
+    rows = predictions(seed).iloc[:400]
+    risk, curve = rows["prediction"].clip(1e-6, 1 - 1e-6), smoothed(rows)["risk"]
+    margin = 0.006  # of rounding
+    assert rows.loc[logit(risk) <= logit(curve.min()) + margin, "patient_id"].nunique() >= 10
+    assert rows.loc[logit(risk) >= logit(curve.max()) - margin, "patient_id"].nunique() >= 10
+
+
+@pytest.fixture
+def two_sites(site_rows):
+    rows = pd.concat([site_rows("a", 700), site_rows("b", 500)], ignore_index=True)
+    frame = rows[["site", "patient_id", "label", "lactate"]]
+    return lambda **options: api.evaluate(frame, models=["logistic"], answer=False, **options)
+
+
+def test_every_evaluation_draws_its_decision_curve_at_the_bands_edges_alone(two_sites):
+    result = two_sites(strategies=["local"], sites=["a"])
+    edges = result.curves["risks_by_outcome"]["risk_from"].iloc[1:]
+    drawn = result.plot("decision_curve").axes[0].lines[0]
+    assert drawn.get_xdata().tolist() == edges.tolist()
+    assert len(result.plot("calibration").axes[0].collections) == 1  # its band
+
+    rows, shares = result.predictions, result.curves["risks_by_outcome"]
+    events = rows.loc[rows["label"] == 1, "prediction"]
+    expected = np.histogram(events, [*shares["risk_from"], 1])[0] / len(events)
+    assert shares["share_of_events"].tolist() == pytest.approx(expected)
+
+
+def test_a_decision_curve_has_the_intervals_of_the_metrics(two_sites, monkeypatch):
+    result = two_sites(strategies=["local", "external"])
+    metric = result.metrics.query("metric == 'net_benefit_0.2'").set_index(
+        ["test_site", "strategy"]
+    )
+
+    def at_one_fifth(curves):
+        lines = curves.query("threshold == 0.2").set_index(["test_site", "strategy"])
+        return lines.loc[metric.index, ["net_benefit", "ci_low", "ci_high"]].to_numpy()
+
+    expected = metric[["value", "ci_low", "ci_high"]].to_numpy()
+    assert at_one_fifth(result.curves["decision_curve"]) == pytest.approx(expected)
+    monkeypatch.setattr(curve_tables, "MOST_UNITS", 200)
+    in_groups = two_sites(strategies=["local", "external"]).curves["decision_curve"]
+    assert at_one_fifth(in_groups) == pytest.approx(expected, abs=0.01)

@@ -151,8 +151,8 @@ def test_sections_come_in_order_and_figures_keep_names_as_text(warehouse, site_r
     home = warehouse(*frames, sites={hostile: {"is_synthetic": True}})
     page = report_of(home, strategies=["local", "pooled", "leave_one_out"], folds=2)
     order = (
-        "answer losses matrix summary curves calibration ranks cohort patients quality methods "
-        "results"
+        "answer losses matrix summary curves calibration decision_curve ranks cohort patients "
+        "quality methods results"
     )
     assert re.findall('<section id="(.*?)"', page) == order.split()
     assert re.findall('href="#(.*?)"', page) == order.split()
@@ -161,7 +161,8 @@ def test_sections_come_in_order_and_figures_keep_names_as_text(warehouse, site_r
         path.stem: " ".join(ElementTree.parse(path).getroot().itertext())
         for path in home.glob("results/*/figures/*.svg")
     }
-    assert set(texts) == {"roc", "precision_recall", "calibration", "forest", "flow"}
+    curves = {"roc", "precision_recall", "calibration", "risks_by_outcome", "decision_curve"}
+    assert set(texts) == {*curves, "forest", "flow"}
     assert all("synthetic" in text for text in texts.values())
     assert "<script>$x^$ &" in texts["roc"]
 
@@ -172,13 +173,13 @@ def test_overwriting_removes_the_earlier_runs_files_and_none_of_the_users(wareho
     for path in theirs:
         path.parent.mkdir(exist_ok=True)
         path.write_text("mine")
-    evaluate(Settings("mortality", ["logistic"], analyses=["decision_curve"]), home, home, jobs=1)
-    assert (home / "analyses/decision_curve_curves.csv").exists()
+    evaluate(Settings("mortality", ["logistic"], analyses=["table_one"]), home, home, jobs=1)
+    assert (home / "analyses/table_one_values.csv").exists()
     record = json.loads((home / "run.json").read_text())
     record["files"].append("figures/../notes.csv")
     (home / "run.json").write_text(json.dumps(record))
     evaluate(Settings("mortality", ["logistic"]), home, home, overwrite=True, jobs=1)
-    assert not list(home.glob("*/decision_curve*"))
+    assert not list(home.glob("*/table_one*"))
     assert sorted(path.name for path in home.glob("figures/flow*")) == ["flow-2.svg", "flow.svg"]
     assert [path.read_text() for path in theirs] == ["mine"] * 3
 

@@ -118,6 +118,7 @@ def test_a_bad_frame_is_refused_with_its_cause(patients, change, message):
 
 def test_every_analysis_runs_or_says_why_not(patients, tmp_path):
     small = {"curve_sizes": [50, 100], "curve_repeats": 1, "missing_draws": 1, "wards": 5}
+    small["instability_refits"] = 5
     result = evaluated(patients, analyses=["all"], answer=True, **small)
     report = result.save(tmp_path).read_text()
     assert not (tmp_path / "failures.txt").exists()

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from sklearn.calibration import calibration_curve
 
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.metrics import METRICS
+from models_py.comparison.metrics.scored_rows import ScoredRows
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -96,10 +99,46 @@ def test_calibration_and_its_intervals_equal_statsmodels():
         assert estimate(values[name])[1:] == pytest.approx(
             fitted.conf_int().iloc[-1].tolist(), abs=0.015
         )
+
+
+def test_the_calibration_error_of_true_risks_is_exactly_zero_on_average():
+    """Over every outcome of six patients, whose two rows share their luck."""
+    risk = np.array([0.1, 0.1, 0.1, 0.4, 0.4, 0.4])
+    rows = pd.DataFrame({"patient": np.arange(12) // 2, "prediction": risk.repeat(2)})
+    outcomes = np.array(list(product([0, 1], repeat=6)))
+    errors = [
+        METRICS["calibration_error"].prepare(ScoredRows(rows.assign(label=label.repeat(2)), 6))[
+            "calibration_error"
+        ](np.ones((6, 1)))[0]
+        for label in outcomes
+    ]
+    assert np.ptp(errors) > 0.5
+    assert np.where(outcomes, risk, 1 - risk).prod(axis=1) @ errors == pytest.approx(0, abs=1e-12)
+
+
+def test_a_clear_calibration_error_equals_scikit_learns_and_has_no_interval():
+    rows = table(seed=0, rows=6000).eval("prediction = prediction / 3")
     observed, expected = calibration_curve(
-        label, rows["prediction"], n_bins=10, strategy="quantile"
+        rows["label"], rows["prediction"], n_bins=10, strategy="quantile"
     )
-    assert values["calibration_error"][0] == pytest.approx(np.abs(observed - expected).mean())
+    value, *interval = estimate(measured(rows, 5)[0]["calibration_error"])
+    assert value == pytest.approx(np.abs(observed - expected).mean(), abs=0.002)
+    assert np.isnan(interval).all()
+
+
+@pytest.mark.parametrize("by_fold", [False, True])
+def test_the_model_based_c_follows_its_definition_in_each_resample(by_fold):
+    rows = table(seed=0, rows=600, digits=2).assign(by_fold=by_fold)
+    values, draws = measured(rows, 20)
+    expected = []
+    for draw in draws:
+        copied = rows.loc[rows.index.repeat(draw[rows["patient"]])]
+        risk, fold = copied["prediction"].to_numpy(), copied["fold"].to_numpy() * by_fold
+        pairs = np.outer(risk, 1 - risk) * (fold[:, None] == fold) * (1 - np.eye(len(risk)))
+        expected.append(np.average((np.sign(risk[:, None] - risk) + 1) / 2, weights=pairs))
+    assert values["model_based_c"][0] == pytest.approx(expected[0])
+    # A patient's copies tie with each other, which lowers all of `expected[1:]` a little.
+    assert np.std((values["model_based_c"] - expected)[1:]) < 0.15 * np.std(expected)
 
 
 def test_a_sampling_weight_counts_as_that_many_rows():
@@ -108,7 +147,7 @@ def test_a_sampling_weight_counts_as_that_many_rows():
     weighted, _ = measured(rows.assign(sampling_weight=weight), 5)
     copied, _ = measured(rows.loc[rows.index.repeat(weight)], 5)
     for name in copied:
-        assert weighted[name] == pytest.approx(copied[name], abs=1e-5), name
+        assert weighted[name] == pytest.approx(copied[name], abs=1e-5, nan_ok=True), name
 
 
 @pytest.mark.parametrize("risk", ["0.2", "0.2 + 0.5 * label"], ids=["constant", "separated"])
@@ -162,7 +201,9 @@ def test_repeating_a_patients_rows_does_not_narrow_the_interval():
     once = table(seed=0, rows_per_patient=1)
     single, hourly = (measured(rows, 50)[0] for rows in (once, pd.concat([once] * 24)))
     for name in single:
-        assert estimate(hourly[name]) == pytest.approx(estimate(single[name]), abs=1e-5), name
+        margin = 0.01 if name == "model_based_c" else 1e-5  # a row is paired with its copies
+        expected = pytest.approx(estimate(single[name]), abs=margin, nan_ok=True)
+        assert estimate(hourly[name]) == expected, name
 
 
 def test_any_rows_of_a_bootstraps_patients_share_its_resamples():

@@ -34,6 +34,7 @@ def test_no_text_of_a_few_patients_is_in_any_file_that_may_be_shared(home, tmp_p
         curve_sizes=[40, 80],
         curve_repeats=1,
         missing_draws=1,
+        instability_refits=5,
         wards=5,
         subgroups=["ethnicity", "region", "attributes['note']", "outcomes['cause']"],
     )

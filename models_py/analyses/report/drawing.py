@@ -11,11 +11,13 @@ from textwrap import fill
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
+from scipy.special import expit, logit
 
 from models_py.analyses.report.blocks import Picture
 from models_py.comparison.sites import Site
@@ -25,6 +27,8 @@ WIDTH_INCHES = 9.0
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 DASHES = ("-", "--", ":", "-.")
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+MARKED_RISKS = np.array([0.0001, 0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999])
+MOST_MARKS = 5
 SOFT = "#6b7280"
 STYLE: dict[Any, Any] = {
     "font.family": "sans-serif",
@@ -49,6 +53,22 @@ def line_styles(names: Sequence[str]) -> dict[str, dict[str, Any]]:
         name: {"linestyle": dash, "color": colour}
         for name, (dash, colour) in zip(names, styles, strict=False)
     }
+
+
+def as_percent(share: float, _position: object = None) -> str:
+    """Also a formatter of ticks."""
+    return f"{100 * share:g}%"
+
+
+def mark_risks(axes: Axes) -> None:
+    """Label an x axis of log-odds with risks."""
+    low, high = axes.get_xlim()
+    risks = MARKED_RISKS[(logit(MARKED_RISKS) >= low) & (logit(MARKED_RISKS) <= high)]
+    if len(risks) < 2:
+        risks = np.unique([float(f"{risk:.2g}") for risk in expit(np.linspace(low, high, 5)[1:-1])])
+    risks = risks[:: ceil(len(risks) / MOST_MARKS)]
+    risks = risks[risks < 1]  # rounding can reach it
+    axes.set_xticks(logit(risks), [as_percent(risk) for risk in risks])
 
 
 class ReportFigure(Figure):

@@ -43,9 +43,16 @@ PANELS = [
         {COMPARATIVE_LOSS: "Against the best model", SOURCE_LOSS: "Against itself at home"},
     ),
     Panel(
+        "Case mix",
+        "The model-based c is the AUROC that the risks would have if they were true. It uses no "
+        "outcome, and is higher where the patients differ more from each other.",
+        {"model_based_c": "Model-based c"},
+    ),
+    Panel(
         "Calibration",
         "Risks can be taken at face value when the slope and observed/expected are 1, and the "
-        "intercept and error are 0. A slope under 1 means that risks are too extreme.",
+        "intercept and error are 0. A slope under 1 means that risks are too extreme. The error is "
+        "the mean gap between risk and outcome rate, beyond chance: noise can take it under 0.",
         {
             "calibration_slope": "Slope",
             "calibration_intercept": "Intercept",

@@ -23,6 +23,11 @@ class RiskBands:
     non_events: np.ndarray
     expected: np.ndarray  # the sum of the predicted risks
 
+    @property
+    def edges(self) -> np.ndarray:
+        """The risks between the bands at which one could act."""
+        return self.floor[:-1][self.floor[:-1] < 1]
+
     def roc(self) -> tuple[np.ndarray, np.ndarray]:
         false, true = (np.r_[0, np.cumsum(totals)] for totals in (self.non_events, self.events))
         return false / false[-1], true / true[-1]

@@ -19,6 +19,8 @@ class Estimate:
     high: float
 
     def interval(self, digits: int) -> str:
+        if isnan(self.low):
+            return "no interval"
         between = " to " if self.low < 0 else "\N{EN DASH}"
         return f"{self.low:z.{digits}f}{between}{self.high:z.{digits}f}"
 

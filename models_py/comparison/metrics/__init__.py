@@ -61,6 +61,8 @@ METRICS = Registry(
     {
         "comparison.metrics.ranking": ["auroc", "auprc", "points"],
         "comparison.metrics.calibration": ["brier", "calibration"],
+        "comparison.metrics.calibration_error": ["calibration_error"],
+        "comparison.metrics.model_based_c": ["model_based_c"],
         "comparison.metrics.alerts": ["classification", "net_benefit"],
         "comparison.metrics.per_stay": ["per_stay"],
     },

@@ -24,11 +24,16 @@ def classification(rows: ScoredRows) -> dict[str, Measure]:
     }
 
 
+def worth_of_false_alert(threshold: float | np.ndarray) -> float | np.ndarray:
+    """In true alerts, to someone who acts from this risk on."""
+    return -threshold / (1 - threshold)
+
+
 def net_benefit(rows: ScoredRows) -> dict[str, Measure]:
     """True alerts less false ones, weighed by the odds acted on (Vickers and Elkin 2006)."""
     measures = {}
     for risk in rows.decision_risks:
-        benefit = np.where(rows.label, 1, -risk / (1 - risk))
+        benefit = np.where(rows.label, 1, worth_of_false_alert(risk))
         measures[f"net_benefit_{risk:g}"] = rows.ratio(benefit * (rows.risk >= risk))
         measures[f"net_benefit_treat_all_{risk:g}"] = rows.ratio(benefit)
     return measures

@@ -1,14 +1,11 @@
 """Whether risks can be taken at face value."""
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit
 
 from models_py.comparison.metrics import MetricSpec
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
 from models_py.learning.offset_logistic import fit_logistic, log_odds
-
-BINS = 10
 
 
 def brier(rows: ScoredRows) -> dict[str, Measure]:
@@ -24,7 +21,6 @@ def calibration(rows: ScoredRows) -> dict[str, Measure]:
     return {
         "calibration_slope": _slope(rows, odds) if has_slope else undefined,
         "calibration_intercept": _last_coefficient(rows, np.empty((len(odds), 0)), odds),
-        "calibration_error": _expected_error(rows),
         "observed_expected": rows.ratio(rows.label, rows.risk),
     }
 
@@ -44,17 +40,6 @@ def _last_coefficient(rows: ScoredRows, matrix: np.ndarray, offset: np.ndarray |
     information = design.T @ (design * (rows.weight * fitted * (1 - fitted))[:, None])
     pull = rows.totals((rows.label - fitted) * (design @ np.linalg.pinv(information)[-1]))
     return lambda weights: coefficients[-1] - pull.sum() + pull @ weights
-
-
-def _expected_error(rows: ScoredRows) -> Measure:
-    """The mean gap between risk and outcome rate, over tenths of risk."""
-    shares = np.linspace(0, 1, BINS + 1)[1:-1]
-    edges = np.quantile(rows.risk, shares, weights=rows.weight, method="inverted_cdf")
-    cells = (np.searchsorted(edges, rows.risk), rows.patient)
-    errors = rows.weight * (rows.label - rows.risk)
-    gaps = sparse.csr_array((errors, cells), shape=(BINS, rows.patients))
-    sizes = rows.totals(1.0)
-    return lambda weights: np.abs(gaps @ weights).sum(axis=0) / (sizes @ weights)
 
 
 BRIER = MetricSpec(brier)

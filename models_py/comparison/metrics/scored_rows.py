@@ -135,3 +135,8 @@ class ScoredRows:
 
 def undefined(weights: np.ndarray) -> np.ndarray:
     return np.full(weights.shape[1], np.nan)
+
+
+def without_interval(value: float) -> Measure:
+    """Defined in the whole sample, and in no resample."""
+    return lambda weights: np.where((weights == 1).all(axis=0), value, np.nan)

@@ -1,0 +1,149 @@
+"""Why a model's AUROC differs away from home: other patients, or effects that do not hold there.
+
+The same models must be compared at both sites. The external one learnt from all of the home site's
+patients, and may spread its risks differently too, as when it boosts for longer. So the models of
+the home site's folds, which are fitted anyway, also predict the other site's rows.
+
+Trees' risks level off, and so spread much alike whoever the patients are. Logistic regression's
+do not, but miss what is not a line. So both read the case mix, and intervals span both readings.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from models_py.comparison.bootstrap import estimate
+from models_py.comparison.contrasts import local_of
+from models_py.comparison.metrics.model_based_c import expected_pairs
+from models_py.comparison.models import Model, build_models
+from models_py.comparison.options import ComparisonOptions
+from models_py.comparison.plan import Comparison, TrainingSet
+from models_py.comparison.predictions import RESULT_KEY, Key, Predictions
+from models_py.comparison.scoring import Scored, rankings
+from models_py.comparison.task import Task
+from models_py.learning.offset_logistic import log_odds
+from models_py.learning.rows import sampling_weights
+
+PARTS = ("change", "case_mix", "effects", "final_fit")
+COLUMNS = [
+    *RESULT_KEY,
+    *("auroc_at_home", "auroc"),
+    *(f"{part}{end}" for part in PARTS for end in ("", "_low", "_high")),
+]
+SECOND_READER = "logistic"
+HOME_MODELS = "models of the home folds"  # in a key, so that it is no result's
+EVERY_PAIR_UP_TO = 4  # sites; beyond that, only the largest source of each
+# Calibration slopes, from risks that tell nothing to risks that are far too timid.
+SLOPES = np.r_[0, np.geomspace(0.05, 12, 20)]
+LEVELS = 200  # of risk, which stand for all of a result's rows
+
+
+@dataclass(frozen=True)
+class CaseMix:
+    # For each external result that is explained, the models that read the case mix: its own first.
+    readers: dict[Key, list[str]]
+
+    @classmethod
+    def plan(
+        cls, task: Task, wanted: Sequence[tuple[str, Comparison]], models: Mapping[str, Model]
+    ) -> "CaseMix":
+        size = {site.name: site.cohort_rows for site in task.sites}
+        results = dict.fromkeys(planned.key(model) for model, planned in wanted)
+        keys = [key for key in results if key.strategy == "external" and _at_home(key) in results]
+        if len(size) > EVERY_PAIR_UP_TO:
+            # A later key replaces an earlier one, so the largest source remains.
+            by_size = sorted(keys, key=lambda key: size[key.train_sites])
+            keys = sorted({(key.test_site, key.model): key for key in by_size}.values())
+
+        def readers(name: str) -> list[str]:
+            has_other_inputs = models[name].score or models[name].reads_sequences
+            return [name] if has_other_inputs or name == SECOND_READER else [name, SECOND_READER]
+
+        return cls({key: readers(key.model) for key in keys})
+
+    def references(self) -> dict[Key, Comparison]:
+        """The predictions that it takes."""
+        return {
+            _reference(reader, key.train_sites, site): Comparison(
+                "external", site, (TrainingSet((key.train_sites,), by_fold=True),)
+            )
+            for key, readers in self.readers.items()
+            for reader in readers
+            for site in (key.train_sites, key.test_site)
+        }
+
+    def table(
+        self, scored: Mapping[Key, Scored], references: Predictions, seed: int
+    ) -> pd.DataFrame:
+        """The change in AUROC from home, and the parts that sum to it. Negative is worse."""
+        c_of = cache(lambda *names: c_by_slope(references[_reference(*names)]))
+        travelled = {
+            key: _reference(key.model, key.train_sites, key.test_site) for key in self.readers
+        }
+        aurocs = rankings(references.only(set(travelled.values())), seed)
+        predicted, records = set(references), []
+        for key, readers in self.readers.items():
+            source, site, home = key.train_sites, key.test_site, _at_home(key)
+            needed = {_reference(name, source, at) for name in readers for at in (source, site)}
+            if not (key in scored and home in scored and needed <= predicted):  # a fit failed
+                continue
+            at_home, away = (scored[place].honest("auroc") for place in (home, key))
+            same_models = aurocs[travelled[key]]
+            # Each site's spread of risks is a sample's too.
+            noise = scored[key].resampled["model_based_c"] - scored[home].resampled["model_based_c"]
+            readings = []
+            for reader in readers:
+                # An overfitted model's c is above its AUROC at home too. So both sites' c is taken
+                # at the slope where it is not: where the c at home equals the AUROC there.
+                c_at_home, c_away = c_of(reader, source, source), c_of(reader, source, site)
+                case_mix = np.interp(at_home, c_at_home, c_away - c_at_home) + noise - noise[0]
+                effects = same_models - at_home - case_mix
+                parts = (away - at_home, case_mix, effects, away - same_models)
+                readings.append([estimate(part) for part in parts])
+            value, low, high = np.transpose(readings)  # each by part and reader
+            spans = np.column_stack([value.mean(axis=1), low.min(axis=1), high.max(axis=1)])
+            records.append([*key, at_home[0], away[0], *spans.ravel()])
+        return pd.DataFrame(records, columns=COLUMNS).dropna(ignore_index=True)
+
+
+def second_reader(settings: ComparisonOptions) -> dict[str, Model]:
+    """For a run that does not have it: with no search, so that it is quick."""
+    return build_models(
+        ComparisonOptions(
+            settings.task, [SECOND_READER], seed=settings.seed, training_rows=settings.training_rows
+        )
+    )
+
+
+def _at_home(key: Key) -> Key:
+    return local_of(key._replace(test_site=key.train_sites))
+
+
+def _reference(model: str, source: str, test_site: str) -> Key:
+    return Key(model, HOME_MODELS, source, test_site)
+
+
+def c_by_slope(rows: pd.DataFrame) -> np.ndarray:
+    """The model-based c with the log-odds scaled by each of SLOPES, at these rows' outcome rate."""
+    rows = rows[rows["repeat"] == 0]
+    odds, weight = log_odds(rows["prediction"].to_numpy()), sampling_weights(rows)
+    fold = pd.factorize(rows["fold"])[0]  # their models differ in level, which is no case mix
+    odds = odds - (np.bincount(fold, weight * odds) / np.bincount(fold, weight))[fold]
+    level = pd.factorize(np.digitize(odds, np.linspace(odds.min(), odds.max(), LEVELS)))[0]
+    sizes = np.bincount(level, weight)
+    means = np.bincount(level, weight * odds) / sizes
+    rate = np.average(rows["label"], weights=weight)
+    return np.array([_model_based_c(slope * means, sizes, rate) for slope in SLOPES])
+
+
+def _model_based_c(odds: np.ndarray, sizes: np.ndarray, rate: float) -> float:
+    """After a shift that makes the mean risk `rate`."""
+    ends = -odds.max() - 30, -odds.min() + 30
+    shift = brentq(lambda at: expit(odds + at) @ sizes / sizes.sum() - rate, *ends, xtol=1e-4)
+    in_order, pairs = expected_pairs(expit(odds + shift), sizes)
+    return sizes @ in_order / (sizes @ pairs)
