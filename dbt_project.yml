@@ -44,6 +44,8 @@ models:
     derived: {+schema: derived}
     cohorts: {+schema: cohorts}
     features: {+schema: features}
+    # Work that several tasks share. Unlike staging, `wardhouse audit` rebuilds it from the past.
+    interim: {+schema: interim}
     quality: {+schema: quality}
     # Papers' own tasks, some of which look ahead. Only `wardhouse study` builds them.
     studies:

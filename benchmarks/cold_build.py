@@ -3,6 +3,7 @@
 python benchmarks/cold_build.py FOLDER [--format mimic_iv] [--select "+hourly +sofa"] [--repeats 3]
 
 For one core, put `taskset -c 0` before it. Compressed files are also timed through `gzip -dc`.
+The memory is that of the largest process, which is dbt's.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import json
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -22,6 +24,7 @@ from models_py.sources.landing.formats import load_format
 from models_py.warehouse.dbt_command import dbt_command, dbt_env
 
 POLL_SECONDS = 0.2
+WARDHOUSE = [sys.executable, "-c", "from models_py.cli import main; main()"]
 
 
 class Cost(NamedTuple):
@@ -67,22 +70,27 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--log", type=Path, default=Path(os.devnull), help="for dbt's output")
     parser.add_argument("--no-gzip", action="store_true")
+    parser.add_argument("--dbt", action="store_true", help="`dbt build`, not `wardhouse build`")
+    parser.add_argument("--keep", type=Path, help="a new folder to build in once, and leave")
     args = parser.parse_args()
     tables = find_tables(args.folder, list(load_format(args.format).tables.values()))
     packed = [str(file) for files in tables.values() for file in files if file.suffix == ".gz"]
     site = {"format": args.format, "path": str(args.folder.resolve())}
-    selection = ["--select", *args.select.split()] if args.select else []
+    selection = ["--select", args.select] if args.select else []
+    wardhouse_build = [*WARDHOUSE, "build", *selection]
 
     runs: dict[str, list[Cost]] = {"gzip -dc": [], "cold": [], "again": []}
-    for _ in range(args.repeats):
-        with tempfile.TemporaryDirectory() as home:
-            workspace = Workspace.locate(home)
+    if args.keep:
+        args.keep.mkdir()
+    for _ in range(1 if args.keep else args.repeats):
+        with tempfile.TemporaryDirectory() as scratch:
+            workspace = Workspace.locate(args.keep or scratch)
             workspace.sites_file.write_text(json.dumps({"sites": {"timed": site}}))
             if packed and not args.no_gzip:
                 inflate = ["gzip", "-dc", *packed]
                 runs["gzip -dc"].append(measure(inflate, workspace, Path(os.devnull)))
             for name in ("cold", "again"):
-                build = dbt_command(workspace, "build", *selection)
+                build = dbt_command(workspace, "build", *selection) if args.dbt else wardhouse_build
                 runs[name].append(measure(build, workspace, args.log))
             landed, warehouse = gigabytes(workspace.landing), gigabytes(workspace.warehouse)
 

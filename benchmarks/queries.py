@@ -39,7 +39,7 @@ def main() -> None:
     print(f"{'':26}{'DuckDB ms':>10}{'Store ms':>10}")
     for name, query in QUERIES.items():
         with duckdb.connect(store.workspace.warehouse, read_only=True) as connection:
-            direct = median_ms(lambda each: connection.sql(each).df(), query, stays)
+            direct = median_ms(lambda text: connection.sql(text).df(), query, stays)
         print(f"{name:26}{direct:10.0f}{median_ms(store.sql, query, stays):10.0f}")
 
 

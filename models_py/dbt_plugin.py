@@ -19,6 +19,7 @@ from models_py.base.errors import WardhouseError
 from models_py.base.leftovers import forget_interrupted_runs
 from models_py.base.shortages import shortage
 from models_py.base.workspace import Workspace
+from models_py.sources.head_start import wait_for_head_start
 from models_py.sources.manifest import NoFolderError, land_sites
 from models_py.warehouse.file import FORMAT_VERSION, require_writable
 from models_py.warehouse.freshness.project import Project
@@ -75,6 +76,7 @@ class Plugin(BasePlugin):
     def _land_sites(self, again: bool) -> str:
         try:
             log = AdapterLogger("Wardhouse").info
+            wait_for_head_start(self.workspace)
             manifest = land_sites(self.workspace, thread_count(), log, self.only_site, again)
             return json.dumps({**manifest, "format_version": FORMAT_VERSION})
         except WardhouseError as error:

@@ -4,19 +4,20 @@ Each expands to the smallest SQL of the right kind. A macro not listed is an exp
 """
 
 _QUERY = "select 1 as stand_in"
-_RELATIONS = {"current_rows", "pattern_matches", "source_rows", "reporting"}
+_RELATIONS = {"current_rows", "pattern_matches", "source_rows", "reporting", "in_same_file"}
 _EVENTS = {"all_values", "ticks_of", "values_of"}
 _QUERIES = {"cohort", "count_rows", "feature_view", "summed_rates", "with_windows"}
 _CLINICAL_QUERIES = {
     "episodes",
     "hourly_scores",
     "scores_at",
+    "with_earlier",
     "ventilation_values",
     "where_reported",
 }
 _TASK_QUERIES = {
     *("discharge_features", "readmission_cohort", "transfusion_plan", "complexity_features"),
-    *("multi_institution_features", "multi_institution_onsets"),
+    *("multi_institution_features", "multi_institution_onsets", "shared_discharge_features"),
 }
 _SOURCE_QUERIES = {"metavision_inputs", "mimic_cultures", "mimic_labels", "mimic_outputs"}
 _COLUMN_LISTS = {"metavision_interval", "mimic_stay_columns"}

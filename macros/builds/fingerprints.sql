@@ -106,7 +106,7 @@
 
 {# The post-hook that gives an ordinary table the records that per_site keeps by itself. #}
 {% macro record_build() %}
-    {% if execute and model.config.materialized != "per_site" %}
+    {% if execute and model.config.materialized not in ("per_site", "per_site_view") %}
         {{ wardhouse.record_other_inputs() }}
         {{ wardhouse.record_node_contents(model) }}
         {{ wardhouse.record_inputs(model) }}

@@ -57,8 +57,13 @@
         from (
             select distinct site, stay_id, minute, floor(minute / 60)::integer as suspected_hour from {{ suspicions }}
         ) as suspected
-        inner join levels
+        {#- The weeks in which a suspicion could reach a level, so that a long stay is not quadratic. #}
+        inner join (
+            select *, unnest(range(floor((from_hour - 24) / 168)::integer, floor((to_hour + 48) / 168)::integer + 1)) as week
+            from levels
+        ) as levels
             on suspected.site = levels.site and suspected.stay_id = levels.stay_id
+            and floor(suspected_hour / 168)::integer = levels.week
             and to_hour >= suspected_hour - 48 and from_hour <= suspected_hour + 24
     )
     select site, stay_id, minute, min(hour) * 60 as onset_minute, arg_min(total, hour) as sofa

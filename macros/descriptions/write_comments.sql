@@ -43,11 +43,12 @@
     present as (
         select *, schema_name || '.' || table_name as relation
         from (
-            select database_name, schema_name, table_name, column_name, comment
+            select database_name, schema_name, table_name, column_name, 'column' as kind, comment
             from duckdb_columns()
-            semi join duckdb_tables() using (database_name, table_oid)
             union all
-            select database_name, schema_name, table_name, '', comment from duckdb_tables()
+            select database_name, schema_name, table_name, '', 'table', comment from duckdb_tables()
+            union all
+            select database_name, schema_name, view_name, '', 'view', comment from duckdb_views()
         )
         where database_name = current_database() and relation in {{ wardhouse.literals(written) }}
     ),
@@ -61,7 +62,7 @@
 
     select string_agg(format(
         'comment on {} "{}"."{}"{} is ''{}'';',
-        if(column_name = '', 'table', 'column'),
+        kind,
         replace(schema_name, '"', '""'),
         replace(table_name, '"', '""'),
         if(column_name = '', '', '."' || replace(column_name, '"', '""') || '"'),

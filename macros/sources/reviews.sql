@@ -15,10 +15,29 @@
             where site = getvariable('site')
         ),
 
+        {#- A series that is one run of rising minutes repeats nothing. That holds in any order of
+            rows, and in the table's own order it clears most series without a sort. #}
+        run_starts as (
+            select stay_id, code_id
+            from {{ this }}
+            where site = getvariable('site') and outcome = 'kept'
+            qualify (
+                stay_id = lag(stay_id) over () and code_id = lag(code_id) over () and minute > lag(minute) over ()
+            ) is not true
+        ),
+
+        doubtful_series as (
+            select stay_id, unnest(list(distinct code_id)) as code_id, item
+            from run_starts
+            inner join items using (code_id)
+            group by stay_id, item
+            having count(*) > 1
+        ),
+
         kept as not materialized (
             select events.rowid as position, *, {{ fingerprint }} as fingerprint
             from {{ this }} as events
-            inner join items using (code_id)
+            inner join doubtful_series using (stay_id, code_id)
             where site = getvariable('site') and outcome = 'kept'
         ),
 
@@ -53,12 +72,11 @@
         revised_minute = least(events.revised_minute, verdicts.minute)
     from (
         with sizes as (
-            select events.rowid as position, events.stay_id, codes.concept, events.known_minute, events.value
+            select events.rowid as position, events.stay_id, events.concept, events.known_minute, events.value
             from {{ this }} as events
-            inner join {{ ref("wardhouse", "staged_codes") }} as codes using (site, code_id)
             inner join {{ ref("wardhouse", "staged_stays") }} as stays using (site, stay_id)
             where site = getvariable('site')
-                and codes.concept in ('weight', 'height')
+                and events.concept in ('weight', 'height')
                 and events.outcome = 'kept'
                 and stays.outcome = 'kept'
                 and stays.age between 18 and 400
@@ -96,6 +114,16 @@
             from weights
             where is_possible
             window so_far as (partition by stay_id order by known_minute)
+        ),
+
+        {#- Only these are compared with each later weight. A bed's scale can chart thousands. #}
+        doubtful_weights as (
+            select weights.*
+            from weights
+            inner join (
+                select stay_id, min(weight) as lightest, max(weight) as heaviest from likeliest group by stay_id
+            ) using (stay_id)
+            where {{ wardhouse.weights_disagree("value", "lightest") }} or {{ wardhouse.weights_disagree("value", "heaviest") }}
         )
 
         select position, min(minute) as minute
@@ -106,7 +134,7 @@
             where concept = 'height' and value not between {{ min_height }} and {{ max_height }}
             union all
             select weights.position, likeliest.known_minute
-            from weights
+            from doubtful_weights as weights
             inner join likeliest on weights.stay_id = likeliest.stay_id and weights.known_minute <= likeliest.known_minute
             where {{ wardhouse.weights_disagree("weights.value", "likeliest.weight") }}
         )

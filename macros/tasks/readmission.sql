@@ -56,11 +56,33 @@
 
 
 {% macro discharge_features(cohort, concepts="routine") -%}
-    {{ wardhouse.feature_view(
-        cohort,
-        concepts=concepts,
-        window_hours=24,
-        aggregates=["last", "mean", "min", "max", "slope"],
-        statics=["age", "sex", "hours_in_unit", "hours_before_unit"],
-    ) }}
+    {{ wardhouse.feature_view(cohort, concepts=concepts, **wardhouse.discharge_settings()) }}
+{%- endmacro %}
+
+
+{% macro discharge_settings() %}
+    {{ return({
+        "window_hours": 24,
+        "aggregates": ["last", "mean", "min", "max", "slope"],
+        "statics": ["age", "sex", "hours_in_unit", "hours_before_unit"],
+    }) }}
+{% endmacro %}
+
+
+{# What discharge_features() would give, for a cohort whose rows and concepts `discharges` has. #}
+{% macro shared_discharge_features(cohort, concepts="routine") -%}
+    {%- set settings = wardhouse.discharge_settings() -%}
+    select
+        cohort.*,
+        {%- for name in settings.statics %}
+        discharges."{{ name }}",
+        {%- endfor %}
+        {%- for concept in wardhouse.concepts_in(concepts) %}
+        {%- for aggregate in wardhouse.summaries_of(concept, settings.aggregates) %}
+        discharges."{{ wardhouse.window_record(concept, aggregate, settings.window_hours, 0).feature }}",
+        {%- endfor %}
+        {%- endfor %}
+    from {{ wardhouse.current_rows(cohort) }} as cohort
+    inner join {{ wardhouse.current_rows(ref("wardhouse", "discharges")) }} as discharges
+        using (site, stay_id, prediction_minute)
 {%- endmacro %}

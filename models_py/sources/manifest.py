@@ -7,7 +7,10 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 from typing import Any
+
+import pyarrow as pa
 
 from models_py.base.errors import WardhouseError, unknown_name
 from models_py.base.files import writing_to
@@ -134,7 +137,7 @@ def land_sites(
             for name in (name for site in sites.values() for name in site.landed_names):
                 (workspace.landing / name).unlink(missing_ok=True)
     tables = [(name, table) for name, reader in readers.items() for table in reader.tables]
-    _write_missing(tables, threads, log)
+    write_missing(tables, threads, log, stop=Event())
     files: list[tuple[str, TableFile]] = []
     for name, reader in readers.items():
         if isinstance(reader, Extract):
@@ -213,12 +216,17 @@ def _own_codes(site: SiteEntry, reader: Download | Extract, vocabulary: Vocabula
     return [row | {"position": position} for position, row in enumerate(rows)]
 
 
-def _write_missing(landed: list[tuple[str, LandedTable]], threads: int, log: Log) -> None:
+def write_missing(
+    landed: list[tuple[str, LandedTable]], threads: int, log: Log, stop: Event
+) -> None:
+    """`landed` has each table with its site. Once `stop` is set, this soon raises an error."""
+
     def write(site: str, table: LandedTable) -> None:
         if table.raw_bytes > LARGE_FILE_BYTES:
             log(f"{site}: reading {table.table.name} ({table.raw_bytes >> 20:,} MB)")
         with _blame(site):
-            table.write(lambda rows: log(f"{site}: read {rows:,} rows of {table.table.name}"))
+            name = table.table.name
+            table.write(lambda rows: log(f"{site}: read {rows:,} rows of {name}"), stop)
 
     missing = {table.path: (site, table) for site, table in landed if not has_landed(table.path)}
     # A gzip file is read by one thread, so the largest starts first. The smallest follow,
@@ -230,6 +238,7 @@ def _write_missing(landed: list[tuple[str, LandedTable]], threads: int, log: Log
             done.result()
     finally:
         pool.shutdown(cancel_futures=True)
+        pa.default_memory_pool().release_unused()  # DuckDB cannot use what Arrow keeps
 
 
 def _describe_file(site: str, file: TableFile, log: Log) -> Row:

@@ -47,6 +47,9 @@ def one_stay(altered):
         ]  # fmt: skip
         return altered(
             f"""
+            create table core.every_value as from core.measurements;
+            drop view core.measurements;
+            alter table core.every_value rename to measurements;
             insert into core.stays (site, stay_id, patient_id, age, sex, los_minutes, death_minute)
             values ('{SITE}', 1, 'p', 40, 'female', 600, 900);
             insert into core.diagnoses values ('{SITE}', 1, 10, 'I509', 900);

@@ -63,7 +63,7 @@ def test_a_stale_table_is_refused(altered, layout, stale):
 
 
 def test_a_site_name_stays_one_folder(altered, tmp_path):
-    tables = ["core.sites", "core.stays", "core.measurements", f"cohorts.{TASK}"]
+    tables = ["core.sites", "core.stays", "staging.staged_events", f"cohorts.{TASK}"]
     renamed = "set site = '../St John''s' where site = 'synthetic_eicu'"
     store = altered(";".join(f"update {table} {renamed}" for table in tables))
     out = export_task(store, TASK, Layout.YAIB, tmp_path / "out", ["../St John's"])

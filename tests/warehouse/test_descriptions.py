@@ -17,6 +17,8 @@ def comments(synthetic):
         from (
             select schema_name, table_name as name, comment from duckdb_tables()
             union all
+            select schema_name, view_name, comment from duckdb_views()
+            union all
             select schema_name, table_name || '.' || column_name, comment from duckdb_columns()
         )
         where schema_name in {PUBLIC}

@@ -3,11 +3,13 @@
 import re
 from datetime import date, timedelta
 
+import duckdb
 import pytest
 
 from models_py.base.errors import WardhouseError
 from models_py.base.workspace import Workspace
 from models_py.sources.manifest import land_sites
+from models_py.warehouse.store import Store
 from tests.sources.local.extracts import write_extract
 from tests.support import build, dbt, write_raw, write_sites
 from tests.warehouse.clif_traps import clif_stay
@@ -113,6 +115,21 @@ def test_an_export_can_be_wider_than_its_stays(said, name):
 
 def test_no_value_is_published(said):
     assert re.search(r"SKIP relation core\.measurements", said)
+
+
+def test_a_site_that_loses_its_rows_keeps_the_values_that_it_had(tmp_path):
+    def values_after_build(**rows_by_site):
+        sites = {name: site(tmp_path, name, rows) for name, rows in rows_by_site.items()}
+        write_sites(tmp_path, sites)
+        result = dbt(tmp_path, "build", "--select", "+measurements")
+        with duckdb.connect(tmp_path / "warehouse.duckdb", read_only=True) as warehouse:
+            counts = "select site, count(*) from core.measurements group by site"
+            return result.returncode, dict(warehouse.execute(counts).fetchall())
+
+    assert values_after_build(a=pulses(), b=pulses()) == (0, {"a": 50, "b": 50})
+    assert values_after_build(a=pulses(day="20"), b=pulses(IDS[:9])) == (1, {"a": 50, "b": 45})
+    with pytest.raises(WardhouseError, match="out of date"):
+        Store(tmp_path).pandas("core.measurements")
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,12 @@ def test_codes_labels_and_descriptions_stay_text(home):
     assert rows(store, query) == [(ODD_NAME, ODD_TEXT, ODD_TEXT)]
 
 
+def test_the_view_of_values_works_in_a_copy_with_another_name(home, tmp_path):
+    query = "select count(*) from core.measurements"
+    with duckdb.connect(shutil.copy(home / "warehouse.duckdb", tmp_path / "copy.duckdb")) as copy:
+        assert copy.execute(query).fetchall() == rows(Store(home), query)
+
+
 def test_an_edited_mapping_reaches_the_features_without_parsing_again(home):
     before = landed(home)
     query = """select count(heart_rate_last_24h), avg(glucose_last_24h)
@@ -124,7 +130,7 @@ def test_the_next_build_redoes_one_site_and_equals_a_cold_one(home, tmp_path):
     for name in ("a [1]", "b"):
         shutil.copytree(home / name, tmp_path / name)
     shutil.copy(home / "sites.yml", tmp_path)
-    build(tmp_path, "--vars", "batch_values: 20000")
+    build(tmp_path, "--vars", "{batch_values: 20000, batch_cells: 5000}")
     assert contents(home) == contents(tmp_path)
     assert len(landed(home)) == len(landed(tmp_path))
 

@@ -151,7 +151,7 @@ models:
     description: >-
       One row per value, from the look-back before a stay to its end; for code_status, to hospital
       discharge.
-    config: {materialized: per_site}
+    config: {materialized: per_site_view}
     columns:
       - name: site
         description: The site's name in sites.yml.

@@ -1,9 +1,6 @@
 with given as (
     select
         events.*,
-        codes.concept,
-        codes.code as source_code,
-        codes.source_table,
         coalesce(codes.kg_power, 0) as kg_power
     from {{ wardhouse.current_rows(ref("staged_events")) }} as events
     inner join {{ wardhouse.current_rows(ref("staged_codes"), has_stays=false) }} as codes

@@ -1,4 +1,6 @@
 {% set step = wardhouse.option("suspicion_step_minutes") %}
+{# No pair is further apart. Joining by spans keeps a long stay from being quadratic. #}
+{% set span_minutes = "(72 * 60 + " ~ step ~ ")" %}
 {% set drugs = ["antibiotic"]
     + (["antifungal"] if wardhouse.option("anti_infectives") == "antifungal_too" else []) %}
 {% set specimens = ["culture"]
@@ -22,7 +24,10 @@ with antibiotics as (
 ),
 
 cultures as (
-    select * from {{ wardhouse.values_of(specimens) }}
+    select
+        *,
+        floor(minute / {{ span_minutes }})::integer as span
+    from {{ wardhouse.values_of(specimens) }}
     inner join {{ wardhouse.current_rows(ref("record_starts")) }} as starts using (site, stay_id)
     where minute >= starts.specimen_minute
 ),
@@ -35,8 +40,13 @@ pairs as (
         least(antibiotics.start_minute, cultures.minute) as minute,
         greatest(antibiotics.start_minute, cultures.minute) as acted_minute,
         greatest(antibiotics.known_minute, cultures.known_minute) as known_minute
-    from antibiotics
-    inner join cultures using (site, stay_id)
+    from (
+        select
+            *,
+            floor(start_minute / {{ span_minutes }})::integer + unnest([-1, 0, 1]) as span
+        from antibiotics
+    ) as antibiotics
+    inner join cultures using (site, stay_id, span)
     where (floor(cultures.minute / {{ step }}) - floor(antibiotics.start_minute / {{ step }}))
         * {{ step }} between -72 * 60 and 24 * 60
     {% if wardhouse.option("paired_cultures") == "earliest" %}

@@ -4,6 +4,9 @@
 {# A shift of 12 h whose total is charted late, or two of 8 h. #}
 {% set longest_gap_hours = 16 %}
 {% set usual_kg = wardhouse.option("missing_weight_kg") %}
+{% set window_ends = wardhouse.option("urine_window") %}
+{# The summaries of earlier records. Each rate adds those that it reads. #}
+{% set wanted = {"first_minute": ("min", "minute", 48 * 60, 0)} %}
 
 with charted as (
     select
@@ -11,7 +14,6 @@ with charted as (
         stay_id,
         minute,
         known_minute,
-        null::integer as revised_minute,
         sum(value) as value
     from {{ wardhouse.values_of("urine") }}
     group by all
@@ -20,7 +22,7 @@ with charted as (
 records as (
     select
         *,
-        true as is_charted
+        (minute % 60 + 60) % 60 as minute_of_hour
     from charted
     {% if wardhouse.option("daily_urine") == "charted_sum" %}
         union all
@@ -31,9 +33,8 @@ records as (
             unnest(range(floor(last_minute / 60)::integer + 1, floor(minute / 60)::integer))
             ::integer * 60 as minute,
             known_minute,
-            revised_minute,
-            0 as value,
-            false as is_charted
+            null as value,
+            0 as minute_of_hour
         from (
             select
                 *,
@@ -48,36 +49,42 @@ records as (
 
 covered as (
     select
-        records.site,
-        records.stay_id,
-        records.minute,
+        site,
+        stay_id,
+        minute,
         {% for hours in windows %}
             case
-                when records.is_charted
-                    then {{ wardhouse.urine_per_hour(hours, wardhouse.option("urine_window")) }}
+                when value is not null
+                    then {{ wardhouse.urine_per_hour(wanted, hours, window_ends) }}
             end as per_hour_{{ hours }},
         {% endfor %}
-        {{ wardhouse.urine_per_day(wardhouse.option("daily_urine")) }} as per_day,
-        list_sort(list(earlier.minute)) as minutes,
-        records.known_minute
-    from records
-    {{ wardhouse.join_earlier("records", "charted", 48) }}
-    group by records.site, records.stay_id, records.minute, records.known_minute, records.is_charted
+        {{ wardhouse.urine_per_day(wanted, wardhouse.option("daily_urine")) }} as per_day,
+        first_minute,
+        known_minute
+    from ({{ wardhouse.with_earlier("records", wanted, 48) }}) as summarised
 ),
 
--- After a gap of more than a shift, some urine may have gone uncharted.
+-- After a gap of more than a shift, some urine may have gone uncharted. A late entry can close it.
+after_silence as (
+    select
+        *,
+        min(known_minute) over (
+            partition by site, stay_id order by minute
+            range between {{ longest_gap_hours * 60 }} preceding and 1 preceding
+        ) as revised_minute
+    from charted
+    where {{ wardhouse.option("urine_gaps") == "16_h" }}
+    qualify coalesce(revised_minute > known_minute, true)
+),
+
 gaps as (
     select
-        * exclude (minutes),
-        {% if wardhouse.option("urine_gaps") == "16_h" %}
-            minute - list_max(list_transform(
-                list_zip(minutes[:-2], minutes[2:]),
-                lambda pair: if(pair[2] - pair[1] > {{ longest_gap_hours * 60 }}, pair[2], null)
-            )) as minutes_since_gap
-        {% else %}
-            null::integer as minutes_since_gap
-        {% endif %}
+        covered.*,
+        min(covered.minute - earlier.minute)
+        filter (where earlier.minute > covered.first_minute) as minutes_since_gap
     from covered
+    {{ wardhouse.join_earlier("covered", "after_silence", 24) }}
+    group by all
 ),
 
 unbroken as (

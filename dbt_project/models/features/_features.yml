@@ -15,23 +15,23 @@ models:
   - name: features_readmission_48h
     data_tests: *one_per_prediction
     description: *features
-    config: {materialized: per_site, meta: {in_batches: true}}
+    config: {materialized: per_site}
   - name: features_readmission_72h
     data_tests: *one_per_prediction
     description: *features
-    config: {materialized: per_site, meta: {in_batches: true}}
+    config: {materialized: per_site}
   - name: features_readmission_late
     data_tests: *one_per_prediction
     description: *features
-    config: {materialized: per_site, meta: {in_batches: true}}
+    config: {materialized: per_site}
   - name: features_readmission_any
     data_tests: *one_per_prediction
     description: *features
-    config: {materialized: per_site, meta: {in_batches: true}}
+    config: {materialized: per_site}
   - name: features_readmission_iread
     data_tests: *one_per_prediction
     description: *features
-    config: {materialized: per_site, meta: {in_batches: true}}
+    config: {materialized: per_site}
   - name: features_aki_6h
     data_tests: *one_per_prediction
     description: *features

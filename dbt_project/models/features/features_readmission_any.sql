@@ -1,3 +1,3 @@
 {{ config(alias="readmission_any") }}
 
-{{ wardhouse.discharge_features(ref("cohort_readmission_any")) }}
+{{ wardhouse.shared_discharge_features(ref("cohort_readmission_any")) }}

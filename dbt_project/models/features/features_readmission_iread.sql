@@ -1,3 +1,3 @@
 {{ config(alias="readmission_iread") }}
 
-{{ wardhouse.discharge_features(ref("cohort_readmission_iread"), concepts="iread") }}
+{{ wardhouse.shared_discharge_features(ref("cohort_readmission_iread"), concepts="iread") }}

@@ -1,3 +1,3 @@
 {{ config(alias="readmission_late") }}
 
-{{ wardhouse.discharge_features(ref("cohort_readmission_late")) }}
+{{ wardhouse.shared_discharge_features(ref("cohort_readmission_late")) }}

@@ -14,15 +14,13 @@ models:
     config: {materialized: per_site}
   - name: staged_events
     description: >-
-      One row per mapped cell, concept and stay, converted and judged, rejected ones included.
+      One row per mapped cell, concept and stay, converted and judged, rejected ones included. It
+      is where the values of core.measurements are stored.
     config: {materialized: per_site}
   - name: staged_presence
     description: >-
       One row per table of treatments and stay that has any row in it, mapped or not, by the end
       of its first day.
-    config: {materialized: per_site}
-  - name: staged_tables
-    description: One row per raw table, with the rows that could not be placed in a stay, by cause.
     config: {materialized: per_site}
   - name: staged_failures
     description: >-

@@ -1,5 +1,6 @@
 {# DuckDB expects few mapped cells, and would build its hash tables of them instead of the stays. #}
 {{ config(
+    meta={"in_batches": "of_cells", "checked_by": "lost_rows"},
     pre_hook="{{ wardhouse.fix_join_sides() }}",
     post_hook=[
         "{{ wardhouse.free_join_sides() }}",
@@ -125,6 +126,7 @@ mapped as (
             and cells.second_unit is not distinct from rules.second_unit
             and cells.fallback_unit is not distinct from rules.fallback_unit
             and cells.amount_unit is not distinct from rules.amount_unit
+    where {{ wardhouse.is_in_cell_batch("cells.stay_id") }}
 ),
 
 converted as (
@@ -197,51 +199,70 @@ judged as (
             else 'unknown_unit'
         end as value_problem
     from rounded
+),
+
+events as (
+    select
+        code_id,
+        stay_id,
+        -- Kept only where a raw row can give several events, so that the ledger counts it once.
+        if(shares_row or by_patient, row_id, null) as shared_row_id,
+        {{ wardhouse.stay_minute("second") }} as minute,
+        {{ wardhouse.stay_minute(
+            "greatest(second, coalesce(known_second, second + assumed_delay_minutes * 60))"
+        ) }} as known_minute,
+        case
+            when runs_until_stopped and end_second is null and minute > -24 * 60
+                then greatest(last_minute, minute)
+            when is_treatment
+                then greatest(
+                        least({{ wardhouse.stay_minute("last_second") }}, last_minute), minute
+                    )
+        end as end_minute,
+        {{ wardhouse.stay_minute("revised_second") }} as revised_minute,
+        if(has_dose and value_problem is not null or not isfinite(value), null, value) as value,
+        case
+            when value_set is null and (number is null or prefix(text, '<') or prefix(text, '>'))
+                then {{ wardhouse.comparator_in("text") }}
+        end::enum('<', '>') as comparator,
+        if(kg_power != 0, weight, null) as dosing_weight,
+        is_repaired,
+        -- What else tells two rows of one minute and value apart.
+        (hash(second % 60, entry_id, listed_text, if(has_dose, raw_value, null)) >> 32)::uinteger
+            as entry_key,
+        -- A drug that ran is kept even if its dose cannot be used.
+        has_dose and value_problem is not null as lacks_dose,
+        case
+            when not has_owner then 'unknown_stay'
+            when second is null then 'no_time'
+            when stay_id is null then 'outside_stay'
+            when rejected_as is not null then rejected_as
+            when only_if is not null and coalesce(specimen != only_if, true) then 'other_specimen'
+            -- An order that was stopped before it was due was still written.
+            when end_second < second and not is_order then 'ends_before_start'
+            when is_treatment and (value = 0 or has_dose and raw_value = 0) then 'not_given'
+            when is_exposure_only then 'kept'
+            when not has_dose then coalesce(value_problem, 'kept')
+            when raw_value is null then if(is_rate and amount is not null, 'not_a_rate', 'no_value')
+            else 'kept'
+        end::{{ wardhouse.event_outcomes() }} as outcome
+    from judged
+    -- Most of a hospital's laboratory rows are near no stay. quality.codes counts them as the rest.
+    where not (by_patient and stay_id is null and second is not null and owner_key is not null)
+    -- Measurements come apart from the rest, and by stay, so that DuckDB finds one stay or one
+    -- batch of stays without reading the others. Each series is in time, as the sweep wants it.
+    order by outcome = 'kept' and end_minute is null, stay_id, code_id, minute
 )
 
+-- The names are added after the sort, which would hold twice as much with them. They are stored,
+-- not looked up by core.measurements, since a build that stops can leave the codes renumbered.
+-- depends_on: {{ source("meta", "sites") }}
 select
     getvariable('site')::varchar as site,
-    code_id,
-    stay_id,
-    -- Kept only where a raw row can give several events, so that the ledger counts it once.
-    if(shares_row or by_patient, row_id, null) as shared_row_id,
-    {{ wardhouse.stay_minute("second") }} as minute,
-    {{ wardhouse.stay_minute(
-        "greatest(second, coalesce(known_second, second + assumed_delay_minutes * 60))"
-    ) }} as known_minute,
-    case
-        when runs_until_stopped and end_second is null and minute > -24 * 60
-            then greatest(last_minute, minute)
-        when is_treatment
-            then greatest(least({{ wardhouse.stay_minute("last_second") }}, last_minute), minute)
-    end as end_minute,
-    {{ wardhouse.stay_minute("revised_second") }} as revised_minute,
-    if(has_dose and value_problem is not null or not isfinite(value), null, value) as value,
-    case
-        when value_set is null and (number is null or prefix(text, '<') or prefix(text, '>'))
-            then {{ wardhouse.comparator_in("text") }}
-    end::enum('<', '>') as comparator,
-    if(kg_power != 0, weight, null) as dosing_weight,
-    is_repaired,
-    -- What else tells two rows of one minute and value apart.
-    (hash(second % 60, entry_id, listed_text, if(has_dose, raw_value, null)) >> 32)::uinteger
-        as entry_key,
-    -- A drug that ran is kept even if its dose cannot be used.
-    has_dose and value_problem is not null as lacks_dose,
-    case
-        when not has_owner then 'unknown_stay'
-        when second is null then 'no_time'
-        when stay_id is null then 'outside_stay'
-        when rejected_as is not null then rejected_as
-        when only_if is not null and coalesce(specimen != only_if, true) then 'other_specimen'
-        -- An order that was stopped before it was due was still written.
-        when end_second < second and not is_order then 'ends_before_start'
-        when is_treatment and (value = 0 or has_dose and raw_value = 0) then 'not_given'
-        when is_exposure_only then 'kept'
-        when not has_dose then coalesce(value_problem, 'kept')
-        when raw_value is null then if(is_rate and amount is not null, 'not_a_rate', 'no_value')
-        else 'kept'
-    end::{{ wardhouse.event_outcomes() }} as outcome
-from judged
--- Most of a hospital's laboratory rows are near no stay. quality.codes counts them as the rest.
-where not (by_patient and stay_id is null and second is not null and owner_key is not null)
+    events.*,
+    codes.concept,
+    codes.code as source_code,
+    codes.source_table
+from events
+left join {{ wardhouse.current_rows(ref("staged_codes"), has_stays=false) }} as codes
+    on events.code_id = codes.code_id

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from pathlib import Path
+from threading import Event
 from uuid import uuid4
 from zipfile import BadZipFile
 
@@ -115,10 +116,14 @@ class LandedTable:
             unreadable_rows=int(metadata.metadata[b"damaged_rows"]),
         )
 
-    def write(self, report_rows: Callable[[int], None] = lambda rows: None) -> None:
+    def write(
+        self, report_rows: Callable[[int], None] = lambda rows: None, stop: Event | None = None
+    ) -> None:
         schema, damage = schema_of(self.table.columns), Damage()
         texts = [field.name for field in schema if field.type == pa.string()]
-        options = {"use_dictionary": texts, "write_statistics": False}
+        # With the range of its ids, a row group can be passed over by a batch of other stays.
+        ids = [field.name for field in schema if field.type == pa.int64()]
+        options = {"use_dictionary": texts, "write_statistics": ids}
         with (
             landing_at(self.path) as unfinished,
             pq.ParquetWriter(unfinished, schema, **options) as writer,
@@ -129,6 +134,8 @@ class LandedTable:
             coming = parser.submit(next, groups, None)
             rows = 0
             while (group := coming.result()) is not None:
+                if stop and stop.is_set():
+                    raise WardhouseError("The build was stopped.")
                 coming = parser.submit(next, groups, None)
                 writer.write_table(group)
                 rows += len(group)
