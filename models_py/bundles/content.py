@@ -6,12 +6,12 @@ from pydantic import Field, model_validator
 
 from models_py.bundles.ensemble import Ensemble
 from models_py.bundles.network import SequenceNetwork
-from models_py.bundles.predictor import Tabular
+from models_py.bundles.predictor import Tabular, UpdatedTabular
 from models_py.learning.correction import Correction
 from models_py.learning.inputs import IsAmong
 from models_py.learning.plain import Hours, Plain, Share, Text, Word, require
 
-BundledPredictor = Tabular | SequenceNetwork | Ensemble
+BundledPredictor = Tabular | UpdatedTabular | SequenceNetwork | Ensemble
 Source = Literal["concept", "static", "attribute", "score"]
 # How the tested patients stand to those that the model has learnt from.
 Standing = Literal["cross_fitted", "external", "may_overlap"]

@@ -118,7 +118,7 @@ def export_model(
         card=card,
         definition=_as_used(store, definition, predictor, rows),
         predictor=predictor,
-        thresholds=_thresholds(tested, settings),
+        thresholds=thresholds_of(tested, settings),
         effects=[] if model.reads_sequences else effects_of(fitted, rows, settings.seed),
         performance=performance,
     )
@@ -174,7 +174,7 @@ def _as_used(
     return used.model_copy(update={"features": features, "concepts": list(concepts.values())})
 
 
-def _thresholds(tested: pd.DataFrame, settings: Settings) -> list[Threshold]:
+def thresholds_of(tested: pd.DataFrame, settings: Settings) -> list[Threshold]:
     """From the cross-fitted risks, so the card gives no figures on alerts."""
     thresholds = []
     for text in dict.fromkeys(filter(None, [settings.threshold, *THRESHOLD_RULES])):

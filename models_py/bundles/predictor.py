@@ -9,8 +9,10 @@ from pydantic import Field, model_validator
 
 from models_py.learning.correction import Correction
 from models_py.learning.heads import Head, risk_of
-from models_py.learning.inputs import Input, matrix_of
-from models_py.learning.plain import Plain
+from models_py.learning.inputs import Input, IsAmong, matrix_of
+from models_py.learning.offset_logistic import log_odds
+from models_py.learning.plain import Plain, require
+from models_py.learning.updating import Update
 
 MOST_INPUTS = 10_000
 
@@ -29,3 +31,38 @@ class Tabular(Plain):
     def risk(self, features: pd.DataFrame) -> np.ndarray:
         risk = risk_of(self.head, partial(matrix_of, self.inputs), features)
         return self.correction.of(risk) if self.correction else risk
+
+
+class InputUpdate(Plain):
+    """The new log-odds: a line of the model's own, plus a weight for each input."""
+
+    intercept: float
+    slope: float
+    inputs: list[Input] = Field(max_length=MOST_INPUTS)
+    weights: list[float]
+
+    def of(self, risk: np.ndarray, features: pd.DataFrame) -> np.ndarray:
+        update = Update(intercept=self.intercept, slope=self.slope, weights=np.array(self.weights))
+        return update.risk(log_odds(risk), matrix_of(self.inputs, features))
+
+
+class UpdatedTabular(Tabular):
+    """A kind of its own, so that a release that would ignore the update refuses the file."""
+
+    kind: Literal["updated"] = "updated"  # type: ignore[assignment]
+    update: InputUpdate
+
+    @model_validator(mode="after")
+    def _update_fits(self) -> Self:
+        inputs, weights = self.update.inputs, self.update.weights
+        require(len(inputs) == len(weights), "there must be one weight for each updated input")
+        require(_uses(inputs) <= _uses(self.inputs), "an update has an input that the model lacks")
+        return self
+
+    def risk(self, features: pd.DataFrame) -> np.ndarray:
+        return self.update.of(super().risk(features), features)
+
+
+def _uses(inputs: list[Input]) -> set[tuple[str, bool]]:
+    """Each feature, and whether it is read as a category."""
+    return {(model_input.feature, isinstance(model_input, IsAmong)) for model_input in inputs}

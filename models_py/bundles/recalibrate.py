@@ -1,5 +1,6 @@
-"""A new bundle whose risks suit this site. The ranking of patients stays as it was."""
+"""A new bundle whose risks suit this site. Only an update changes the ranking of patients."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -11,22 +12,27 @@ from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.base.privacy import may_describe_outcomes
 from models_py.bundles import definition as defining
 from models_py.bundles.content import Bundle, Origin, Performance, Threshold
+from models_py.bundles.export import thresholds_of
 from models_py.bundles.fitting import SHARED_LEVEL
 from models_py.bundles.performance import measure, ranking_only
 from models_py.bundles.risks import read_cohort, risks_at
+from models_py.bundles.update import updated_predictor
 from models_py.bundles.validate import Use, try_at, why_not, with_alerts
 from models_py.comparison.splits import hashed_folds
 from models_py.learning.correction import Correction
 from models_py.learning.offset_logistic import log_odds
 from models_py.learning.options import RECALIBRATIONS
-from models_py.learning.recalibration import fit_line
+from models_py.learning.recalibration import INTERCEPT_ONLY, fit_line
 from models_py.learning.site_intercepts import site_intercept
 from models_py.warehouse.store import Store
 
+LINES = (INTERCEPT_ONLY, "logistic")
+METHODS = (INTERCEPT_ONLY, *RECALIBRATIONS, "updated")
+
 
 def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic") -> Bundle:
-    if method not in RECALIBRATIONS:
-        raise unknown_name(argument("method"), method, RECALIBRATIONS)
+    if method not in METHODS:
+        raise unknown_name(argument("method"), method, METHODS)
     if earlier := bundle.card.recalibrated_at:
         raise WardhouseError(
             f"This model was already recalibrated at {earlier.name}. Start from the original."
@@ -40,7 +46,7 @@ def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic"
         )
     site = defining.describe_site(store, names[0], rows)
     has_enough = may_describe_outcomes(rows)
-    if method == "logistic" and has_enough and _is_one_of_several(site, bundle):
+    if method in LINES and has_enough and _is_one_of_several(site, bundle):
         return _with_site_intercept(store, bundle, site, rows, use)
     if reason := why_not(bundle, site, has_enough):
         raise WardhouseError(reason)
@@ -50,11 +56,22 @@ def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic"
     fold = hashed_folds(rows.assign(database=database), settings.seed, settings.folds)
     # With alerts, isotonic steps are a validation's own bands, and subtract from them to nothing.
     rows = with_alerts(rows.assign(fold=fold, prediction=trial.risks.uncorrected), bundle)
-    crossed = np.empty(len(rows))
-    for held_out in np.unique(fold):
-        correction = fit_correction(rows[fold != held_out], method)
-        crossed[fold == held_out] = correction.of(trial.risks.uncorrected[fold == held_out])
-    correction = fit_correction(rows, method)
+    if method == "updated":
+        predictor, crossed = updated_predictor(store, bundle, rows, settings.seed, use.progress)
+        # The order of patients changes, so the old thresholds and effect curves no longer hold.
+        first_rule = bundle.thresholds[0].rule if bundle.thresholds else None
+        thresholds = thresholds_of(
+            rows.assign(prediction=crossed), replace(settings, threshold=first_rule)
+        )
+        changes = {"predictor": predictor, "thresholds": thresholds, "effects": []}
+        about = "Its thresholds were set anew, and it has no effect curves."
+    else:
+        crossed = np.empty(len(rows))
+        for held_out in np.unique(fold):
+            correction = fit_correction(rows[fold != held_out], method)
+            crossed[fold == held_out] = correction.of(trial.risks.uncorrected[fold == held_out])
+        changes = _corrected(bundle, fit_correction(rows, method))
+        about = "Effect curves are the original model's."
     performance = measure(
         rows.assign(prediction=crossed).drop(columns="alert", errors="ignore"),
         site,
@@ -65,10 +82,9 @@ def recalibrate(store: Store, bundle: Bundle, use: Use, method: str = "logistic"
     )
     note = (
         f"Recalibrated ({method}) at {site.name} on {date.today()}. Its figures there are "
-        "cross-fitted: each fold's risks were corrected by the other folds' patients. Effect "
-        "curves are the original model's."
+        f"cross-fitted: each fold's risks were corrected by the other folds' patients. {about}"
     )
-    return _corrected(bundle, correction, site, note, [performance])
+    return _made_at(site, bundle, changes, note, [performance])
 
 
 def _is_one_of_several(site: Origin, bundle: Bundle) -> bool:
@@ -91,27 +107,26 @@ def _with_site_intercept(
         for at_site in bundle.performance
         if at_site.site.cohort_digest == site.cohort_digest
     ]
-    return _corrected(bundle, correction, site, note, performance)
+    return _made_at(site, bundle, _corrected(bundle, correction), note, performance)
 
 
-def _corrected(
-    bundle: Bundle, correction: Correction, site: Origin, note: str, performance: list[Performance]
+def _corrected(bundle: Bundle, correction: Correction) -> dict:
+    """The parts of the bundle that change."""
+    thresholds = [_moved(threshold, correction) for threshold in bundle.thresholds]
+    return {"recalibration": correction, "thresholds": thresholds}
+
+
+def _made_at(
+    site: Origin, bundle: Bundle, changes: dict, note: str, performance: list[Performance]
 ) -> Bundle:
     notes = [earlier for earlier in bundle.card.notes if earlier != SHARED_LEVEL]
-    card = {"recalibrated_at": site, "notes": [*notes, note]}
-    return bundle.model_copy(
-        update={
-            "card": bundle.card.model_copy(update=card),
-            "recalibration": correction,
-            "thresholds": [_moved(threshold, correction) for threshold in bundle.thresholds],
-            "performance": performance,
-        }
-    )
+    card = bundle.card.model_copy(update={"recalibrated_at": site, "notes": [*notes, note]})
+    return bundle.model_copy(update=changes | {"card": card, "performance": performance})
 
 
 def fit_correction(rows: pd.DataFrame, method: str) -> Correction:
-    if method == "logistic":
-        intercept, slope = fit_line(rows["prediction"].to_numpy(), rows)
+    if method in LINES:
+        intercept, slope = fit_line(rows["prediction"].to_numpy(), rows, method)
         return Correction(intercept=intercept, slope=slope)
     # On the report's bands: isotonic regression's own steps begin at single patients' risks.
     if not (bands := steps(rows)):

@@ -77,10 +77,8 @@ def risks_at(
 
     parts, missing, categories = [], [], []
     predictor = bundle.predictor
-    definition = defining.narrowed(
-        definition, {model_input.feature for model_input in predictor.inputs}
-    )
-    for features in _features(store, definition, absent, rows, progress):
+    definition = _read_by_predictor(bundle)
+    for features in predictor_features(store, bundle, absent, rows, progress):
         if isinstance(predictor, Tabular):
             parts.append(predictor.risk(features))
         else:
@@ -103,9 +101,16 @@ def risks_at(
     return SiteRisks(uncorrected=risk, risk=corrected, cautions=cautions)
 
 
-def _features(
-    store: Store, definition: Definition, absent: list[str], rows: pd.DataFrame, progress: Progress
+def _read_by_predictor(bundle: Bundle) -> Definition:
+    names = {model_input.feature for model_input in bundle.predictor.inputs}
+    return defining.narrowed(bundle.definition, names)
+
+
+def predictor_features(
+    store: Store, bundle: Bundle, absent: list[str], rows: pd.DataFrame, progress: Progress
 ) -> Iterator[pd.DataFrame]:
+    """Of one batch of the rows after another. What is `absent` was never measured."""
+    definition = _read_by_predictor(bundle)
     present = {feature.name for feature in definition.features if feature.of not in absent}
     for _, computed in defining.computed(
         store, defining.narrowed(definition, present), rows, progress

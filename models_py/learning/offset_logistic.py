@@ -41,3 +41,8 @@ def fit_logistic(
     bounds = [(None, None), *[slope_bounds] * width]
     start = np.zeros(width + 1)
     return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
+
+
+def fit_shift(odds: np.ndarray, label: np.ndarray, weight: np.ndarray | float = 1.0) -> float:
+    """What must be added to the log-odds for as many outcomes to be expected as were seen."""
+    return float(fit_logistic(np.empty((len(odds), 0)), label, weight, offset=odds)[0])

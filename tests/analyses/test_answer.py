@@ -2,13 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from scipy.stats import norm
 from sklearn.metrics import d2_log_loss_score
 
 from models_py import Store
-from models_py.analyses.answer.choice import Choice, choose
+from models_py.analyses.answer import options as answer_options
+from models_py.analyses.answer import validation
+from models_py.analyses.answer.choice import MORE_PATIENTS, Beliefs, outlook
 from models_py.analyses.answer.deciding import Answer, decide
+from models_py.analyses.answer.gains import Gains
+from models_py.analyses.answer.lines import answer_lines
+from models_py.analyses.answer.options import Candidate
 from models_py.analyses.answer.section import answer_section
-from models_py.analyses.answer.wording import agreement
+from models_py.analyses.answer.wording import NO_SKILL, agreement, overprediction
 from models_py.analyses.bench import Bench
 from models_py.analyses.report.blocks import Section
 from models_py.comparison.splits import patient_fold
@@ -33,49 +39,145 @@ def with_intercept(rows, intercept):
     return rows.assign(label=(chance < expit(2 * rows["lactate"] + intercept)).astype(int))
 
 
+def in_test_fold(rows):
+    return np.array([patient_fold(0, "a", patient, 3) == 0 for patient in rows["patient_id"]])
+
+
+def hospitals(result, answers):
+    return answer_section(result, answers, {}).data["hospitals"].set_index("test_site")
+
+
 @pytest.mark.parametrize(
     ("change", "option", "reason"),
     [
-        (lambda rows: rows, "adopt", "unbeaten"),
-        (lambda rows: with_intercept(rows, -3), "recalibrate", "gain"),
-        (lambda rows: rows.eval("lactate = -lactate"), "local", "gain"),
-        (lambda rows: rows[:90], "cannot_tell", "few_events"),
-        (lambda rows: rows.assign(lactate=0.0), "cannot_tell", "no_skill"),
+        (lambda rows: rows, "adopt", "simplest"),
+        (lambda rows: with_intercept(rows, -3), "correct_intercept", "gain"),
+        (lambda rows: rows.eval("lactate = 3 * lactate"), "recalibrate", "gain"),
+        (lambda rows: rows.eval("noise_0 = noise_0 + 2 * label"), "update", "gain"),
+        (lambda rows: rows[rows.groupby("label").cumcount() < 9], "cannot_tell", "few_events"),
     ],
-    ids=["same", "lower rate", "reversed effect", "tiny", "no signal"],
+    ids=["same", "lower rate", "steeper", "another effect", "tiny"],
 )
 def test_planted_differences_get_their_answer(answered, site_rows, change, option, reason):
-    _, verdicts = answered(change(site_rows("a", 2400)), site_rows("b", 2400), holdout=True)
-    assert verdicts[0].choice[:2] == (option, reason)
+    _, answers = answered(change(site_rows("a", 2400)), site_rows("b", 6000), holdout=True)
+    assert (answers[0].option, answers[0].reason) == (option, reason)
 
 
-@pytest.mark.parametrize(
-    ("gains", "noise", "option"),
-    [
-        ([0, 0.9, 0.9, 0.9], 0.01, "adopt"),  # certain, but too small to matter
-        ([0, 1.5, 1.5, 1.5], 1, "adopt"),  # could be chance
-        ([0, 3, 3.5, 3.5], 0.3, "recalibrate"),
-        ([0, 0, 1, 4], 0.3, "pool"),
-        ([0, 0, 1, 1], 3, "cannot_tell"),  # could be large
-    ],
-)
-def test_the_simplest_option_stands_until_clearly_beaten(gains, noise, option):
-    errors = np.random.default_rng(0).normal(0, noise, (4, 1001)) * (np.arange(1001) > 0)
-    skill = 20 + np.array(gains)[:, None] + errors
-    names = ["adopt", "recalibrate", "local", "pool"]
-    assert choose(dict(zip(names, skill, strict=True))).option == option
+def u_shaped(rows, column="lactate"):
+    chance = np.random.default_rng(len(rows)).random(len(rows))
+    return rows.assign(label=(chance < expit(4 * rows[column].abs() - 4)).astype(int))
+
+
+def test_a_curve_that_the_source_lacks_is_learnt_locally(answered, site_rows):
+    frames = u_shaped(site_rows("a", 1500), "noise_0"), site_rows("b", 1500)
+    assert answered(*frames, models=["tree"], holdout=True)[1][0].option == "local"
+
+
+def test_sites_too_small_to_learn_alone_are_told_to_pool(answered, site_rows):
+    from sklearn.neighbors import KNeighborsClassifier
+
+    frames = [u_shaped(site_rows(name, 150 + place)) for place, name in enumerate("abcdef")]
+    options = {"estimators": {"near": KNeighborsClassifier(40)}, "strategies": ["local", "pooled"]}
+    _, answers = answered(*frames, models=[], holdout=True, **options)
+    assert {answer.option for answer in answers} == {"pool"}
+
+
+def test_a_small_site_is_told_what_is_best_now_and_how_open_that_is(answered, site_rows):
+    result, answers = answered(site_rows("a", 100), site_rows("b", 2400), holdout=True)
+    small, large = (row for _, row in hospitals(result, answers).iterrows())
+    assert small["sureness"] < 0.95 < large["sureness"]
+    assert small["more_patients"] in MORE_PATIENTS and large["more_patients"] == 0
+    assert small["regret"] < small["regret_if_wrong"] >= 1
+    assert f"about {small['more_patients']:,.0f} more patients" in next(answer_lines(answers))
+
+
+def test_it_says_when_nothing_predicts(answered, site_rows):
+    _, answers = answered(site_rows("a", 900).assign(lactate=0.0), site_rows("b", 900))
+    assert [NO_SKILL in line for line in answer_lines(answers)] == [True, False]
+
+
+def beliefs_in(gain, error):
+    """Pooling's gain over training locally."""
+    gains = Gains(np.array([gain]), np.array([error**2]), np.array([error**2]), np.eye(1))
+    return Beliefs(None, Candidate("local", None), [Candidate("pool", None)], gains)
+
+
+@pytest.mark.parametrize(("gain", "option"), [(-1, "local"), (0.05, "local"), (0.3, "pool")])
+def test_a_harder_option_must_be_worth_its_trouble(gain, option):
+    assert beliefs_in(gain, error=2).ranked()[0].option == option
+
+
+def test_the_outlook_is_that_of_a_normal_gain():
+    beliefs = beliefs_in(gain=0, error=2)
+    prospects = outlook(beliefs, beliefs.holder, patients=1000, training_share=0.8, seed=0)
+    assert prospects.sureness == pytest.approx(norm.cdf(1 / 2), abs=0.04)
+    assert prospects.regret == pytest.approx(2 * norm.pdf(0), abs=0.1)
+    # With k thousand more, the new estimate has an error of 2 / sqrt(k).
+    truth, noise = np.random.default_rng(0).normal(0, 2, (2, 100_000))
+    right = {
+        k: np.mean(np.where(k * (truth + noise / k**0.5) / (k + 1) > 0.1, -truth, truth) < 1)
+        for k in (1, 5)
+    }
+    assert right[1] < 0.92 and right[5] > 0.97
+    assert prospects.more_patients in (2000, 5000)
+
+
+def test_a_cost_is_likened_to_the_error_in_level_that_costs_as_much():
+    label = np.arange(100) < 10
+    lost = -100 * d2_log_loss_score(label, np.full(100, 0.125))
+    assert overprediction(lost, 0.1) == pytest.approx(1.25)
+
+
+def test_test_rows_can_only_veto_adopting_and_then_check_nothing(answered, site_rows):
+    rows, others = site_rows("a", 2400), site_rows("b", 2400)
+    (_, before), (result, after) = (
+        answered(at_a, others, strategies=["external"])
+        for at_a in (rows, rows[~in_test_fold(rows) | (rows["label"] == 0) | (rows.index % 2 == 0)])
+    )
+    shown = result.metrics.query("test_site == 'a' and metric == 'observed_expected'")
+    assert shown["ci_high"].item() < 1 and before[0].option == "adopt"
+    vetoed = hospitals(result, after).loc["a"]
+    assert vetoed[["first_choice", "answer"]].tolist() == ["adopt", "correct_intercept"]
+    assert np.isnan(vetoed["skill_gain"]) and "cannot check it" in vetoed["check"]
+
+
+def test_the_interval_on_all_rows_is_enough_for_a_veto(answered, site_rows):
+    result, before = answered(site_rows("a", 2400), site_rows("b", 2400), strategies=["external"])
+    result.scored[before[0].best["adopt"].result].estimates["observed_expected"] = (0.9, 0.8, 0.99)
+    assert [before[0].option, decide(Bench(result, None))[0].option] == [
+        "adopt",
+        "correct_intercept",
+    ]
+
+
+def test_a_model_that_cannot_win_is_refitted_once(answered, site_rows, monkeypatch):
+    refitted, fit = [], validation._fit
+    monkeypatch.setattr(validation, "_fit", lambda *job: refitted.append(job) or fit(*job))
+    frames = site_rows("a", 300), site_rows("b", 3000)
+    answered(*frames, strategies=["external", "updated"], holdout=True)
+    assert not refitted
+    answered(*frames, strategies=["external", "pooled"], holdout=True)
+    assert len(refitted) == 1
+
+
+def test_only_the_largest_sources_are_tried(answered, site_rows, monkeypatch):
+    monkeypatch.setattr(answer_options, "MOST_TRAINING_SETS", 2)
+    frames = (site_rows(name, 200 + place) for place, name in enumerate("abcd"))
+    result, _ = answered(*frames, strategies=["external", "leave_one_out"], holdout=True)
+    tried = {candidate.fit.train_sites for candidate in answer_options.candidates(result)["a"]}
+    assert tried == {("b", "c", "d"), ("d",)}
 
 
 @pytest.mark.parametrize("options", [{}, {"site_by": "hospital", "holdout": True}])
 def test_test_rows_do_not_move_the_choice(answered, site_rows, options):
     rows = site_rows("a", 700).assign(hospital_id=np.tile(["x", "x", "x", "y"], 175))
-    is_tested = np.array([patient_fold(0, "a", each, 3) == 0 for each in rows["patient_id"]])
+    is_tested = in_test_fold(rows)
     changed = rows.assign(label=rows["label"] ^ is_tested, noise_0=rows["noise_0"] + 5 * is_tested)
     before, after = (
         answered(each, site_rows("b", 400), **options)[1][0] for each in (rows, changed)
     )
-    assert (before.choice, before.best) == (after.choice, after.best)
-    assert len(before.best) == 4
+    assert (before.first_choice, before.best) == (after.first_choice, after.best)
+    assert len(before.best) == 6
     for option, skill in before.validation["skill"].items():
         assert np.array_equal(skill, after.validation["skill"][option])
         assert after.test["auroc"][option][0] < 0.5 < before.test["auroc"][option][0]
@@ -86,56 +188,57 @@ def test_a_model_is_not_validated_on_patients_it_has_seen(answered, site_rows):
 
     noise = [site_rows(name, 500).assign(lactate=0.0) for name in "ab"]
     memory = {"memory": KNeighborsClassifier(1)}
-    _, verdicts = answered(*noise, models=[], estimators=memory, holdout=True)
-    assert all(each[0] < 0.6 for each in verdicts[0].validation["auroc"].values())
+    _, answers = answered(*noise, models=[], estimators=memory, holdout=True)
+    assert all(each[0] < 0.6 for each in answers[0].validation["auroc"].values())
 
 
 def test_the_check_is_the_weighted_skill_of_the_runs_own_predictions(answered, site_rows):
     rows = with_intercept(site_rows("a", 2400), -3).eval("sampling_weight = 2 - label")
     others = site_rows("b", 1200).assign(sampling_weight=1)
-    result, verdicts = answered(rows, others, strategies=["external", "recalibrated"])
+    strategies = ["external", "intercept_corrected", "recalibrated", "updated"]
+    result, answers = answered(rows, others, strategies=strategies)
     tested = result.predictions.query("test_site == 'a' and fold == 0")
     skill = {
         name: d2_log_loss_score(f["label"], f["prediction"], sample_weight=f["sampling_weight"])
         for name, f in tested.groupby("strategy")
     }
-    found = answer_section(result, verdicts, {}).data["hospitals"].iloc[0]
-    assert found["skill_gain"] == pytest.approx(100 * (skill["recalibrated"] - skill["external"]))
-    assert 0 < found["ci_low"] < found["skill_gain"] < found["ci_high"]
+    found = answer_section(result, answers, {}).data["hospitals"].iloc[0]
+    checked = [values[0] for values in answers[0].test["skill"].values()]
+    assert checked == pytest.approx([100 * skill[name] for name in strategies], abs=1e-3)
+    by_option = dict(zip(answers[0].best, checked, strict=True))
+    gain = by_option[found["answer"]] - by_option[found["versus"]]
+    assert found["skill_gain"] == pytest.approx(gain)
+    assert found["ci_low"] < found["skill_gain"] < found["ci_high"]
     assert "training locally and pooling" in found["not_compared"]
 
 
 @pytest.mark.parametrize(
-    ("recalibrated", "words"), [(5, "bear this out"), (9, "neither confirm"), (15, "disagree")]
+    ("recalibrated", "words"), [(5, "bear this out"), (10, "neither confirm"), (15, "disagree")]
 )
-def test_a_choice_is_borne_out_only_against_every_simpler_option(recalibrated, words):
+def test_a_choice_is_borne_out_only_against_every_other_option(recalibrated, words):
     noise = np.r_[0, np.linspace(-2, 2, 1000)]
     skill = {"adopt": 0 * noise, "recalibrate": recalibrated + noise, "local": 10 + 0 * noise}
-    verdict = Answer(
-        None, Choice("local", "gain"), best=dict.fromkeys(skill), test={"skill": skill}
-    )
-    assert words in agreement(verdict)
+    answer = Answer(None, "local", "gain", best=dict.fromkeys(skill), test={"skill": skill})
+    assert words in agreement(answer)
 
 
 def test_the_least_bad_of_useless_options_is_not_borne_out():
     skill = {"adopt": np.full(1001, -20.0), "local": np.full(1001, -5.0)}
-    verdict = Answer(
-        None, Choice("local", "gain"), best=dict.fromkeys(skill), test={"skill": skill}
-    )
-    assert "worse than one risk for everyone" in agreement(verdict)
+    answer = Answer(None, "local", "gain", best=dict.fromkeys(skill), test={"skill": skill})
+    assert "worse than one risk for everyone" in agreement(answer)
 
 
 def test_a_real_hospital_is_told_when_its_model_is_synthetic(answered, site_rows):
     frames = site_rows("a", 2400), site_rows("b", 2400)
-    result, verdicts = answered(*frames, sites={"b": {"is_synthetic": True}}, holdout=True)
-    at_a = answer_section(result, verdicts, {}).blocks[1]
+    result, answers = answered(*frames, sites={"b": {"is_synthetic": True}}, holdout=True)
+    at_a = answer_section(result, answers, {}).blocks[1]
     assert "trained at b (it learnt from synthetic patients)" in at_a.blocks[0]
 
 
 def test_the_answer_draws_on_the_analyses_that_ran(answered, site_rows):
     frames = site_rows("a", 1500).eval("lactate = -lactate"), site_rows("b", 1500)
-    result, verdicts = answered(*frames, holdout=True)
-    advice = answer_section(result, verdicts, {}).data["hospitals"]["patients_needed"][0]
+    result, answers = answered(*frames, strategies=["local", "pooled"], holdout=True)
+    advice = answer_section(result, answers, {}).data["hospitals"]["patients_needed"][0]
     assert "`analyses=['learning_curve']`" in advice
     features = {"test_site": "a", "feature": ["fio2", "albumin"], "is_flagged": [True, False]}
     features["finding"] = "measured less often"
@@ -148,7 +251,7 @@ def test_the_answer_draws_on_the_analyses_that_ran(answered, site_rows):
         "effects": Section("", [], {"disagreement": pd.DataFrame(effects)}),
         "learning_curve": Section("", [], {"break_even": pd.DataFrame(curve)}),
     }
-    text = repr(answer_section(result, verdicts, sections).blocks)
+    text = repr(answer_section(result, answers, sections).blocks)
     expected = ("fio2 (measured less often)", "lactate (reversed)", "500 (250 to not reached)")
     assert all(each in text for each in expected)
     assert "albumin" not in text

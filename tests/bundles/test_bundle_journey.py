@@ -127,6 +127,36 @@ def test_recalibration_is_measured_on_other_folds_and_keeps_the_alerts(synthetic
         validate(synthetic, new, "0", use)
 
 
+def test_an_intercept_alone_matches_the_outcome_rate(synthetic, exported):
+    use = Use(sites=[AWAY], allow_missing=True)
+    new = recalibrate(synthetic, load(exported)[0], use, "intercept")
+    after = predict(synthetic, new, use)[0]
+    assert new.recalibration.slope == 1
+    assert after["prediction"].mean() == pytest.approx(after["label"].mean(), abs=1e-4)
+
+
+def test_an_update_mends_a_wrong_effect_and_survives_its_file(synthetic, exported, tmp_path):
+    bundle, use = load(exported)[0], Use(sites=[AWAY], allow_missing=True)
+    names = [model_input.feature for model_input in bundle.predictor.inputs]
+    weights = np.array(bundle.predictor.head.weights)
+    weights[names.index("age")] -= 3
+    head = bundle.predictor.head.model_copy(update={"weights": weights.tolist()})
+    wrong = bundle.model_copy(
+        update={"predictor": bundle.predictor.model_copy(update={"head": head})}
+    )
+    save(recalibrate(synthetic, wrong, use, "updated"), tmp_path / "new.json")
+    new = load(tmp_path / "new.json")[0]
+    sound, before, after = (predict(synthetic, model, use)[0] for model in (bundle, wrong, new))
+    as_sound, as_wrong = (
+        roc_auc_score(rows["label"], rows["prediction"]) for rows in (sound, before)
+    )
+    cross_fitted = new.performance[0].metrics["auroc"][0]
+    assert cross_fitted > (as_sound + as_wrong) / 2 > as_wrong + 0.05
+    assert cross_fitted < roc_auc_score(after["label"], after["prediction"])
+    assert after["prediction"].mean() == pytest.approx(after["label"].mean(), abs=1e-4)
+    assert after.query("label == 0")["alert"].mean() == pytest.approx(0.1, abs=0.04)
+
+
 def test_isotonic_recalibration_undoes_a_distortion_and_keeps_the_order():
     true = np.random.default_rng(0).uniform(0.05, 0.95, 20_000)
     label = np.random.default_rng(1).random(len(true)) < true

@@ -20,7 +20,7 @@ CURVE_OF = {"local": "local", "pool": "pooled"}
 
 
 def patients_needed(result: Result, answer: Answer, sections: Mapping[str, Section]) -> str:
-    option = answer.choice.option
+    option = answer.option
     if option == "adopt":
         return "It needs no local patients for training."
     if option == "recalibrate":

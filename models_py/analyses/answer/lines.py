@@ -11,11 +11,9 @@ from models_py.analyses.answer.section import MOST_NAMED, undecided
 def answer_lines(answers: Sequence[Answer]) -> Iterator[str]:
     is_crowded = len(answers) > MOST_NAMED
     for answer in answers:
-        if answer.choice.option != CANNOT_TELL:
-            then = f" {wording.agreement(answer)}" if answer.test else ""
-            advice = wording.ADVICE[answer.choice.option]
-            gain = wording.gain(answer, [str(answer.versus)])
-            yield f"{answer.site.name}: {advice}; {gain}.{then}"
+        if outlook := answer.outlook:
+            advice = f"{wording.ADVICE[answer.option]} ({wording.in_brief(outlook)})."
+            yield " ".join([f"{answer.site.name}: {advice}", *wording.warnings(answer)])
         elif not is_crowded:
             yield f"{answer.site.name}: {_undecided(answer)}"
     for names, group in undecided(answers) if is_crowded else ():
@@ -23,4 +21,4 @@ def answer_lines(answers: Sequence[Answer]) -> Iterator[str]:
 
 
 def _undecided(answer: Answer) -> str:
-    return f"{wording.ADVICE[CANNOT_TELL]}. {wording.why(answer)}"
+    return f"{wording.ADVICE[CANNOT_TELL]}. {wording.REASONS[answer.reason]}"

@@ -1,114 +1,110 @@
-"""Each option's risks on patients of the training folds whom its model has not seen."""
+"""Each candidate's risks on patients of the training folds whom it has not seen."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from models_py.analyses.answer.evidence import log_loss
-from models_py.analyses.answer.options import OPTIONS, TEST_FOLD, Candidate
+from models_py.analyses.answer.choice import MEANINGFUL_GAIN, Beliefs, Corrections
+from models_py.analyses.answer.evidence import STANDARD_ERRORS_TO_SHOW, uninformed_losses
+from models_py.analyses.answer.external import ExternalModel, most_promising, risks_of
+from models_py.analyses.answer.gains import measure_gains
+from models_py.analyses.answer.options import OF_AN_EXTERNAL_MODEL, OPTIONS, Candidate
+from models_py.analyses.answer.sample import PARTS, Sample, sample_of, validation_part
 from models_py.analyses.bench import Bench, fit_on
 from models_py.comparison.fits import Fit
-from models_py.comparison.splits import hashed_folds
 from models_py.comparison.task import Task
-from models_py.learning.recalibration import fit_curve
 from models_py.learning.recipe import Fitted, Recipe
-from models_py.learning.rows import ENOUGH_TO_VALIDATE, Rows
-
-PARTS = 3
+from models_py.learning.rows import ENOUGH_TO_VALIDATE, Rows, rarer_outcome_patients
 
 
 @dataclass
-class ValidationRisks:
+class Validation:
     """One hospital's. It is given no test row."""
 
-    rows: np.ndarray
-    part: np.ndarray  # each row's, of PARTS
-    parts_used: int
-    # Aligned with `rows`. A candidate that fails or is screened out is removed.
-    risks: dict[Candidate, np.ndarray]
-    # Also aligned with `rows`: the risks of the models that never saw the hospital's patients.
-    unchanged: dict[Fit, np.ndarray] = field(default_factory=dict)
+    sample: Sample
+    # Aligned with the sample. NaN in the parts for which a local or pooled model was not refitted.
+    risks: dict[Candidate, np.ndarray] = field(default_factory=dict)
+    external: dict[Fit, ExternalModel] = field(default_factory=dict)
+    corrections: Corrections | None = None
     failed: list[Candidate] = field(default_factory=list)
 
-    @property
-    def is_used(self) -> np.ndarray:
-        return self.part < self.parts_used
+    def beliefs(self, task: Task) -> Beliefs:
+        corrections, site = self.corrections, self.sample.site
+        holder = corrections.best if corrections else min(self.risks, key=self._claim_to_hold)
+        corrected = corrections.candidates if corrections else [holder]
+        challengers = [candidate for candidate in self.risks if candidate not in corrected]
+        sizes = np.array([challenger.rows_behind(task, site) for challenger in challengers])
+        is_judged = ~np.isnan(self.risks[holder])
+        gains = measure_gains(
+            self.sample.facts[is_judged],
+            self.risks[holder][is_judged],
+            [self.risks[challenger][is_judged] for challenger in challengers],
+            sizes / holder.rows_behind(task, site),
+        )
+        return Beliefs(corrections=corrections, holder=holder, challengers=challengers, gains=gains)
 
-    def best(self, task: Task, option: str, is_judged: np.ndarray) -> Candidate | None:
-        facts = task.rows.iloc[self.rows[is_judged]]
-        losses = {
-            candidate: log_loss(facts, risk[is_judged])
-            for candidate, risk in self.risks.items()
-            if candidate.option == option
-        }
-        return min(losses, key=losses.__getitem__, default=None)
+    def _claim_to_hold(self, candidate: Candidate) -> tuple[int, int]:
+        """The least is judged on the most rows, and then the simplest."""
+        return int(np.isnan(self.risks[candidate]).sum()), OPTIONS.index(candidate.option)
 
 
-def validate(bench: Bench, wanted: Mapping[str, Sequence[Candidate]]) -> dict[str, ValidationRisks]:
+def validate(bench: Bench, wanted: Mapping[str, Sequence[Candidate]]) -> dict[str, Validation]:
     """Cross-validates within the training folds.
 
     The run's out-of-fold predictions would be free, but their models learnt from the test fold.
     """
-    task = bench.result.task
-    # A hash, not stratified parts: those would move with the test patients' labels.
-    part = hashed_folds(task.rows, f"{bench.result.settings.seed}|answer", PARTS)
-    validations = {site: _start(task, site, part, wanted[site]) for site in wanted}
-    bench.fitted(_fits(validations.values(), is_refitted=False))  # all at once, if the run resumed
-    for validation in validations.values():
-        validation.unchanged = _unchanged_risks(bench, validation)
+    task, seed = bench.result.task, bench.result.settings.seed
+    part = validation_part(task, seed)
+    validations, to_refit = {}, {}
+    for site in bench.progress(wanted, len(wanted), "Updating"):
+        validations[site] = Validation(sample_of(task, site, part, seed))
+        adopted = [candidate for candidate in wanted[site] if candidate.option == "adopt"]
+        _add_external(bench, validations[site], adopted)
+        to_refit[site] = [candidate for candidate in wanted[site] if candidate not in adopted]
     for turn in range(PARTS):
-        active = [site for site in validations if turn < validations[site].parts_used]
-        fits = _fits((validations[site] for site in active), is_refitted=True)
-        refitted = _refit(bench, fits, may_train=part != turn)
-        for site in active:
-            validation = validations[site]
-            is_judged = validation.part == turn
-            risks = validation.unchanged | _refitted_risks(bench, refitted, validation, is_judged)
-            _record_part(bench, validation, risks, is_judged)
-            if turn == 0:
-                _screen(task, validation)
+        fits = dict.fromkeys(
+            candidate.fit for at_site in to_refit.values() for candidate in at_site
+        )
+        refitted = _refit(bench, list(fits), may_train=part != turn)
+        for site, candidates in to_refit.items():
+            for candidate in candidates:
+                _add_part(bench, validations[site], candidate, refitted[candidate.fit], turn)
+            to_refit[site] = _worth_another_fit(task, validations[site]) if candidates else []
     return validations
 
 
-def risks_of(bench: Bench, candidate: Candidate, positions: np.ndarray) -> np.ndarray:
-    """Those of the run's model: looked up if it was tested on these rows, and else computed."""
-    task, fit, key = bench.result.task, candidate.fit, candidate.result
-    if key and np.isin(positions, task.tested_positions(key.test_site, fold=fit.fold)).all():
-        first_repeat = bench.result.by_result.by_repeat[key][0]
-        return first_repeat.risk[np.searchsorted(task.tested_positions(key.test_site), positions)]
-    model = bench.fitted([fit])[fit].at(_site_of(task, positions))
-    return bench.rows(fit.model).apply(model.risk, positions)
+def _add_external(bench: Bench, validation: Validation, adopted: Sequence[Candidate]) -> None:
+    """Every way to use the best model, and the best of those ways for its runners-up."""
+    sample, models = validation.sample, []
+    for candidate in adopted:
+        try:
+            risk = risks_of(bench, candidate, sample.site, sample.positions)
+            models.append(ExternalModel(bench, sample, candidate, risk))
+        except Exception:  # any estimator's error: the answer says what it could not compare
+            validation.failed.append(candidate)
+    if not models:
+        return
+    best, *runners_up = promising = most_promising(models)
+    validation.external = {model.adopted.fit: model for model in promising}
+    for option in OF_AN_EXTERNAL_MODEL:
+        validation.risks[best.candidate(option)] = best.cross_validated(option)
 
-
-def _site_of(task: Task, positions: np.ndarray) -> str:
-    """A pooled model is judged at the hospital's own level of risk."""
-    return task.rows["site"].iloc[positions[0]]
-
-
-def recalibrated(
-    bench: Bench, local: np.ndarray, local_risk: np.ndarray, risk: np.ndarray
-) -> np.ndarray:
-    facts = bench.result.task.rows.iloc[local]
-    return fit_curve(local_risk, facts, bench.result.settings.recalibration)(risk)
-
-
-def _start(task: Task, site: str, part: np.ndarray, wanted: Sequence[Candidate]) -> ValidationRisks:
-    """As few parts are used as hold enough patients, since each costs a round of fits."""
-    rows = task.training_positions(site, fold=TEST_FOLD)
-    parts_used = 1 + sum(
-        task.rarer_outcome_patients(rows[part[rows] < parts]) < ENOUGH_TO_VALIDATE
-        for parts in range(1, PARTS)
+    # Departures describe a line. An isotonic curve is left to challenge it by cross-validation.
+    is_line = bench.result.settings.recalibration == "logistic"
+    departures = best.updating.departures
+    validation.corrections = Corrections(
+        candidates=[way for way in validation.risks if is_line or way.option != "recalibrate"],
+        level=departures.level,
+        effects=departures.effects,
+        # A squared standard error costs half a unit of log loss.
+        points=100 / 2 / (departures.weight @ uninformed_losses(sample.facts)),
     )
-    risks = {candidate: np.full(len(rows), np.nan) for candidate in wanted}
-    return ValidationRisks(rows=rows, part=part[rows], parts_used=parts_used, risks=risks)
-
-
-def _fits(validations: Iterable[ValidationRisks], is_refitted: bool) -> list[Fit]:
-    left = (candidate for validation in validations for candidate in validation.risks)
-    fits = (candidate.fit for candidate in left if candidate.is_refitted == is_refitted)
-    return list(dict.fromkeys(fits))
+    # That one model's level is right here says nothing of another's.
+    option = max(validation.corrections.best.option, "correct_intercept", key=OPTIONS.index)
+    for model in runners_up:
+        validation.risks[model.candidate(option)] = model.cross_validated(option)
 
 
 def _refit(bench: Bench, fits: list[Fit], may_train: np.ndarray) -> dict[Fit, Fitted | None]:
@@ -116,69 +112,52 @@ def _refit(bench: Bench, fits: list[Fit], may_train: np.ndarray) -> dict[Fit, Fi
     for fit in fits:
         train, recipe = fit.rows(bench.result.task), bench.result.models[fit.model].recipe
         jobs.append((recipe, bench.rows(fit.model), train[may_train[train]]))
-    return dict(zip(fits, bench.map(_fit, jobs, "Validating"), strict=True))
+    return dict(zip(fits, bench.map(_fit, jobs, "Validating"), strict=True)) if jobs else {}
 
 
 def _fit(recipe: Recipe, rows: Rows, train: np.ndarray) -> Fitted | None:
     try:
         return fit_on(recipe, rows, train)
-    except Exception:  # any estimator's error: the answer says what it could not compare
+    except Exception:  # as in `_add_external`
         return None
 
 
-def _unchanged_risks(bench: Bench, validation: ValidationRisks) -> dict[Fit, np.ndarray]:
-    """For all of the hospital's rows, which recalibrating needs. Failed fits are left out."""
-    risks = {}
-    for candidate in validation.risks:
-        if not candidate.is_refitted and candidate.fit not in risks:
-            with suppress(Exception):  # as in `_fit`
-                risks[candidate.fit] = risks_of(bench, candidate, validation.rows)
-    return {fit: risk for fit, risk in risks.items() if not np.isnan(risk).any()}
-
-
-def _refitted_risks(
-    bench: Bench,
-    models: Mapping[Fit, Fitted | None],
-    validation: ValidationRisks,
-    is_judged: np.ndarray,
-) -> dict[Fit, np.ndarray]:
-    """NaN outside the judged part, unless recalibrating needs it. Failed fits are left out."""
-    to_recalibrate = {
-        candidate.fit for candidate in validation.risks if candidate.option == "recalibrate"
-    }
-    risks = {}
-    for fit in _fits([validation], is_refitted=True):
-        if model := models[fit]:
-            is_wanted, risk = is_judged | (fit in to_recalibrate), np.full(len(is_judged), np.nan)
-            with suppress(Exception):  # as in `_fit`
-                if is_wanted.any():
-                    wanted = validation.rows[is_wanted]
-                    at_site = model.at(_site_of(bench.result.task, wanted))
-                    risk[is_wanted] = bench.rows(fit.model).apply(at_site.risk, wanted)
-            if not np.isnan(risk[is_wanted]).any():
-                risks[fit] = risk
-    return risks
-
-
-def _record_part(
-    bench: Bench,
-    validation: ValidationRisks,
-    risks: Mapping[Fit, np.ndarray],
-    is_judged: np.ndarray,
+def _add_part(
+    bench: Bench, validation: Validation, candidate: Candidate, model: Fitted | None, part: int
 ) -> None:
-    for candidate in list(validation.risks):
-        if (risk := risks.get(candidate.fit)) is None:
-            validation.failed.append(candidate)
-            del validation.risks[candidate]
-            continue
-        if candidate.option == "recalibrate":
-            risk = recalibrated(bench, validation.rows[~is_judged], risk[~is_judged], risk)
-        validation.risks[candidate][is_judged] = risk[is_judged]
+    sample = validation.sample
+    is_judged = sample.part == part
+    if model:
+        with suppress(Exception):  # as in `_add_external`
+            rows, at_site = bench.rows(candidate.fit.model), model.at(sample.site)
+            risk = rows.apply(at_site.risk, sample.positions[is_judged])
+            so_far = validation.risks.setdefault(candidate, np.full(len(is_judged), np.nan))
+            so_far[is_judged] = risk
+            return
+    validation.failed.append(candidate)
+    validation.risks.pop(candidate, None)
 
 
-def _screen(task: Task, validation: ValidationRisks) -> None:
-    """To save fits, only an option's best model on the first part is fitted for the others."""
-    best = {validation.best(task, option, validation.part == 0) for option in OPTIONS}
-    for candidate in list(validation.risks):
-        if candidate.is_refitted and candidate not in best:
-            del validation.risks[candidate]
+def _worth_another_fit(task: Task, validation: Validation) -> list[Candidate]:
+    """The best local and the best pooled model, while they might gain and too few are judged."""
+    if not validation.risks:
+        return []
+    beliefs = validation.beliefs(task)
+    gains, leaders = beliefs.gains, {}
+    at_best = gains.expected + STANDARD_ERRORS_TO_SHOW * np.sqrt(gains.variance)
+    hopeless = [
+        challenger
+        for challenger, gain in zip(beliefs.challengers, at_best, strict=True)
+        # Without an external model, the holder is refitted too, and may be the one to go.
+        if beliefs.corrections and gain < MEANINGFUL_GAIN
+    ]
+    for candidate in beliefs.ranked():
+        if candidate.option not in OF_AN_EXTERNAL_MODEL:
+            leaders.setdefault(candidate.option, candidate)
+    return [
+        leader
+        for leader in leaders.values()
+        if leader not in hopeless
+        and rarer_outcome_patients(validation.sample.facts[~np.isnan(validation.risks[leader])])
+        < ENOUGH_TO_VALIDATE
+    ]

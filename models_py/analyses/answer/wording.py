@@ -1,56 +1,79 @@
 """A hospital's answer in plain words. They leave the hospital, so they hold no count."""
 
 from collections.abc import Iterable
+from math import isinf, isnan, log
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import entr, expit, logit, rel_entr
 
-from models_py.analyses.answer.choice import LARGE_GAIN, MEANINGFUL_GAIN
-from models_py.analyses.answer.deciding import FEWEST_TO_CHOOSE, Answer
-from models_py.analyses.answer.options import CANNOT_TELL, OPTIONS, TEST_FOLD, Candidate
+from models_py.analyses.answer.choice import MEANINGFUL_GAIN, MORE_PATIENTS, SETTLED, Outlook
+from models_py.analyses.answer.deciding import Answer
+from models_py.analyses.answer.options import (
+    CANNOT_TELL,
+    TEST_FOLD,
+    Candidate,
+)
+from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.result import Result
 
 ADVICE = {
     "adopt": "adopt the external model",
+    "correct_intercept": "correct the external model's intercept",
     "recalibrate": "recalibrate the external model",
+    "update": "update the external model",
     "local": "train locally",
     "pool": "pool with other hospitals",
     CANNOT_TELL: "the data cannot tell",
 }
 DOING = {
     "adopt": "adopting the external model",
-    "recalibrate": "recalibrating the external model",
+    "correct_intercept": "correcting its intercept",
+    "recalibrate": "recalibrating it",
+    "update": "updating it",
     "local": "training locally",
     "pool": "pooling",
 }
-STRATEGY_FOR = {"adopt": "external", "recalibrate": "external", "local": "local", "pool": "pooled"}
+CORRECTED = {
+    "correct_intercept": "its overall level of risk",
+    "recalibrate": "the level and the spread of its risks",
+    "update": "its risks and the effect of each input",
+}
+STRATEGY_FOR = {"adopt": "external", "local": "local", "pool": "pooled"}
 REASONS = {
-    "unbeaten": "It is the simplest option compared, and no other was clearly better.",
-    "gain": "Each simpler option was clearly worse than the best.",
+    "simplest": "It is the simplest option, and no other is expected to gain enough to matter.",
+    "gain": "It is expected to gain enough over each simpler option to be worth the trouble.",
+    "veto": (
+        "The training patients pointed to adopting it unchanged. But an interval for its observed "
+        "over expected outcomes here leaves out 1, and such a model is never advised unchanged."
+    ),
     "few_events": (
-        f"Fewer than {FEWEST_TO_CHOOSE} training patients had the outcome, or did not have it."
+        f"Fewer than {SMALLEST_SHOWN} training patients had the outcome, or did not have it."
     ),
     "one_option": "Fewer than two options could be compared.",
     "not_scored": "No model could be scored here.",
-    "no_skill": "No option was shown to predict better than giving every patient the same risk.",
-    "imprecise": "More patients with the outcome are needed to rule out a costly choice.",
 }
+NO_SKILL = "No option was shown to predict better than one risk for everyone."
 INTRODUCTION = (
     "Each answer was chosen on patients kept for training, and then checked on test patients who "
     "had no part in the choice. Skill judges both the ranking of patients and the level of their "
-    "risks: 100 is perfect, 0 is no better than one risk for everyone, and under 0 is worse. "
+    "risks: 100 is perfect, 0 is no better than one risk for everyone, and under 0 is worse. A "
+    f"choice is right if it loses under {MEANINGFUL_GAIN:g} point against the best option. "
     "Brackets hold 95% intervals."
 )
 METHOD = (
-    "From simplest to hardest, the options are to adopt a model from elsewhere, recalibrate it, "
-    "train locally, and pool patients with other hospitals. The answer is the simplest that no "
-    f"other clearly beats by {MEANINGFUL_GAIN:g} point of skill, provided that a loss of "
-    f"{LARGE_GAIN:g} points is ruled out. Whether its model is good enough for care is a clinical "
-    "judgement."
+    "From simplest to hardest, the options are to adopt a model from elsewhere, correct its "
+    "intercept, recalibrate it, update it input by input, train locally, and pool patients with "
+    "other hospitals. The answer is the one with the highest expected skill, less a fraction of a "
+    "point for its trouble. Test patients can change it in one way only: from adopting a model to "
+    "correcting its intercept, if they show its level of risk to be wrong. Whether the model is "
+    "good enough for care is a clinical judgement."
 )
 FIRST_FOLD = (
     f"The check uses test fold {TEST_FOLD} alone, so its figures differ from those further down."
 )
+LARGEST_ODDS_RATIO = 1000  # of the errors in level to which a cost is likened
 
 
 def listed(names: Iterable[str], joint: str = "and") -> str:
@@ -62,71 +85,93 @@ def site_name(answer: Answer) -> str:
     return answer.site.name + (" (synthetic)" if answer.site.is_synthetic else "")
 
 
-def why(answer: Answer) -> str:
-    reason, between = REASONS[answer.choice.reason], answer.choice.between
-    if between and len(between) < len(answer.best):
-        return f"The choice lies between {listed(DOING[option] for option in between)}. {reason}"
-    return reason
-
-
 def what(result: Result, candidate: Candidate) -> str:
     sites = candidate.fit.train_sites
     trained_at = listed(sites) if len(sites) <= 4 else f"{len(sites)} sites together"
     if any(site.is_synthetic and site.name in sites for site in result.task.sites):
         trained_at += " (it learnt from synthetic patients)"
     text = f"{result.models[candidate.fit.model].label}, trained at {trained_at}"
-    if candidate.option == "recalibrate":
-        return f"{text}, with its risks corrected on local patients."
+    if candidate.option in CORRECTED:
+        return f"{text}, with {CORRECTED[candidate.option]} corrected on local patients."
     return f"{text}."
 
 
-def gain(answer: Answer, others: Iterable[str]) -> str:
-    """Paired differences on the test rows."""
-    if not answer.test:
-        return "too few test patients to check it"
-    skill = answer.test["skill"]
-    chosen = skill[answer.choice.option]
-    return "a difference in skill of " + listed(
-        f"{_interval(chosen - skill[other], '+.1f')} against {DOING[other]}" for other in others
-    )
+def in_brief(outlook: Outlook) -> str:
+    if not outlook.more_patients:
+        return f"{_sureness(outlook)} sure"
+    return f"{_sureness(outlook)} sure; {_more_patients(outlook)} would settle it"
+
+
+def prospects(outlook: Outlook, outcome_rate: float) -> str:
+    sentences = [
+        f"The chance that this choice is right is {_sureness(outlook)}.",
+        f"It is expected to lose {outlook.regret:.1f} points of skill against the best option.",
+    ]
+    if not isnan(outlook.regret_if_wrong):
+        predicted = overprediction(outlook.regret_if_wrong, outcome_rate)
+        sentences.append(
+            f"If it is wrong, it loses about {outlook.regret_if_wrong:.1f}, which is like "
+            f"predicting {round(100 * predicted, -1):.0f} outcomes for every 100 that occur."
+        )
+    if outlook.more_patients:
+        sentences.append(f"Being {SETTLED:.0%} sure would take {_more_patients(outlook)}.")
+    return " ".join(sentences)
+
+
+def overprediction(points: float, outcome_rate: float) -> float:
+    """Expected over observed outcomes, for one risk for everyone that loses this much skill."""
+    truth = np.array([outcome_rate, 1 - outcome_rate])
+
+    def excess(shift: float) -> float:
+        risk = expit(logit(outcome_rate) + shift)
+        return 100 * rel_entr(truth, [risk, 1 - risk]).sum() / entr(truth).sum() - points
+
+    largest = log(LARGEST_ODDS_RATIO)
+    shift = brentq(excess, 0, largest) if excess(largest) > 0 else largest
+    return expit(logit(outcome_rate) + shift) / outcome_rate
+
+
+def warnings(answer: Answer) -> list[str]:
+    """What even the shortest form of an answer must say."""
+    against = _disagreement(answer) if answer.test and not answer.is_vetoed else None
+    return list(filter(None, [None if answer.shows_skill else NO_SKILL, against]))
 
 
 def check(answer: Answer) -> str:
+    if answer.is_vetoed:
+        return agreement(answer)
     if not answer.test:
         return "Too few test patients had the outcome, or did not have it, to check this choice."
-    chosen = {metric: by_option[answer.choice.option] for metric, by_option in answer.test.items()}
-    others = [other for other in answer.best if other != answer.choice.option]
+    chosen = {metric: by_option[answer.option] for metric, by_option in answer.test.items()}
+    gains = listed(
+        f"{_interval(chosen['skill'] - skill, '+z.1f')} against {DOING[other]}"
+        for other, skill in answer.test["skill"].items()
+        if other != answer.option
+    )
     return (
-        f"{agreement(answer)} On them, it had {gain(answer, others)}. Its own skill was "
-        f"{_interval(chosen['skill'], '.1f')} and its AUROC {_interval(chosen['auroc'], '.2f')}, "
+        f"{agreement(answer)} On them, it had a difference in skill of {gains}. Its own skill was "
+        f"{_interval(chosen['skill'], 'z.1f')} and its AUROC {_interval(chosen['auroc'], '.2f')}, "
         f"with {_interval(100 * chosen['observed_expected'], '.0f')} outcomes for every 100 it "
         "predicted."
     )
 
 
 def agreement(answer: Answer) -> str:
-    skill, option = answer.test["skill"], answer.choice.option
-    gains = {other: estimate(skill[option] - skill[other]) for other in skill if other != option}
-    better = [
-        DOING[other]
-        for other, (value, _, high) in gains.items()
-        if high < 0 and value <= -MEANINGFUL_GAIN
-    ]
-    if better:
-        return f"The test patients disagree: {listed(better)} did better, so check first."
-    if estimate(skill[option])[2] < 0:  # the best of the options, but of no use
-        return "The test patients disagree: it did worse than one risk for everyone."
-    low = min(gains[rival][1] for rival in answer.rivals)
-    if low > (0 if answer.choice.reason == "gain" else -MEANINGFUL_GAIN):
+    if answer.is_vetoed:
+        return "The test patients had a part in this answer, so they cannot check it."
+    if against := _disagreement(answer):
+        return against
+    if all(low > -MEANINGFUL_GAIN for _, low, _ in _test_gains(answer).values()):
         return "The test patients bear this out."
     return "The test patients neither confirm nor contradict this."
 
 
 def not_compared(result: Result, answer: Answer) -> list[str]:
-    absent = [option for option in OPTIONS if option not in answer.ran]
+    # The corrections of an external model come and go with it.
+    absent = [option for option in STRATEGY_FOR if option not in answer.ran]
     notes = []
     if absent:
-        strategies = listed(dict.fromkeys(STRATEGY_FOR[option] for option in absent), "or")
+        strategies = listed((STRATEGY_FOR[option] for option in absent), "or")
         options = listed(DOING[option] for option in absent)
         notes.append(f"Not compared, as there is no {strategies} result: {options}.")
     if failed := dict.fromkeys(
@@ -135,6 +180,38 @@ def not_compared(result: Result, answer: Answer) -> list[str]:
     ):
         notes.append(f"Not compared, as a validation fit failed: {listed(failed)}.")
     return notes
+
+
+def _test_gains(answer: Answer) -> dict[str, tuple[float, float, float]]:
+    skill, option = answer.test["skill"], answer.option
+    return {other: estimate(skill[option] - skill[other]) for other in skill if other != option}
+
+
+def _disagreement(answer: Answer) -> str | None:
+    better = {
+        other: gain
+        for other, (gain, _, high) in _test_gains(answer).items()
+        if high < 0 and gain <= -MEANINGFUL_GAIN
+    }
+    if better:
+        best = min(better, key=better.__getitem__)
+        return f"The test patients disagree: they would {ADVICE[best]}, so check first."
+    if estimate(answer.test["skill"][answer.option])[2] < 0:  # the best option, but of no use
+        return "The test patients disagree: it did worse than one risk for everyone."
+    return None
+
+
+def _sureness(outlook: Outlook) -> str:
+    """In steps of 5%, which is as finely as it is known. A choice still open is not rounded up."""
+    if outlook.sureness >= SETTLED:
+        return f"over {SETTLED:.0%}"
+    return f"about {min(max(round(20 * outlook.sureness), 1) / 20, SETTLED - 0.05):.0%}"
+
+
+def _more_patients(outlook: Outlook) -> str:
+    if isinf(outlook.more_patients):
+        return f"over {MORE_PATIENTS[-1]:,} more patients"
+    return f"about {outlook.more_patients:,.0f} more patients"
 
 
 def _interval(values: np.ndarray, form: str) -> str:

@@ -15,7 +15,7 @@ def recalibrate(
     file: File,
     site: Annotated[str | None, Option(help="Needed if the cohort has several.")] = None,
     task: Cohort = None,
-    method: Annotated[str, Option(help="logistic or isotonic.")] = "logistic",
+    method: Annotated[str, Option(help="intercept, logistic, isotonic or updated.")] = "logistic",
     out: Annotated[
         Path | None, Option(help="The file.", show_default="results/models/FILE-recalibrated.json")
     ] = None,

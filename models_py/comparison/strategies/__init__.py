@@ -73,7 +73,9 @@ STRATEGIES = Registry(
         "comparison.strategies.plain": [
             *("local", "external", "augmented", "pooled", "leave_one_out", "ensemble")
         ],
-        "comparison.strategies.adapted": ["recalibrated", "fine_tuned", "refit"],
+        "comparison.strategies.adapted": [
+            *("intercept_corrected", "recalibrated", "updated", "fine_tuned", "refit")
+        ],
         "comparison.strategies.site_robust": ["group_dro", "coral", "vrex", "fishr", "mldg"],
         "federation.strategy": [
             *("federated", "federated_leave_one_out", "federated_fedprox"),

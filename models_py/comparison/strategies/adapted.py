@@ -4,14 +4,27 @@ from dataclasses import replace
 
 from models_py.comparison.strategies import StrategySpec
 from models_py.comparison.strategies.plain import one_other
-from models_py.learning.recalibration import Recalibrated, fit_curve
+from models_py.learning.recalibration import INTERCEPT_ONLY, Recalibrated, fit_curve
 from models_py.learning.recipe import Fitted, Recipe
 from models_py.learning.rows import Rows
+from models_py.learning.updating import Updated, updated
 
 
 def _recalibrated(learnt: Fitted, recipe: Recipe, local: Rows) -> Recalibrated:
-    curve = fit_curve(learnt.risk(local.features), local.facts, recipe.settings.recalibration)
+    return _with_curve(learnt, local, recipe.settings.recalibration)
+
+
+def _intercept_corrected(learnt: Fitted, recipe: Recipe, local: Rows) -> Recalibrated:
+    return _with_curve(learnt, local, INTERCEPT_ONLY)
+
+
+def _with_curve(learnt: Fitted, local: Rows, method: str) -> Recalibrated:
+    curve = fit_curve(learnt.risk(local.features), local.facts, method)
     return Recalibrated(learnt, curve, learnt.choices)
+
+
+def _updated(learnt: Fitted, recipe: Recipe, local: Rows) -> Updated:
+    return updated(learnt, local, recipe.settings.seed)
 
 
 def _fine_tuned(learnt: Fitted, recipe: Recipe, local: Rows) -> Fitted:
@@ -28,6 +41,15 @@ def _refitted(features: list[str], recipe: Recipe, local: Rows) -> Fitted:
     return replace(fitted, choices={"features": features, **fitted.choices})
 
 
+INTERCEPT_CORRECTED = StrategySpec(
+    label="Intercept corrected",
+    description=(
+        "Trained at one other site, with only its level of risk corrected on the test site's other "
+        "patients."
+    ),
+    training_sets=one_other,
+    adapt=_intercept_corrected,
+)
 RECALIBRATED = StrategySpec(
     label="Recalibrated",
     description=(
@@ -35,6 +57,16 @@ RECALIBRATED = StrategySpec(
     ),
     training_sets=one_other,
     adapt=_recalibrated,
+)
+UPDATED = StrategySpec(
+    label="Updated",
+    description=(
+        "Trained at one other site, then given a new intercept, a shrunken slope and a ridge "
+        "correction for each input on the test site's other patients. The marginal likelihood "
+        "chooses how far they are shrunk."
+    ),
+    training_sets=one_other,
+    adapt=_updated,
 )
 FINE_TUNED = StrategySpec(
     label="Fine-tuned",

@@ -39,9 +39,13 @@ class SequenceRecipe(Recipe):
 
 
 def latest(rows: Rows, sequences: Sequences) -> Rows:
+    return replace(rows, features=latest_values(rows.features, sequences))
+
+
+def latest_values(features: pd.DataFrame, sequences: Sequences) -> pd.DataFrame:
     """Each channel's value at the prediction, beside the rows' own features."""
-    values = sequences.values_at(rows.features[STEP].to_numpy())
-    channels = pd.DataFrame(values, rows.features.index, sequences.channels.names)
+    values = sequences.values_at(features[STEP].to_numpy())
+    channels = pd.DataFrame(values, features.index, sequences.channels.names)
     # A channel such as urine_sum_24h is also one of the task's features.
-    others = rows.features.drop(columns=[STEP, SITE, *channels], errors="ignore")
-    return replace(rows, features=pd.concat([channels, others], axis="columns"))
+    others = features.drop(columns=[STEP, SITE, *channels], errors="ignore")
+    return pd.concat([channels, others], axis="columns")

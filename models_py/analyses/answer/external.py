@@ -1,0 +1,105 @@
+"""The options that start from another hospital's model. They take no further fit of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from models_py.analyses.answer.evidence import log_loss
+from models_py.analyses.answer.gains import measure_gains
+from models_py.analyses.answer.options import Candidate
+from models_py.analyses.answer.sample import Sample
+from models_py.analyses.bench import Bench
+from models_py.learning.departures import Departures, measure_departures
+from models_py.learning.offset_logistic import log_odds
+from models_py.learning.recalibration import INTERCEPT_ONLY, fit_curve
+from models_py.learning.updating import Updated, correctable, encoder_for, fit_update, update_by
+
+MOST_KEPT = 3  # of the external models
+
+
+class Updating(NamedTuple):
+    departures: Departures
+    model: Updated
+    cross_validated: np.ndarray
+
+
+def risks_of(bench: Bench, candidate: Candidate, site: str, positions: np.ndarray) -> np.ndarray:
+    """Those of the run's model: looked up if it was tested on these rows, and else computed."""
+    task, fit, key = bench.result.task, candidate.fit, candidate.result
+    if key and np.isin(positions, task.tested_positions(site, fold=fit.fold)).all():
+        first_repeat = bench.result.by_result.by_repeat[key][0]
+        return first_repeat.risk[np.searchsorted(task.tested_positions(site), positions)]
+    return bench.rows(fit.model).apply(bench.fitted([fit])[fit].at(site).risk, positions)
+
+
+@dataclass(frozen=True)
+class ExternalModel:
+    """At one hospital."""
+
+    bench: Bench
+    sample: Sample
+    adopted: Candidate
+    risk: np.ndarray  # of the sample's rows
+
+    def candidate(self, option: str) -> Candidate:
+        return replace(self.adopted, option=option)
+
+    def cross_validated(self, option: str) -> np.ndarray:
+        """The sample's risks, each part's corrected on the other parts."""
+        if option == "update":
+            return self.updating.cross_validated
+        risk, facts, corrected = self.risk, self.sample.facts, self.risk.copy()
+        for is_judged in self.sample.parts() if option != "adopt" else ():
+            curve = fit_curve(risk[~is_judged], facts[~is_judged], self._method(option))
+            corrected[is_judged] = curve(risk[is_judged])
+        return corrected
+
+    def tested(self, option: str, test: np.ndarray) -> np.ndarray:
+        """The risks at those positions, corrected on the whole sample."""
+        if option == "update":
+            return self.bench.rows(self.adopted.fit.model).apply(self.updating.model.risk, test)
+        risk = risks_of(self.bench, self.adopted, self.sample.site, test)
+        if option == "adopt":
+            return risk
+        return fit_curve(self.risk, self.sample.facts, self._method(option))(risk)
+
+    @cached_property
+    def updating(self) -> Updating:
+        """All that needs the matrix of inputs, which is too large to keep for every hospital."""
+        fit, facts, odds = self.adopted.fit, self.sample.facts, log_odds(self.risk)
+        source = self.bench.fitted([fit])[fit]
+        inputs = correctable(source, self.bench.rows(fit.model)[self.sample.positions].features)
+        encoder = encoder_for(inputs, self.bench.result.settings.seed)
+        matrix = encoder.matrix(inputs)  # it knows of no outcome, so the parts can share it
+        corrected = np.empty(len(odds))
+        for is_judged in self.sample.parts():
+            update = fit_update(odds[~is_judged], matrix[~is_judged], facts[~is_judged])
+            corrected[is_judged] = update.risk(odds[is_judged], matrix[is_judged])
+        departures = measure_departures(odds, matrix, facts)
+        model = Updated(source, encoder, update_by(departures, odds, matrix, facts))
+        return Updating(departures=departures, model=model, cross_validated=corrected)
+
+    def _method(self, option: str) -> str:
+        is_intercept = option == "correct_intercept"
+        return INTERCEPT_ONLY if is_intercept else self.bench.result.settings.recalibration
+
+
+def most_promising(models: Sequence[ExternalModel]) -> list[ExternalModel]:
+    """The best first, by their skill once recalibrated.
+
+    On few events the best of many is mostly luck. So each is set against the one that learnt from
+    the most rows, and its gain is believed only as far as the evidence goes.
+    """
+    if len(models) < 2:
+        return list(models)
+    sample, task = models[0].sample, models[0].bench.result.task
+    risks = [fit_curve(model.risk, sample.facts, "logistic")(model.risk) for model in models]
+    sizes = np.array([model.adopted.rows_behind(task, sample.site) for model in models])
+    largest = min(
+        np.flatnonzero(sizes == sizes.max()), key=lambda place: log_loss(sample.facts, risks[place])
+    )
+    gains = measure_gains(sample.facts, risks[largest], risks, sizes / sizes.max())
+    return [models[place] for place in np.argsort(-gains.expected, kind="stable")[:MOST_KEPT]]
