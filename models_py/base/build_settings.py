@@ -72,6 +72,9 @@ def duckdb_settings(workspace: Workspace) -> dict[str, Any]:
         "autoinstall_known_extensions": False,
         "preserve_insertion_order": False,
         "write_buffer_row_group_count": 1,
+        # Each batch ends in part-filled row groups, and to merge them writes the table again. Row
+        # groups whose rows are all deleted are still dropped.
+        "max_vacuum_tasks": 0,
         **resource_limits(workspace),
     }
 
