@@ -1,4 +1,4 @@
-"""Simulations with known truth. Each module but `worlds` has `CELLS`, a list of `Cell`."""
+"""Simulations with known truth. Each module but `worlds` and `truth` has `CELLS`, a list of `Cell`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class Cell:
 
     name: str
     run: Callable[[np.random.Generator], Mapping[str, float]]
-    replicates: int = 200
+    replicates: int
 
 
 def evaluate(*sites: pd.DataFrame, **options: Any) -> api.Evaluation:

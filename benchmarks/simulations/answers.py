@@ -20,7 +20,7 @@ from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
 from simulations import Cell, evaluate
 from simulations.truth import risks_in, true_skill
-from simulations.worlds import BENT, HOURLY, LINEAR, World
+from simulations.worlds import BENT, HOURLY, World
 
 HOSPITAL = "hospital"
 SOURCE_STAYS = 5000
@@ -51,11 +51,9 @@ USUAL = [f"simulations.answers:{name}" for name in ("LOCAL", "EXTERNAL", "POOLED
 class Source:
     differences: dict = field(default_factory=dict)  # from the hospital: see `World`
     stays: int = SOURCE_STAYS
-    lacks: tuple[str, ...] = ()  # features
 
     def site(self, name: str, world: World, generator: np.random.Generator) -> pd.DataFrame:
-        rows = world.differing(**self.differences).site(name, self.stays, generator)
-        return rows.assign(**dict.fromkeys(self.lacks, np.nan))
+        return world.differing(**self.differences).site(name, self.stays, generator)
 
 
 def true_skills(world: World, sites: list[pd.DataFrame], models: Sequence[str]) -> pd.Series:
@@ -165,20 +163,16 @@ SEVERAL = [Source(stays=3000), Source({"shift": 0.6}, 3000), Source({"reverses":
 CELLS = [
     *(
         _cell(name, world, stays, [Source(differences, source_stays)], runs)
-        for world, source_stays in ((LINEAR, SOURCE_STAYS), (BENT, SOURCE_STAYS), (HOURLY, 2000))
-        for stays, runs in ((500, 100), (2000, 60))
+        for world, source_stays, stays, runs in [
+            (BENT, SOURCE_STAYS, 500, 50),
+            (BENT, SOURCE_STAYS, 2000, 35),
+            (HOURLY, 2000, 500, 20),
+            (HOURLY, 2000, 2000, 12),
+        ]
         for name, differences in SHIFTS.items()
     ),
-    *(
-        cell
-        for world in (LINEAR, BENT)
-        for cell in (
-            _cell("small source", world, 2000, [Source(stays=300)], 40),
-            _cell("source lacks inputs", world, 2000, [Source(lacks=("x0", "x2"))], 40),
-            _cell("small source, xgboost", world, 8000, [Source(stays=500)], 20, "xgboost"),
-            _cell("3 sources, 2 models", world, 500, SEVERAL, 40, "logistic", "xgboost"),
-            _cell("3 sources, 2 models", world, 2000, SEVERAL, 40, "logistic", "xgboost"),
-            Cell(f"{world.name}, any hospital, followed up", partial(followed_up, world), 200),
-        )
-    ),
+    _cell("small source", BENT, 2000, [Source(stays=300)], 20),
+    _cell("3 sources, 2 models", BENT, 500, SEVERAL, 12, "logistic", "xgboost"),
+    _cell("3 sources, 2 models", BENT, 2000, SEVERAL, 12, "logistic", "xgboost"),
+    Cell("non-linear, any hospital, followed up", partial(followed_up, BENT), 60),
 ]

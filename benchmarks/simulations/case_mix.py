@@ -42,9 +42,8 @@ def causes(world: World, events: int, model: str, generator: np.random.Generator
 CELLS = [
     Cell(f"{world.name}, {events} events, {model}", partial(causes, world, events, model), runs)
     for world, events, model, runs in [
-        (BENT, 50, "logistic", 80),
-        (BENT, 300, "logistic", 40),
-        (HOURLY, 100, "logistic", 40),
-        (BENT, 100, "xgboost", 30),
+        (BENT, 50, "logistic", 40),
+        (HOURLY, 100, "logistic", 15),
+        (BENT, 100, "xgboost", 15),
     ]
 ]

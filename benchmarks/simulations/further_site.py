@@ -101,19 +101,14 @@ def coverage(
     return figures
 
 
-def cell(world: World, sites: int, spread: float, strategy: str, model: str = "logistic") -> Cell:
+def cell(world: World, sites: int, spread: float, strategy: str, model: str, runs: int) -> Cell:
     name = f"{world.name}, {sites} sites, spread {spread}, {strategy.lower()}, {model}"
-    return Cell(
-        name,
-        partial(coverage, world=world, sites=sites, spread=spread, strategy=strategy, model=model),
-    )
+    run = partial(coverage, world=world, sites=sites, spread=spread, strategy=strategy, model=model)
+    return Cell(name, run, runs)
 
 
 CELLS = [
-    cell(BENT, 3, 0.4, "ONE_SOURCE"),
-    cell(BENT, 5, 0.4, "ONE_SOURCE"),
-    cell(BENT, 5, 0.4, "ALL_OTHERS"),
-    cell(BENT, 15, 0.15, "ONE_SOURCE"),
-    cell(BENT, 15, 0.4, "ONE_SOURCE", "xgboost"),
-    cell(HOURLY, 8, 0.4, "ALL_OTHERS"),
+    cell(BENT, 5, 0.4, "ONE_SOURCE", "logistic", 60),
+    cell(BENT, 15, 0.15, "ONE_SOURCE", "xgboost", 30),
+    cell(HOURLY, 8, 0.4, "ALL_OTHERS", "logistic", 20),
 ]

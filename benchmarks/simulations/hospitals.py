@@ -59,5 +59,5 @@ def true_figures(world: World, risk: np.ndarray) -> dict[str, float]:
 
 
 CELLS = [
-    Cell(f"{count} hospitals", partial(many_hospitals, BENT, count), 150) for count in (20, 100)
+    Cell(f"{count} hospitals", partial(many_hospitals, BENT, count), 60) for count in (20, 100)
 ]

@@ -46,9 +46,7 @@ AT_TEST = api.StrategySpec(
 CELLS = [
     Cell(f"{world.name}, {events} events, {model}", partial(spreads, world, events, model), runs)
     for world, events, model, runs in [
-        (BENT, 50, "logistic", 10),
-        (BENT, 300, "logistic", 10),
-        (HOURLY, 100, "logistic", 10),
-        (BENT, 100, "xgboost", 6),
+        (BENT, 50, "logistic", 6),
+        (BENT, 100, "xgboost", 3),
     ]
 ]

@@ -90,13 +90,10 @@ def cells(world: World, model: str, events: tuple[int, ...], replicates: int) ->
 
 
 CELLS = [
-    *cells(BENT, "logistic", (30, 100), 300),
-    *cells(BENT, "xgboost", (30, 100), 150),
-    *cells(HOURLY, "logistic", (30,), 200),
-    *cells(HOURLY, "xgboost", (30,), 100),
-    *cells(BENT, "logistic", (10, 500), 150),
-    *(
-        Cell(f"external, {world.name}, 30 events", partial(transferred, world, 30), 100)
-        for world in (BENT, HOURLY)
-    ),
+    *cells(BENT, "logistic", (30, 100), 200),
+    *cells(BENT, "xgboost", (30, 100), 100),
+    *cells(HOURLY, "logistic", (30,), 150),
+    *cells(HOURLY, "xgboost", (30,), 60),
+    *cells(BENT, "logistic", (10, 500), 100),
+    Cell("external, non-linear, 30 events", partial(transferred, BENT, 30), 75),
 ]

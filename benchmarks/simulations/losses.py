@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from simulations import Cell, evaluate, truth
-from simulations.worlds import BENT, HOURLY, LINEAR, WEAK, World
+from simulations.worlds import BENT, HOURLY, World
 
-FITS_FOR_TRUTH = 40
+FITS_FOR_TRUTH = 30
 
 
 @cache
@@ -70,12 +70,9 @@ def cell(world: World, model: str, events: tuple[int, int], runs: int, reverses:
 
 
 CELLS = [
-    cell(LINEAR, "logistic", (300, 60), 80, reverses=False),
-    cell(WEAK, "logistic", (300, 60), 80, reverses=True),
-    cell(BENT, "logistic", (300, 60), 150, reverses=False),
-    cell(BENT, "logistic", (100, 100), 100, reverses=False),
-    cell(BENT, "xgboost", (200, 50), 60, reverses=False),
-    cell(HOURLY, "logistic", (200, 50), 80, reverses=False),
-    cell(BENT, "logistic", (300, 60), 80, reverses=True),
-    Cell("non-linear, five alike", partial(five_sites, BENT), 20),
+    cell(BENT, "logistic", (300, 60), 100, reverses=False),
+    cell(BENT, "xgboost", (200, 50), 30, reverses=False),
+    cell(HOURLY, "logistic", (200, 50), 50, reverses=False),
+    cell(BENT, "logistic", (300, 60), 40, reverses=True),
+    Cell("non-linear, five alike", partial(five_sites, BENT), 8),
 ]

@@ -71,13 +71,9 @@ CELLS = [
         replicates,
     )
     for world, model, shift, apart, replicates in [
-        (BENT, "logistic", 0, 0, 40),
-        (BENT, "logistic", 0.8, 0, 40),
-        (BENT, "logistic", 0.8, 2, 30),
-        (BENT, "xgboost", 0, 0, 20),
-        (BENT, "xgboost", 0.8, 0, 20),
-        (BENT, "xgboost", 0.8, 2, 15),
-        (HOURLY, "logistic", 0.8, 0, 20),
-        (HOURLY, "xgboost", 0.8, 0, 12),
+        (BENT, "logistic", 0.8, 0, 10),
+        (BENT, "logistic", 0.8, 2, 8),
+        (BENT, "xgboost", 0.8, 2, 5),
+        (HOURLY, "logistic", 0.8, 0, 5),
     ]
 ]

@@ -51,21 +51,16 @@ def small_hospitals(
     }
 
 
-def cell(
-    world: World, hospitals: int, patients: int, spread: float, model: str = "logistic"
-) -> Cell:
+def cell(world: World, hospitals: int, patients: int, spread: float, model: str, runs: int) -> Cell:
     name = f"{world.name}, {hospitals} hospitals of {patients}, spread {spread}, {model}"
     sizes = {"hospitals": hospitals, "patients": patients}
-    return Cell(name, partial(small_hospitals, world=world, spread=spread, model=model, **sizes))
+    run = partial(small_hospitals, world=world, spread=spread, model=model, **sizes)
+    return Cell(name, run, runs)
 
 
 CELLS = [
-    cell(BENT, 150, 10, 0),
-    cell(BENT, 150, 10, 0.5),
-    cell(BENT, 12, 300, 0),
-    cell(BENT, 12, 300, 0.3),
-    cell(BENT, 40, 60, 0, "xgboost"),
-    cell(BENT, 40, 60, 0.5, "xgboost"),
-    cell(HOURLY, 40, 30, 0),
-    cell(HOURLY, 40, 30, 0.5),
+    cell(BENT, 150, 10, 0, "logistic", 40),
+    cell(BENT, 150, 10, 0.5, "logistic", 30),
+    cell(BENT, 40, 60, 0.5, "xgboost", 15),
+    cell(HOURLY, 40, 30, 0, "logistic", 30),
 ]

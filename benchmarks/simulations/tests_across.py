@@ -63,21 +63,17 @@ def across_sites(
     }
 
 
-def cell(world: World, sites: int, strategy: str, error: float, learner: str = "logistic") -> Cell:
+def cell(world: World, sites: int, strategy: str, error: float, learner: str, runs: int) -> Cell:
     name = f"{world.name}, {sites} sites, {strategy}, {learner}, errors of {error}"
     run = partial(
         across_sites, world=world, sites=sites, strategy=strategy, error=error, learner=learner
     )
-    return Cell(name, run)
+    return Cell(name, run, runs)
 
 
 # Splits, and models from single other sites, get no p-value.
 CELLS = [
-    cell(BENT, 5, "leave_one_out", 0.3),
-    cell(BENT, 5, "leave_one_out", 3),
-    cell(BENT, 10, "leave_one_out", 1),
-    cell(BENT, 5, "leave_one_out", 0.3, "xgboost"),
-    cell(HOURLY, 5, "leave_one_out", 1),
-    cell(BENT, 5, "pooled", 1),
-    cell(BENT, 5, "local", 1),
+    cell(BENT, 5, "local", 1, "logistic", 40),
+    cell(BENT, 5, "leave_one_out", 0.3, "xgboost", 30),
+    cell(HOURLY, 5, "leave_one_out", 1, "logistic", 20),
 ]
