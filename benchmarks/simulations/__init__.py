@@ -1,4 +1,4 @@
-"""Simulations with known truth. Each module but `worlds` and `truth` has `CELLS`, a list of `Cell`."""
+"""Simulations with known truth. Each module but `worlds` and `truth` lists its `CELLS`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -6,7 +6,7 @@ import numpy as np
 
 from models_py import api
 from simulations import Cell, evaluate
-from simulations.worlds import BENT, HOURLY, World
+from simulations.worlds import BENT, World
 
 FRESH_SAMPLES = 8
 DECISION_RISK = 0.1

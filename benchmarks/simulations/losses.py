@@ -8,7 +8,7 @@ import pandas as pd
 from simulations import Cell, evaluate, truth
 from simulations.worlds import BENT, HOURLY, World
 
-FITS_FOR_TRUTH = 30
+SITES_FOR_TRUTH = 20
 
 
 @cache
@@ -19,10 +19,9 @@ def true_site_loss(here: World, there: World, model: str, patients: int) -> floa
     generator, means = np.random.default_rng(0), []
     for world in (here, there):
         truth.KEPT.clear()
-        for _ in range(FITS_FOR_TRUTH):
+        for _ in range(SITES_FOR_TRUTH):
             site = world.site("any", patients, generator)
-            strategies = ["simulations.truth:KEPT_LOCAL"]
-            evaluate(site, models=[model], strategies=strategies, holdout=True)
+            evaluate(site, models=[model], strategies=["simulations.truth:KEPT_LOCAL"])
         risks = (truth.risks_in(here, fitted) for _, fitted in truth.KEPT)
         means.append(np.mean([truth.true_auroc(here, risk) for risk in risks]))
     return means[0] - means[1]

@@ -60,8 +60,10 @@ def matches(task: Task, wanted: Sequence[tuple[str, Comparison]]) -> dict[Key, M
         site = transfer.test_site
         sides = TrainingSet((site,), by_fold=True), replace(transfer.training_sets[0], by_fold=True)
         smaller = min(size(side)[0] for side in sides)
+        if not smaller or size(sides[1])[1] < FEWEST_TO_SCORE:
+            return None
         here, there = (cut_to(side, smaller) for side in sides)
-        if here is None or there is None or size(sides[1])[1] < FEWEST_TO_SCORE:
+        if here is None or there is None:
             return None
         tested = task.rarer_outcome_patients(task.tested_rows(site).index.to_numpy())
         return Match(

@@ -48,18 +48,19 @@ def hospitals(result, answers):
 
 
 @pytest.mark.parametrize(
-    ("change", "option", "reason"),
+    ("stays", "change", "option", "reason"),
     [
-        (lambda rows: rows, "adopt", "simplest"),
-        (lambda rows: with_intercept(rows, -3), "correct_intercept", "gain"),
-        (lambda rows: rows.eval("lactate = 3 * lactate"), "recalibrate", "gain"),
-        (lambda rows: rows.eval("noise_0 = noise_0 + 2 * label"), "update", "gain"),
-        (lambda rows: rows[rows.groupby("label").cumcount() < 9], "cannot_tell", "few_events"),
+        (2400, lambda rows: rows, "adopt", "simplest"),
+        # With fewer events, a noise input can seem to gain what an update must.
+        (9000, lambda rows: with_intercept(rows, -3), "correct_intercept", "gain"),
+        (2400, lambda rows: rows.eval("lactate = 3 * lactate"), "recalibrate", "gain"),
+        (2400, lambda rows: rows.eval("noise_0 = noise_0 + 2 * label"), "update", "gain"),
+        (2400, lambda rows: rows.groupby("label").head(9), "cannot_tell", "few_events"),
     ],
     ids=["same", "lower rate", "steeper", "another effect", "tiny"],
 )
-def test_planted_differences_get_their_answer(answered, site_rows, change, option, reason):
-    _, answers = answered(change(site_rows("a", 2400)), site_rows("b", 6000), holdout=True)
+def test_planted_differences_get_their_answer(answered, site_rows, stays, change, option, reason):
+    _, answers = answered(change(site_rows("a", stays)), site_rows("b", 6000), holdout=True)
     assert (answers[0].option, answers[0].reason) == (option, reason)
 
 
