@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import statsmodels.api as statsmodels
-from scipy.special import logit
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
 from simulations import Cell, evaluate, truth
 from simulations.worlds import BENT, HOURLY, World
@@ -31,6 +32,9 @@ def true_figures(world: World, model: object) -> dict[str, float]:
         "auprc": precision @ ranked / ranked.sum(),
         "brier": np.mean(true_risk * (1 - risk) ** 2 + (1 - true_risk) * risk**2),
         "calibration_slope": line.params[0],
+        "calibration_intercept": brentq(
+            lambda shift: expit(band_odds + shift).mean() - rates.mean(), -5, 5
+        ),
         "observed_expected": true_risk.sum() / risk.sum(),
         f"net_benefit_{DECISION_RISK}": np.mean(benefit * (risk >= DECISION_RISK)),
     }

@@ -18,8 +18,10 @@ SLOPE_TIMES = 1.6
 MOST_FOR_A_METRIC = np.sqrt(2)
 # What two results share cancels in their difference, so more of it is due to training.
 CROSS_FITTED_DIFFERENCE = 1.25
-# These depend on the test rows' outcome rate, which the bootstrap sees in full.
-_OF_THE_RATE = ("observed_expected", "calibration_intercept", "net_benefit_treat_all")
+# These depend on the test rows' outcome rate, which the bootstrap sees in full. Observed/expected
+# is not among them: its truth has that rate in the denominator, and so is skewed the other way.
+_OF_THE_RATE = ("calibration_intercept", "net_benefit_treat_all")
+_NEVER_NEGATIVE = ("observed_expected", "warning_hours", "alerts_per_patient_day")
 _SHARES = (
     *("auroc", "auprc", "brier", "model_based_c"),
     *("accuracy", "sensitivity", "specificity", "ppv", "npv", "f1"),
@@ -70,4 +72,4 @@ def widened(resampled: np.ndarray, factor: float, metric: str = "") -> np.ndarra
     moved = resampled[0] + factor * (resampled - resampled[0])
     if metric.removeprefix("stay_").startswith(_SHARES):
         return moved.clip(0, 1)
-    return moved.clip(min=0) if metric in ("warning_hours", "alerts_per_patient_day") else moved
+    return moved.clip(min=0) if metric in _NEVER_NEGATIVE else moved
