@@ -24,7 +24,7 @@ from models_py.comparison.models import Model, build_models
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.plan import Comparison, TrainingSet
 from models_py.comparison.predictions import RESULT_KEY, Key, Predictions
-from models_py.comparison.scoring import Scored, rankings
+from models_py.comparison.scoring import RANKING, Scored, rankings
 from models_py.comparison.task import Task
 from models_py.learning.offset_logistic import log_odds
 from models_py.learning.rows import sampling_weights
@@ -92,7 +92,7 @@ class CaseMix:
             needed = {_reference(name, source, at) for name in readers for at in (source, site)}
             if not (key in scored and home in scored and needed <= predicted):  # a fit failed
                 continue
-            at_home, away = (scored[place].honest("auroc") for place in (home, key))
+            at_home, away = (scored[place].honest(RANKING) for place in (home, key))
             same_models = aurocs[travelled[key]]
             # Each site's spread of risks is a sample's too.
             noise = scored[key].resampled["model_based_c"] - scored[home].resampled["model_based_c"]
@@ -145,5 +145,5 @@ def _model_based_c(odds: np.ndarray, sizes: np.ndarray, rate: float) -> float:
     """After a shift that makes the mean risk `rate`."""
     ends = -odds.max() - 30, -odds.min() + 30
     shift = brentq(lambda at: expit(odds + at) @ sizes / sizes.sum() - rate, *ends, xtol=1e-4)
-    in_order, pairs = expected_pairs(expit(odds + shift), sizes)
+    in_order, pairs = expected_pairs(expit(odds + shift), sizes, of_one=0)  # each level is many
     return sizes @ in_order / (sizes @ pairs)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from scipy.stats import rankdata
 
 from models_py.base.errors import WardhouseError, argument, unknown_name
+from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.comparison.copies import copies_among
 from models_py.comparison.gaps import first_names, unshared_shares
 from models_py.comparison.options import ComparisonOptions
@@ -230,11 +231,23 @@ def _cautions(rows: pd.DataFrame, label: pd.Series, features: pd.DataFrame) -> I
     yield UNCHECKED
     if (rows.groupby("patient_id")["site"].nunique() > 1).any():
         yield SHARED_IDS
-    if telling := [name for name in features.columns if _gives_away(features[name], label)]:
+    # One hospital's export can hold a leak that the others' rows would hide.
+    at_sites = [label.index[rows["site"].to_numpy() == site] for site in rows["site"].unique()]
+    parts = [label.index, *(at for at in at_sites if _has_enough_of_each(label[at]))]
+    if telling := [
+        name
+        for name in features.columns
+        if any(_gives_away(features[name][part], label[part]) for part in parts)
+    ]:
         yield (
             f"The label can be read from {first_names(telling)} alone. What is known only "
             "afterwards must be left out of the features, or every result is too good."
         )
+
+
+def _has_enough_of_each(label: pd.Series) -> bool:
+    """With fewer, some feature would tell the label by chance."""
+    return min(label.sum(), (1 - label).sum()) >= SMALLEST_SHOWN
 
 
 def _gives_away(feature: pd.Series, label: pd.Series) -> bool:

@@ -18,9 +18,7 @@ SLOPE_TIMES = 1.6
 MOST_FOR_A_METRIC = np.sqrt(2)
 # What two results share cancels in their difference, so more of it is due to training.
 CROSS_FITTED_DIFFERENCE = 1.25
-# These depend on the test rows' outcome rate, which the bootstrap sees in full. Observed/expected
-# is not among them: its truth has that rate in the denominator, and so is skewed the other way.
-_OF_THE_RATE = ("calibration_intercept", "net_benefit_treat_all")
+_WITHOUT_A_MODEL = ("net_benefit_treat_all", "points_")
 _NEVER_NEGATIVE = ("observed_expected", "warning_hours", "alerts_per_patient_day")
 _SHARES = (
     *("auroc", "auprc", "brier", "model_based_c"),
@@ -50,7 +48,7 @@ def widenings(metrics: Iterable[str], table: pd.DataFrame) -> dict[str, float]:
     added = min(ADDED * (AT_EVENTS / events) ** FADING, MOST_FOR_A_METRIC - 1)
 
     def factor(metric: str) -> float:
-        if metric.startswith((*_OF_THE_RATE, "points_")):
+        if metric.startswith(_WITHOUT_A_MODEL):
             return 1.0
         return 1 + added * (SLOPE_TIMES if metric == "calibration_slope" else 1)
 

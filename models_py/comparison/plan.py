@@ -167,6 +167,7 @@ def _refuse_overlap(strategy: str, test_site: Site, members: Sequence[Site]) -> 
 
 def _test_sites(task: Task) -> tuple[list[Site], list[str]]:
     test_sites, notes, small_parts = [], [], []
+    when = ", in at least one repeat" if len(task.splits) > 1 else ""
     for site in task.sites:
         rows = task.rows.iloc[task.positions(site.name)]
         tested = (task.tested_positions(site.name, repeat) for repeat in range(len(task.splits)))
@@ -180,11 +181,11 @@ def _test_sites(task: Task) -> tuple[list[Site], list[str]]:
         elif site.part_of:
             small_parts.append(site.name)
         else:
-            notes.append(f"{site.name} is not scored: its test rows hold {TOO_FEW}.")
+            notes.append(f"{site.name} is not scored: its test rows hold {TOO_FEW}{when}.")
     if small_parts:
         is_long = len(small_parts) > MOST_NAMED
         listed = f"{len(small_parts)} parts of sites" if is_long else ", ".join(small_parts)
-        notes.append(f"Not scored, as their test rows hold {TOO_FEW}: {listed}.")
+        notes.append(f"Not scored, as their test rows hold {TOO_FEW}{when}: {listed}.")
     return test_sites, notes
 
 

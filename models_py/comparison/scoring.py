@@ -165,7 +165,10 @@ def _placements(
                 part.label, part.risk, part.weight, unit[part.patient], unit.max() + 1
             )
             pulls += of_part * count / sum(pairs) / len(repeats)
-    return delong.Placements(pulls, *has_row.sum(axis=1))
+    # A hospital has patients in every fold.
+    means = max(len(parts), 1) if hospital is None else 1
+    with_event, without_event = has_row.sum(axis=1)
+    return delong.Placements(pulls, with_event, without_event, means)
 
 
 def _split_members(rows: ScoredRows, settings: ComparisonOptions) -> np.ndarray:

@@ -5,16 +5,16 @@ from scipy.special import expit
 from scipy.stats import norm
 from sklearn.metrics import d2_log_loss_score
 
-from models_py import Store
+from models_py import Store, api
 from models_py.analyses.answer import options as answer_options
 from models_py.analyses.answer import validation
-from models_py.analyses.answer.choice import MORE_PATIENTS, Beliefs, outlook
+from models_py.analyses.answer.choice import MORE_PATIENTS, Beliefs, Outlook, outlook
 from models_py.analyses.answer.deciding import Answer, decide
 from models_py.analyses.answer.gains import Gains
 from models_py.analyses.answer.lines import answer_lines
 from models_py.analyses.answer.options import Candidate
 from models_py.analyses.answer.section import answer_section
-from models_py.analyses.answer.wording import NO_SKILL, agreement, overprediction
+from models_py.analyses.answer.wording import NO_SKILL, agreement, overprediction, prospects
 from models_py.analyses.bench import Bench
 from models_py.analyses.report.blocks import Section
 from models_py.comparison.splits import patient_fold
@@ -62,6 +62,27 @@ def hospitals(result, answers):
 def test_planted_differences_get_their_answer(answered, site_rows, stays, change, option, reason):
     _, answers = answered(change(site_rows("a", stays)), site_rows("b", 6000), holdout=True)
     assert (answers[0].option, answers[0].reason) == (option, reason)
+
+
+def test_a_drift_that_no_correction_on_earlier_years_mends_is_told(site_rows):
+    def years(site, later_intercept):
+        later = with_intercept(site_rows(site, 1500, seed=1), later_intercept)
+        rows = pd.concat(
+            [site_rows(site, 1500), later], keys=[2015, 2020], names=["admission_year"]
+        )
+        return rows.reset_index(0)[["site", "admission_year", "label", "lactate"]]
+
+    frame = pd.concat([years("a", -1.5), years("b", -2.7)], ignore_index=True)
+    frame["patient"] = frame.index
+    result = api.evaluate(frame, ["logistic"], features=["lactate"], test_from_year=2018, jobs=1)
+    assert ["still too high" in check for check in result.answers["check"]] == [False, True]
+    assert "on recent patients" in str(result)
+
+
+def test_a_cost_is_told_in_the_rarer_outcome():
+    at_stake = Outlook(sureness=0.8, regret=0.5, regret_if_wrong=1.0, more_patients=500)
+    assert "130 outcomes" in prospects(at_stake, 0.1)
+    assert "130 patients without the outcome" in prospects(at_stake, 0.9)
 
 
 def u_shaped(rows, column="lactate"):

@@ -10,7 +10,7 @@ from models_py import api
 from models_py.analyses.hospitals.estimates import estimate_hospitals
 from models_py.analyses.hospitals.funnel import bands
 from models_py.base.errors import WardhouseError
-from models_py.comparison.statistics.shrinkage import funnel_p_value
+from models_py.comparison.statistics.shrinkage import design_effect, funnel_p_value
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 
@@ -145,3 +145,14 @@ def test_with_under_ten_events_in_all_nothing_is_estimated(tiny_hospitals):
     rows = frame_of(tiny_hospitals).assign(label=(np.arange(200) % 25 == 0).astype(int))
     with pytest.raises(WardhouseError, match="Nothing could be scored"):
         api.evaluate(rows, models=["logistic"], site_by="hospital", jobs=1)
+
+
+def test_the_variance_of_a_count_allows_for_cases_that_were_all_kept():
+    generator = np.random.default_rng(0)
+    label = generator.random(400_000) < 0.01
+    label = label[label | (generator.random(len(label)) < 0.05)]
+    weight = np.where(label, 0.05, 1.0)
+    rows = pd.DataFrame({"hospital": 0, "label": label, "risk": 0.01, "weight": weight})
+    # A case adds 0.05 to the count, and so 0.05 squared to its variance. Controls add 0.01 squared.
+    expected = (0.01 * 0.05 * 0.99**2 + 0.99 * 0.01**2) / (0.01 * 0.99)
+    assert design_effect(rows.assign(patient=rows.index)) == pytest.approx(expected, rel=0.05)

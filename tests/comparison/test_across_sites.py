@@ -170,3 +170,11 @@ def test_sites_are_chosen_for_calibration_by_size_and_never_by_their_own_events(
 
     unscored = computed(warehouse(*usual, site_rows("low", events=2)), strategies=["leave_one_out"])
     assert list(pooled_rows(unscored).loc["leave_one_out", "any"].index) == ["auroc"]
+
+
+def test_a_perfect_ranking_of_many_events_counts_as_a_difference_between_sites():
+    def spread(best, its_variance):
+        aurocs, variances = np.r_[[0.8] * 5, best], np.r_[[6e-4] * 5, its_variance]
+        return pool_aurocs(aurocs, np.full(6, 60), np.full(6, 300), variances).tau_squared
+
+    assert spread(1, 0) == spread(0.9999, 1e-8) > 0.1

@@ -83,3 +83,28 @@ def test_the_auroc_can_be_worked_out_from_the_predictions(site_rows):
     assert value["external", "auroc"] == pytest.approx(
         roc_auc_score(external["label"], external["prediction"])
     )
+
+
+def evaluated(*sites, **options):
+    frame = pd.concat(sites, ignore_index=True).assign(patient=lambda rows: rows.index)
+    columns = ["site", "patient", "label", "lactate", "noise_0", "sampling_weight"]
+    return api.evaluate(frame.filter(columns), ["logistic"], jobs=1, **options)
+
+
+def test_the_scale_of_the_weights_moves_nothing(site_rows):
+    sites = [site_rows(name, 500).eval("sampling_weight = 3.0 - 2 * label") for name in "ab"]
+    usual = evaluated(*sites)
+    tiny = evaluated(*(rows.eval("sampling_weight = sampling_weight / 1024") for rows in sites))
+    for table in ("metrics", "case_mix", "answers"):
+        pd.testing.assert_frame_equal(getattr(usual, table), getattr(tiny, table), atol=2e-3)
+
+
+def test_one_risk_for_everyone_in_each_fold_has_no_slope(site_rows):
+    result = evaluated(site_rows("a", 400).assign(lactate=1.0, noise_0=1.0), strategies=["local"])
+    assert np.isnan(result.metrics.set_index("metric")["value"]["calibration_slope"])
+
+
+def test_a_leak_at_one_site_alone_is_named(site_rows):
+    leaky = site_rows("a", 300).eval("noise_0 = label")
+    result = evaluated(leaky, site_rows("b", 900), strategies=["local"])
+    assert any("can be read from noise_0" in caution for caution in result.cautions)

@@ -73,6 +73,7 @@ METHOD = (
 FIRST_FOLD = (
     f"The check uses test fold {TEST_FOLD} alone, so its figures differ from those further down."
 )
+LEVEL_TOLERANCE = 1.25  # times too high or too low; it costs about a point of skill
 LARGEST_ODDS_RATIO = 1000  # of the errors in level to which a cost is likened
 
 
@@ -108,10 +109,14 @@ def prospects(outlook: Outlook, outcome_rate: float) -> str:
         f"It is expected to lose {outlook.regret:.1f} points of skill against the best option.",
     ]
     if not isnan(outlook.regret_if_wrong):
-        predicted = overprediction(outlook.regret_if_wrong, outcome_rate)
+        # Nobody can predict far too many of an outcome that most patients have.
+        predicted = overprediction(outlook.regret_if_wrong, min(outcome_rate, 1 - outcome_rate))
+        counted = "outcomes for every 100 that occur"
+        if outcome_rate > 0.5:
+            counted = "patients without the outcome for every 100 that there are"
         sentences.append(
             f"If it is wrong, it loses about {outlook.regret_if_wrong:.1f}, which is like "
-            f"predicting {round(100 * predicted, -1):.0f} outcomes for every 100 that occur."
+            f"predicting {round(100 * predicted, -1):.0f} {counted}."
         )
     if outlook.more_patients:
         sentences.append(f"Being {SETTLED:.0%} sure would take {_more_patients(outlook)}.")
@@ -133,7 +138,7 @@ def overprediction(points: float, outcome_rate: float) -> float:
 
 def warnings(answer: Answer) -> list[str]:
     """What even the shortest form of an answer must say."""
-    against = _disagreement(answer) if answer.test and not answer.is_vetoed else None
+    against = _disagreement(answer) if answer.test else None
     return list(filter(None, [None if answer.shows_skill else NO_SKILL, against]))
 
 
@@ -157,10 +162,10 @@ def check(answer: Answer) -> str:
 
 
 def agreement(answer: Answer) -> str:
+    if answer.test and (against := _disagreement(answer)):
+        return against
     if answer.is_vetoed:
         return "The test patients had a part in this answer, so they cannot check it."
-    if against := _disagreement(answer):
-        return against
     if all(low > -MEANINGFUL_GAIN for _, low, _ in _test_gains(answer).values()):
         return "The test patients bear this out."
     return "The test patients neither confirm nor contradict this."
@@ -193,11 +198,17 @@ def _disagreement(answer: Answer) -> str | None:
         for other, (gain, _, high) in _test_gains(answer).items()
         if high < 0 and gain <= -MEANINGFUL_GAIN
     }
-    if better:
+    if better and not answer.is_vetoed:
         best = min(better, key=better.__getitem__)
         return f"The test patients disagree: they would {ADVICE[best]}, so check first."
     if estimate(answer.test["skill"][answer.option])[2] < 0:  # the best option, but of no use
         return "The test patients disagree: it did worse than one risk for everyone."
+    ratio, low, high = estimate(answer.test["observed_expected"][answer.option])
+    if (high < 1 and ratio < 1 / LEVEL_TOLERANCE) or (low > 1 and ratio > LEVEL_TOLERANCE):
+        return (
+            f"On the test patients, its risks were still too {'high' if ratio < 1 else 'low'}. If "
+            "the outcome's rate changes over time, correct the intercept on recent patients."
+        )
     return None
 
 

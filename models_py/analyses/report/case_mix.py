@@ -65,9 +65,9 @@ def case_mix_sections(result: Result) -> dict[str, Section]:
             }
         )
     caption = (
-        "Against the model's own result at home, with 95% intervals. Negative is worse. The final "
-        "fit is the model that travels: it learnt from all of its site's patients, and those that "
-        "were tested at home from only some."
+        "Against the model's own result at home, both within folds, with 95% intervals. Negative "
+        "is worse. The final fit is the model that travels: it learnt from all of its site's "
+        "patients, and those that were tested at home from only some."
     )
     blocks: list = [READING, Table(caption, pd.DataFrame(lines))]
     return {"case_mix": Section("Case mix or wrong effects?", blocks, {"parts": table})}

@@ -1,6 +1,7 @@
 """Whether risks can be taken at face value."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 from models_py.comparison.metrics import MetricSpec
@@ -15,11 +16,8 @@ def brier(rows: ScoredRows) -> dict[str, Measure]:
 
 def calibration(rows: ScoredRows) -> dict[str, Measure]:
     odds = log_odds(rows.risk)
-    events, others = odds[rows.label], odds[~rows.label]
-    # Without an overlap, as with one risk for everyone, no finite slope fits best.
-    has_slope = events.min() < others.max() and others.min() < events.max()
     return {
-        "calibration_slope": _slope(rows, odds) if has_slope else undefined,
+        "calibration_slope": _slope(rows, odds),
         "calibration_intercept": _last_coefficient(rows, np.empty((len(odds), 0)), odds),
         "observed_expected": rows.ratio(rows.label, rows.risk),
     }
@@ -28,6 +26,12 @@ def calibration(rows: ScoredRows) -> dict[str, Measure]:
 def _slope(rows: ScoredRows, odds: np.ndarray) -> Measure:
     """With an intercept for each fold's model: their levels run against their folds' outcomes."""
     fold = rows.table["fold"].to_numpy() if rows.by_fold else np.zeros(len(odds))
+    # Without an overlap, as with one risk for everyone, no finite slope fits best.
+    events, others = (
+        pd.Series(odds[side]).groupby(fold[side]) for side in (rows.label, ~rows.label)
+    )
+    if not ((others.max() - events.min()).max() > 0 and (events.max() - others.min()).max() > 0):
+        return undefined
     further_folds = fold[:, None] == np.unique(fold)[1:]
     return _last_coefficient(rows, np.column_stack([further_folds, odds]), 0.0)
 

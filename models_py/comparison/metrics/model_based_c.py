@@ -9,16 +9,19 @@ from models_py.comparison.metrics import MetricSpec
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
 
 
-def expected_pairs(risk: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def expected_pairs(
+    risk: np.ndarray, weight: np.ndarray, of_one: float
+) -> tuple[np.ndarray, np.ndarray]:
     """For each row, the event and non-event pairs that it is in: those in order, and all.
 
-    A row is an event by its risk and a non-event by the rest, and never its own partner.
+    A row is an event by its risk and a non-event by the rest, and never its own partner. `of_one`
+    is the weight of a row that stands for no others.
     """
     level = np.unique(risk, return_inverse=True)[1]
     events, non_events = np.bincount(level, weight * risk), np.bincount(level, weight * (1 - risk))
     non_events_below = (np.cumsum(non_events) - non_events / 2)[level]  # a tie is half
     events_above = (events.sum() - np.cumsum(events) + events / 2)[level]
-    with_itself = risk * (1 - risk)
+    with_itself = of_one * risk * (1 - risk)
     in_order = risk * non_events_below + (1 - risk) * events_above - with_itself
     pairs = risk * non_events.sum() + (1 - risk) * events.sum() - 2 * with_itself
     return in_order, pairs
@@ -30,7 +33,9 @@ def model_based_c(rows: ScoredRows) -> dict[str, Measure]:
     in_order, pairs = np.empty((2, len(fold)))
     for number in np.unique(fold):
         chosen = fold == number
-        in_order[chosen], pairs[chosen] = expected_pairs(rows.risk[chosen], rows.weight[chosen])
+        in_order[chosen], pairs[chosen] = expected_pairs(
+            rows.risk[chosen], rows.weight[chosen], rows.weight.min()
+        )
     if (total := rows.weight @ pairs) <= 0:  # every risk is 0, or every risk is 1
         return {"model_based_c": undefined}
     value = rows.weight @ in_order / total

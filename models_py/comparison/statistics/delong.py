@@ -14,6 +14,7 @@ class Placements:
     # How many patients have such a row.
     with_event: int
     without_event: int
+    means: int = 1  # that the pulls were centred on: each fold's costs a degree of freedom
 
     def __sub__(self, other: "Placements") -> "Placements":
         """Those of a difference in AUROC on the same rows."""
@@ -26,7 +27,7 @@ class Placements:
             (self.without_event, non_events @ non_events),
             (len(events), 2 * events @ non_events),
         )
-        variance = sum(count / max(count - 1, 1) * term for count, term in terms)
+        variance = sum(count / max(count - self.means, 1) * term for count, term in terms)
         return float(np.sqrt(max(variance, 0)))
 
 

@@ -89,10 +89,13 @@ def _further_site(effects: np.ndarray, variances: np.ndarray) -> list[float]:
 def pool_aurocs(
     aurocs: np.ndarray, events: np.ndarray, non_events: np.ndarray, variances: np.ndarray
 ) -> Pooled:
-    half_a_pair = 0.5 / (events * non_events)
-    area = np.clip(aurocs, half_a_pair, 1 - half_a_pair)
+    # The log-odds of a perfect ranking are infinite. It is held to what half an event more, ranked
+    # at random, would leave.
+    margin = 0.25 / (np.minimum(events, non_events) + 0.5)
+    area = np.clip(aurocs, margin, 1 - margin)
     # A perfect or constant ranking is the same in every resample, and would take all the weight.
-    variances = np.where(variances > 1e-12, variances, _hanley_mcneil(area, events, non_events))
+    is_sound = (area == aurocs) & (variances > 1e-12)
+    variances = np.where(is_sound, variances, _hanley_mcneil(area, events, non_events))
     return pool(area, variances, log_odds_from(0))
 
 

@@ -35,8 +35,11 @@ def design_effect(rows: pd.DataFrame) -> float:
     `rows` have `hospital` (0, 1, 2, ...), `patient`, `label`, `risk` and `weight`.
     """
     weight, risk = rows["weight"], rows["risk"]
-    by_patient = (weight * (rows["label"] - risk)).groupby([rows["hospital"], rows["patient"]])
-    return max(float((by_patient.sum() ** 2).sum() / (weight * risk * (1 - risk)).sum()), 1.0)
+    residual = rows["label"] - risk
+    by_patient = (weight * residual).groupby([rows["hospital"], rows["patient"]]).sum()
+    # 1 without weights. Far less where all cases were kept, each with a small weight.
+    if_independent = (weight * residual) @ (weight * residual) / (weight @ residual**2)
+    return float(max(by_patient @ by_patient / (weight @ (risk * (1 - risk))), if_independent))
 
 
 def funnel_p_value(ratio: np.ndarray, precision: np.ndarray) -> np.ndarray:
