@@ -29,8 +29,10 @@
     explained as (
         select
             *,
-            if(stays = 0 and holds != 'stays', 'belong to a site with no stays. They ', '')
-            || case greatest(without_id, lost_to_id, without_time, lost_outside, ends_before_start)
+            greatest(without_id, lost_to_id, without_time, lost_outside, ends_before_start) as most,
+            if(most = lost, 'which ', 'of which ' || most || ' ')
+            || if(stays = 0 and holds != 'stays', 'belong to a site with no stays. They ', '')
+            || case most
                 when without_id
                     then 'have no id (unknown_stay). That happens with merged cells, or an id on the '
                         || 'first row only'
@@ -59,7 +61,7 @@
 
     select
         format(
-            'Site ''{}'': {} loses {} of {} {}, which {}',
+            'Site ''{}'': {} loses {} of {} {}, {}',
             site, source_table, lost, row_count, if(holds = 'values', 'values', 'rows'), cause
         ) as objection
     from explained

@@ -127,7 +127,7 @@ models:
     data_tests: *timed
     description: >-
       One row per urine record, with rates in mL/kg/h over the time that records cover, and
-      another if its weight proved wrong.
+      another if its weight proved wrong or an earlier record was entered late.
     config: {materialized: per_site, meta: {in_batches: true}}
     columns:
       - *site

@@ -19,10 +19,10 @@ with charted as (
     group by all
 ),
 
-records as (
+first_seen as (
     select
         *,
-        (minute % 60 + 60) % 60 as minute_of_hour
+        true as is_charted
     from charted
     {% if wardhouse.option("daily_urine") == "charted_sum" %}
         union all
@@ -34,7 +34,7 @@ records as (
             ::integer * 60 as minute,
             known_minute,
             null as value,
-            0 as minute_of_hour
+            false as is_charted
         from (
             select
                 *,
@@ -47,6 +47,55 @@ records as (
     {% endif %}
 ),
 
+late as (
+    select * from charted
+    qualify known_minute > min(known_minute) over (
+        partition by site, stay_id order by minute range between 1 following and unbounded following
+    )
+),
+
+-- A rate that lacked a late entry would show oliguria, so each is worked out again with it.
+seen_again as (
+    select
+        seen.site,
+        seen.stay_id,
+        seen.minute,
+        late.known_minute,
+        null as value,
+        seen.is_charted
+    from (
+        select
+            *,
+            floor(minute / (48 * 60))::integer + unnest([0, 1]) as span
+        from late
+    ) as late
+    inner join first_seen as seen
+        on late.site = seen.site
+            and late.stay_id = seen.stay_id
+            and late.span = floor(seen.minute / (48 * 60))::integer
+            and seen.minute - late.minute between 1 and 48 * 60
+            and late.known_minute > seen.known_minute
+),
+
+records as (
+    select
+        site,
+        stay_id,
+        minute,
+        known_minute,
+        sum(value) as value,
+        bool_or(is_charted) as is_charted,
+        (minute % 60 + 60) % 60 as minute_of_hour,
+        lead(known_minute) over (partition by site, stay_id, minute order by known_minute)
+            as superseded_minute
+    from (
+        select * from first_seen
+        union all
+        select * from seen_again
+    ) as seen
+    group by site, stay_id, minute, known_minute
+),
+
 covered as (
     select
         site,
@@ -54,13 +103,14 @@ covered as (
         minute,
         {% for hours in windows %}
             case
-                when value is not null
+                when is_charted
                     then {{ wardhouse.urine_per_hour(wanted, hours, window_ends) }}
             end as per_hour_{{ hours }},
         {% endfor %}
         {{ wardhouse.urine_per_day(wanted, wardhouse.option("daily_urine")) }} as per_day,
         first_minute,
-        known_minute
+        known_minute,
+        superseded_minute
     from ({{ wardhouse.with_earlier("records", wanted, 48) }}) as summarised
 ),
 
@@ -110,9 +160,10 @@ weights as (
     group by all
 ),
 
+{% set reweighed = "as_known where revised_minute is distinct from superseded_minute" %}
 {% for versions, rows, known in [
     ("as_known", "unbroken", "known_minute"),
-    ("corrected", "(select * from as_known where revised_minute > known_minute)", "revised_minute"),
+    ("corrected", "(select * from " ~ reweighed ~ ")", "revised_minute"),
 ] %}
     {{ versions }} as (
         select
@@ -124,8 +175,11 @@ weights as (
             {% endfor %}
             rates.per_day,
             rates.{{ known }} as known_minute,  -- noqa: AL09
-            if(weights.revised_minute > rates.{{ known }}, weights.revised_minute, null)
-                as revised_minute,
+            rates.superseded_minute,
+            least(
+                rates.superseded_minute,
+                if(weights.revised_minute > rates.{{ known }}, weights.revised_minute, null)
+            ) as revised_minute,
             coalesce(weights.weight, {{ usual_kg if usual_kg is number else "null" }}) as weight
         from {{ rows }} as rates
         asof left join weights

@@ -122,7 +122,7 @@
       expect: 0; 120; 1440
     a gap that is filled in later:
       measurements: weight,0,50; urine,0,0; urine,400,400,1100; urine,1000,400
-      expect: 0; 400,1.2; 1000
+      expect: 0; 400,1.2; 1000; 1000,0.8,0.96
     no weight known yet:
       measurements: urine,0,0; urine,720,300; urine,1440,300; weight,0,50,1441
       expect: 0; 720; 1440,,,,600
@@ -131,6 +131,25 @@
     oliguria even at 30 kg: {measurements: &little "urine,0,0; urine,360,72", expect: "0; 360,0.4"}
     not at 30 kg: {measurements: "urine,0,0; urine,360,90", expect: "0; 360"}
     a child may weigh less: {measurements: *little, stays: 17, expect: "0; 360"}
+
+- name: urine_rate_revised
+  model: urine_rate
+  given: {measurements: "concept,minute,value,known_minute,revised_minute", stays: age}
+  stay: 18
+  expect: minute,known_minute,revised_minute,urine_rate_6h
+  cases:
+    each late entry revises the rate after it:
+      measurements: weight,0,50; urine,0,0; urine,120,60,500; urine,240,90,400; urine,360,30
+      expect: 0,0; 120,500; 240,400,500; 240,500; 360,360,400,0.1; 360,400,500,0.4; 360,500,,0.6
+    a second drain is entered later:
+      measurements: weight,0,50; urine,0,0; urine,360,30; urine,360,150,400
+      expect: 0,0; 360,360,400,0.1; 360,400,,0.6
+    a shift that is entered at once:
+      measurements: weight,0,50; urine,0,0; urine,180,90,400; urine,360,90,400
+      expect: 0,0; 180,400; 360,400,,0.6
+    the weight proves wrong before the entry arrives:
+      measurements: weight,0,100,0,380; weight,380,50; urine,0,0; urine,180,120,400; urine,360,60
+      expect: 0,0,380; 0,380; 180,400; 360,360,380,0.1; 360,380,400,0.2; 360,400,,0.6
 
 - name: urine_rate_of_mimic_code
   model: urine_rate
