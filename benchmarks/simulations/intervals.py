@@ -16,28 +16,33 @@ DECISION_RISK = 0.1
 SLOPE_BANDS = 200
 
 
-def true_figures(world: World, model: object) -> dict[str, float]:
-    risk, true_risk = truth.risks_in(world, model), world.population["true_risk"].to_numpy()
-    order = np.argsort(-risk)
-    ranked, odds = true_risk[order], logit(risk[order].clip(1e-6, 1 - 1e-6))
-    precision = ranked.cumsum() / np.arange(1, len(ranked) + 1)
-    # Equal bands of risk give the same slope as the rows, far sooner.
-    rates, band_odds = (values.reshape(SLOPE_BANDS, -1).mean(axis=1) for values in (ranked, odds))
-    line = statsmodels.GLM(rates, np.vander(band_odds, 2), statsmodels.families.Binomial()).fit()
+def true_figures(world: World, models: list) -> pd.Series:
+    """The mean over the models. As in the metric, they share a slope, each with its intercept."""
+    true_risk, figures, bands = world.population["true_risk"].to_numpy(), [], []
     benefit = true_risk - (1 - true_risk) * DECISION_RISK / (1 - DECISION_RISK)
-    auroc = truth.true_auroc(world, risk)
-    return {
-        "auroc": auroc,
-        "auroc_delong": auroc,
-        "auprc": precision @ ranked / ranked.sum(),
-        "brier": np.mean(true_risk * (1 - risk) ** 2 + (1 - true_risk) * risk**2),
-        "calibration_slope": line.params[0],
-        "calibration_intercept": brentq(
-            lambda shift: expit(band_odds + shift).mean() - rates.mean(), -5, 5
-        ),
-        "observed_expected": true_risk.sum() / risk.sum(),
-        f"net_benefit_{DECISION_RISK}": np.mean(benefit * (risk >= DECISION_RISK)),
-    }
+    for model in models:
+        risk = truth.risks_in(world, model)
+        order = np.argsort(-risk)
+        ranked, odds = true_risk[order], logit(risk[order].clip(1e-6, 1 - 1e-6))
+        precision = ranked.cumsum() / np.arange(1, len(ranked) + 1)
+        # Equal bands of risk give the same line as the rows, far sooner.
+        bands.append([values.reshape(SLOPE_BANDS, -1).mean(axis=1) for values in (ranked, odds)])
+        figures.append(
+            dict.fromkeys(["auroc", "auroc_delong"], truth.true_auroc(world, risk))
+            | {
+                "auprc": precision @ ranked / ranked.sum(),
+                "brier": np.mean(true_risk * (1 - risk) ** 2 + (1 - true_risk) * risk**2),
+                "observed_expected": true_risk.sum() / risk.sum(),
+                f"net_benefit_{DECISION_RISK}": np.mean(benefit * (risk >= DECISION_RISK)),
+            }
+        )
+    rates, odds = np.concatenate(bands, axis=1)
+    design = np.column_stack([odds, np.eye(len(models)).repeat(SLOPE_BANDS, axis=0)])
+    line = statsmodels.GLM(rates, design, statsmodels.families.Binomial()).fit()
+    true = pd.DataFrame(figures).mean()
+    true["calibration_slope"] = line.params[0]
+    true["calibration_intercept"] = brentq(lambda at: np.mean(expit(odds + at) - rates), -5, 5)
+    return true
 
 
 def covered(metrics: pd.DataFrame, true: pd.Series) -> dict[str, float]:
@@ -47,16 +52,12 @@ def covered(metrics: pd.DataFrame, true: pd.Series) -> dict[str, float]:
     return holds.where(given["ci_low"].notna()).to_dict()
 
 
-def mean_truth(world: World, site: str) -> pd.Series:
-    models = [model for sites, model in truth.KEPT if sites == {site}]
-    return pd.DataFrame([true_figures(world, model) for model in models]).mean()
-
-
 def cross_fitted(world: World, model: str, events: int, generator: np.random.Generator) -> dict:
     truth.KEPT.clear()
     site = world.site("here", world.patients_for(events), generator)
     metrics = evaluate(site, models=[model], strategies=[LOCAL]).metrics
-    true, value = mean_truth(world, "here"), metrics.set_index("metric")["value"]
+    true = true_figures(world, [fitted for _, fitted in truth.KEPT])
+    value = metrics.set_index("metric")["value"]
     biases = {
         f"bias of {name}": value[name] - true["auroc"] for name in ("auroc", "auroc_all_pairs")
     }
@@ -74,7 +75,7 @@ def transferred(world: World, events: int, generator: np.random.Generator) -> di
         # Of a site's fits, the five without a fold come first.
         *by_fold, _ = (model for sites, model in truth.KEPT if sites == {site})
         *_, whole = (model for sites, model in truth.KEPT if sites == {source})
-        true = pd.Series(true_figures(world, whole))
+        true = true_figures(world, [whole])
         local = np.mean([truth.true_auroc(world, truth.risks_in(world, fit)) for fit in by_fold])
         true["generalisability_loss"] = local - true["auroc"]
         metrics = result.metrics.query("strategy == @EXTERNAL and test_site == @site")
@@ -97,7 +98,6 @@ CELLS = [
     *cells(BENT, "logistic", (30, 100), 200),
     *cells(BENT, "xgboost", (30, 100), 100),
     *cells(HOURLY, "logistic", (30,), 150),
-    *cells(HOURLY, "xgboost", (30,), 60),
-    *cells(BENT, "logistic", (10, 500), 100),
-    Cell("external, non-linear, 30 events", partial(transferred, BENT, 30), 75),
+    *cells(HOURLY, "xgboost", (30,), 80),
+    Cell("external, non-linear, 30 events", partial(transferred, BENT, 30), 60),
 ]

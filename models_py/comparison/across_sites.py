@@ -9,6 +9,7 @@ import pandas as pd
 
 from models_py.base.privacy import patients_by_outcome
 from models_py.comparison.bootstrap import estimate
+from models_py.comparison.metrics.alerts import net_benefit_name
 from models_py.comparison.plan import Plan
 from models_py.comparison.predictions import Key
 from models_py.comparison.rules import FEWEST_TO_SCORE
@@ -49,11 +50,6 @@ def macro_average(by_site: np.ndarray) -> np.ndarray:
     value, resampled = by_site[:, 0].mean(), by_site[:, 1:]
     noise = resampled - np.nanmean(resampled, axis=1, keepdims=True)
     return np.r_[value, np.clip(value + np.nan_to_num(noise).mean(axis=0), 0, 1)]
-
-
-def net_benefit(risk: float) -> str:
-    """The metric's name."""
-    return f"net_benefit_{risk:g}"
 
 
 def summarise(
@@ -141,7 +137,9 @@ def _net_benefits(
 ) -> Iterator[dict]:
     for risk in dict.fromkeys(decision_risks):
         if_all_alerts_are_false = -risk / (1 - risk)
-        yield from _pooled(scored, keys, net_benefit(risk), log_odds_from(if_all_alerts_are_false))
+        yield from _pooled(
+            scored, keys, net_benefit_name(risk), log_odds_from(if_all_alerts_are_false)
+        )
 
 
 def _pooled(

@@ -5,21 +5,24 @@ patients, and may spread its risks differently too, as when it boosts for longer
 the home site's folds, which are fitted anyway, also predict the other site's rows.
 
 Trees' risks level off, and so spread much alike whoever the patients are. Logistic regression's
-do not, but miss what is not a line. So both read the case mix, and intervals span both readings.
+do not, but miss what is not a line, and the noise that costs a model more among patients who are
+alike. So case mix is read from each, and from the model's ranking if logistic regression's risks
+were true. Intervals span all three readings.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.optimize import brentq
 from scipy.special import expit
 
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.contrasts import local_of
-from models_py.comparison.metrics.model_based_c import expected_pairs
 from models_py.comparison.models import Model, build_models
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.plan import Comparison, TrainingSet
@@ -81,7 +84,11 @@ class CaseMix:
         self, scored: Mapping[Key, Scored], references: Predictions, seed: int
     ) -> pd.DataFrame:
         """The change in AUROC from home, and the parts that sum to it. Negative is worse."""
-        c_of = cache(lambda *names: c_by_slope(references[_reference(*names)]))
+
+        @cache
+        def c_of(readers: tuple[str, str], source: str, site: str) -> np.ndarray:
+            return c_by_slope(*(references[_reference(name, source, site)] for name in readers))
+
         travelled = {
             key: _reference(key.model, key.train_sites, key.test_site) for key in self.readers
         }
@@ -97,11 +104,12 @@ class CaseMix:
             # Each site's spread of risks is a sample's too.
             noise = scored[key].resampled["model_based_c"] - scored[home].resampled["model_based_c"]
             readings = []
-            for reader in readers:
+            for pair in combinations_with_replacement(readers, 2):
                 # An overfitted model's c is above its AUROC at home too. So both sites' c is taken
                 # at the slope where it is not: where the c at home equals the AUROC there.
-                c_at_home, c_away = c_of(reader, source, source), c_of(reader, source, site)
-                case_mix = np.interp(at_home, c_at_home, c_away - c_at_home) + noise - noise[0]
+                c_at_home, c_away = c_of(pair, source, source), c_of(pair, source, site)
+                rising = np.maximum.accumulate(c_at_home)
+                case_mix = np.interp(at_home, rising, c_away - c_at_home) + noise - noise[0]
                 effects = same_models - at_home - case_mix
                 parts = (away - at_home, case_mix, effects, away - same_models)
                 readings.append([estimate(part) for part in parts])
@@ -128,22 +136,36 @@ def _reference(model: str, source: str, test_site: str) -> Key:
     return Key(model, HOME_MODELS, source, test_site)
 
 
-def c_by_slope(rows: pd.DataFrame) -> np.ndarray:
-    """The model-based c with the log-odds scaled by each of SLOPES, at these rows' outcome rate."""
-    rows = rows[rows["repeat"] == 0]
+def c_by_slope(ranked: pd.DataFrame, believed: pd.DataFrame) -> np.ndarray:
+    """The AUROC of one model's risks, if another's were true on the same rows.
+
+    The second's log-odds are scaled by each of SLOPES, and shifted to the rows' outcome rate.
+    """
+    ranked, believed = (rows[rows["repeat"] == 0] for rows in (ranked, believed))
+    weight = sampling_weights(ranked)
+    (rank, _), (level, odds) = _levels(ranked), _levels(believed)
+    tally = sparse.csr_array((weight, (rank, level)))
+    sizes, rate = tally.sum(axis=0), np.average(ranked["label"], weights=weight)
+    aurocs = []
+    for slope in SLOPES:
+        risk = _at_rate(slope * odds, sizes, rate)
+        events, others = tally @ risk, tally @ (1 - risk)
+        aurocs.append(events @ (np.cumsum(others) - others / 2) / events.sum() / others.sum())
+    return np.array(aurocs)
+
+
+def _levels(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's level, from the lowest risk up, and each level's log-odds."""
     odds, weight = log_odds(rows["prediction"].to_numpy()), sampling_weights(rows)
     fold = pd.factorize(rows["fold"])[0]  # their models differ in level, which is no case mix
     odds = odds - (np.bincount(fold, weight * odds) / np.bincount(fold, weight))[fold]
-    level = pd.factorize(np.digitize(odds, np.linspace(odds.min(), odds.max(), LEVELS)))[0]
-    sizes = np.bincount(level, weight)
-    means = np.bincount(level, weight * odds) / sizes
-    rate = np.average(rows["label"], weights=weight)
-    return np.array([_model_based_c(slope * means, sizes, rate) for slope in SLOPES])
+    step = np.digitize(odds, np.linspace(odds.min(), odds.max(), LEVELS))
+    level = pd.factorize(step, sort=True)[0]
+    return level, np.bincount(level, weight * odds) / np.bincount(level, weight)
 
 
-def _model_based_c(odds: np.ndarray, sizes: np.ndarray, rate: float) -> float:
-    """After a shift that makes the mean risk `rate`."""
+def _at_rate(odds: np.ndarray, sizes: np.ndarray, rate: float) -> np.ndarray:
+    """The risks, after a shift that makes their mean `rate`."""
     ends = -odds.max() - 30, -odds.min() + 30
     shift = brentq(lambda at: expit(odds + at) @ sizes / sizes.sum() - rate, *ends, xtol=1e-4)
-    in_order, pairs = expected_pairs(expit(odds + shift), sizes, of_one=0)  # each level is many
-    return sizes @ in_order / (sizes @ pairs)
+    return expit(odds + shift)

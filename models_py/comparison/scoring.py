@@ -12,6 +12,7 @@ from models_py.base.terminal import Progress
 from models_py.comparison.bootstrap import Bootstrap, estimate, weighted
 from models_py.comparison.intervals import widened, widenings
 from models_py.comparison.metrics import METRICS, MetricSpec
+from models_py.comparison.metrics.alerts import last_risk_with_interval, net_benefit_name
 from models_py.comparison.metrics.ranking import auroc_within_fold
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.options import ComparisonOptions
@@ -107,6 +108,10 @@ def score_table(table: pd.DataFrame, bootstrap: Bootstrap, settings: ComparisonO
     estimates = {
         name: estimate(widened(values, factors[name], name)) for name, values in resampled.items()
     }
+    last_with_interval = min(map(last_risk_with_interval, repeats))
+    for risk in settings.net_benefit_at:
+        if risk > last_with_interval:
+            estimates[net_benefit_name(risk)] = estimate(resampled[net_benefit_name(risk)][:1])
     splits = [
         weighted([by_name[name] for name in COMPARED], _split_members(rows, settings))
         for rows, by_name in zip(repeats, measures, strict=True)

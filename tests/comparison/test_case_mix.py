@@ -24,9 +24,12 @@ def evaluated(*sites, **options):
     return api.evaluate(pd.concat(sites, ignore_index=True), answer=False, **usual | options)
 
 
-def best_auroc(spread):
-    rows = patients("population", 200_000, spread)
+def auroc_of_the_truth(rows):
     return roc_auc_score(rows["label"], rows["lactate"] + rows["age"])
+
+
+def best_auroc(spread):
+    return auroc_of_the_truth(patients("population", 200_000, spread))
 
 
 def test_each_cause_is_found_and_the_parts_sum_to_the_change(tmp_path):
@@ -36,7 +39,10 @@ def test_each_cause_is_found_and_the_parts_sum_to_the_change(tmp_path):
     assert parts.loc["alike", "case_mix"] == pytest.approx(
         best_auroc(0.5) - best_auroc(1), abs=0.01
     )
-    assert parts.loc["alike", "effects_low"] < 0 < parts.loc["alike", "effects_high"]
+    # All that is left to the effects is the luck of these two samples.
+    change = auroc_of_the_truth(alike) - auroc_of_the_truth(patients("home", 4000))
+    luck = change - (best_auroc(0.5) - best_auroc(1))
+    assert parts.loc["alike", "effects"] == pytest.approx(luck, abs=0.01)
     assert parts.loc["other", "case_mix"] == pytest.approx(0, abs=0.01)
     assert parts.loc["other", "effects_high"] < -0.1
     total = parts[["case_mix", "effects", "final_fit"]].sum(axis=1)

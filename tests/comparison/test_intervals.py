@@ -95,7 +95,8 @@ def test_the_scale_of_the_weights_moves_nothing(site_rows):
     sites = [site_rows(name, 500).eval("sampling_weight = 3.0 - 2 * label") for name in "ab"]
     usual = evaluated(*sites)
     tiny = evaluated(*(rows.eval("sampling_weight = sampling_weight / 1024") for rows in sites))
-    for table in ("metrics", "case_mix", "answers"):
+    assert usual.answers["answer"].equals(tiny.answers["answer"])
+    for table in ("metrics", "case_mix"):
         pd.testing.assert_frame_equal(getattr(usual, table), getattr(tiny, table), atol=2e-3)
 
 
@@ -108,3 +109,9 @@ def test_a_leak_at_one_site_alone_is_named(site_rows):
     leaky = site_rows("a", 300).eval("noise_0 = label")
     result = evaluated(leaky, site_rows("b", 900), strategies=["local"])
     assert any("can be read from noise_0" in caution for caution in result.cautions)
+
+
+def test_net_benefit_has_no_interval_where_almost_nobody_is_alerted(site_rows):
+    result = evaluated(site_rows("a", 400), strategies=["local"], net_benefit_at=[0.2, 0.99])
+    low = result.metrics.set_index("metric")["ci_low"]
+    assert np.isnan(low[["net_benefit_0.2", "net_benefit_0.99"]]).tolist() == [False, True]

@@ -128,7 +128,7 @@ def test_a_clear_calibration_error_equals_scikit_learns_and_has_no_interval():
 
 @pytest.mark.parametrize("by_fold", [False, True])
 def test_the_model_based_c_follows_its_definition_in_each_resample(by_fold):
-    rows = table(seed=0, rows=600, digits=2).assign(by_fold=by_fold)
+    rows = table(seed=0, rows=1200, digits=2).assign(by_fold=by_fold)
     values, draws = measured(rows, 20)
     expected = []
     for draw in draws:

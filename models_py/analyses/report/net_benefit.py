@@ -6,11 +6,8 @@ from scipy import sparse
 
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.intervals import widened, widening
-from models_py.comparison.metrics.alerts import worth_of_false_alert
+from models_py.comparison.metrics.alerts import last_risk_with_interval, worth_of_false_alert
 from models_py.comparison.metrics.scored_rows import ScoredRows
-
-# Patients behind the true alerts, and the false. Resamples of fewer give too narrow an interval.
-FEWEST_ALERTED = 5
 
 
 def net_benefits(rows: ScoredRows, bootstrap: Bootstrap, thresholds: np.ndarray) -> pd.DataFrame:
@@ -29,9 +26,7 @@ def net_benefits(rows: ScoredRows, bootstrap: Bootstrap, thresholds: np.ndarray)
     resampled = (true[:, 1:] + worth * false[:, 1:]) / everyone
     factor = widening("net_benefit", rows.table)
     value, low, high = np.transpose([estimate(widened(column, factor)) for column in resampled.T])
-    highest_risks = pd.Series(rows.risk).groupby([rows.label, rows.patient]).max()
-    last_alerted = highest_risks.groupby(level=0).nlargest(FEWEST_ALERTED).min()
-    has_interval = thresholds <= last_alerted
+    has_interval = thresholds <= last_risk_with_interval(rows)
     return pd.DataFrame(
         {
             "threshold": thresholds,

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from math import isnan
 
 from models_py.analyses.report.tables import Estimate
-from models_py.comparison.across_sites import ANY_SOURCE, MACRO, net_benefit
+from models_py.comparison.across_sites import ANY_SOURCE, MACRO
 from models_py.comparison.disclosure import Disclosure
+from models_py.comparison.metrics.alerts import net_benefit_name
 from models_py.comparison.result import Result
 from models_py.comparison.sites import largest_first, separated
 
@@ -49,7 +50,7 @@ def metrics_of_risks(result: Result) -> list[ShownMetric]:
     risks = sorted(result.settings.net_benefit_at)
     benefits = [
         ShownMetric(
-            name=net_benefit(risk),
+            name=net_benefit_name(risk),
             title=f"Net benefit at {100 * risk:g}%",
             digits=3,
             reference=0,
