@@ -44,7 +44,9 @@ def test_each_cause_is_found_and_the_parts_sum_to_the_change(tmp_path):
     luck = change - (best_auroc(0.5) - best_auroc(1))
     assert parts.loc["alike", "effects"] == pytest.approx(luck, abs=0.01)
     assert parts.loc["other", "case_mix"] == pytest.approx(0, abs=0.01)
-    assert parts.loc["other", "effects_high"] < -0.1
+    lost = auroc_of_the_truth(other) - auroc_of_the_truth(patients("home", 4000))
+    assert parts.loc["other", "effects"] == pytest.approx(lost, abs=0.02)
+    assert parts.loc["other", "effects_high"] < 0
     total = parts[["case_mix", "effects", "final_fit"]].sum(axis=1)
     assert total.tolist() == pytest.approx((parts["auroc"] - parts["auroc_at_home"]).tolist())
     report = result.save(tmp_path).read_text()
