@@ -28,11 +28,11 @@ class Reveals(Flag):
 
 _METRICS_THAT_REVEAL = {
     Reveals.NOTHING: (
-        *("auroc", "auroc_within_fold", "points_auroc", "model_based_c"),
+        *("auroc", "auroc_within_fold", "points_auroc"),
         *(MODEL_LOSS, SITE_LOSS, SIZE_LOSS, COMPARATIVE_LOSS, SOURCE_LOSS),
     ),
     Reveals.EVENTS: (
-        *("auprc", "brier", "observed_expected"),
+        *("auprc", "brier", "observed_expected", "model_based_c"),
         *("calibration_slope", "calibration_intercept", "calibration_error"),
     ),
     Reveals.EVENTS | Reveals.ALERTS: (

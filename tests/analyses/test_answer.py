@@ -240,7 +240,8 @@ def test_the_check_is_the_weighted_skill_of_the_runs_own_predictions(answered, s
 def test_a_choice_is_borne_out_only_against_every_other_option(recalibrated, words):
     noise = np.r_[0, np.linspace(-2, 2, 1000)]
     skill = {"adopt": 0 * noise, "recalibrate": recalibrated + noise, "local": 10 + 0 * noise}
-    answer = Answer(None, "local", "gain", best=dict.fromkeys(skill), test={"skill": skill})
+    test = {"skill": skill, "observed_expected": {"local": 1 + noise / 10}}
+    answer = Answer(None, "local", "gain", best=dict.fromkeys(skill), test=test)
     assert words in agreement(answer)
 
 

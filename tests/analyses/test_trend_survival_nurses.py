@@ -38,7 +38,7 @@ def discharges(warehouse, site_rows):
             connection.execute(f"""
                 create or replace table core.stays as
                 select distinct site, stay_id, {los_minutes} as los_minutes, lactate as at_end,
-                    2 - stay_id % 2 as stay_number
+                    2 - stay_id % 2 as stay_number, null::varchar as hospital_id
                 from features.mortality;
                 create table meta.queries (relation text, query text, package text);
                 create table meta.inputs as from (values

@@ -63,10 +63,12 @@ def test_each_model_is_fitted_once_and_never_sees_its_test_patients(
     rows["person"] = pd.factorize(rows["patient_id"] + ("" if one_database else rows["site"]))[0]
     sites = {name: {"database": "shared"} for name in "abc" if one_database}
     home = warehouse(rows, sites=sites)
-    result = computed(home, holdout=holdout, strategies=[*Settings.strategies, "ensemble"])
+    options = {"holdout": holdout, "strategies": [*Settings.strategies, "ensemble"]}
+    computed(home, site_loss=False, **options)
 
     # Nothing is known of this estimator, so each pooled fit's intercepts take a fit on each half.
     assert len(fits) == fit_count + 2 * (1 if holdout else 3)
+    result = computed(home, **options)  # the spy also watches the references of `site_loss`
     blocks = result.predictions.groupby(["test_site", "strategy", "train_sites"])
     assert blocks.ngroups == 3 * 6
     for (site, *_), block in blocks:

@@ -13,6 +13,7 @@ from models_py import Store
 from models_py.evaluate import app
 from models_py.learning.estimators.ebm import AdditiveBoosting
 from models_py.learning.estimators.logistic import RidgeLogistic
+from tests.hand_made import auroc_within_folds
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -41,7 +42,7 @@ def test_metrics_follow_from_the_predictions_file(home):
     assert list(metrics) == [*KEY, "metric", "value", "ci_low", "ci_high", "n", "n_positive"]
     metrics = metrics.set_index([*KEY, "metric"])
     references = {
-        "auroc": roc_auc_score,
+        "auroc_all_pairs": roc_auc_score,
         "auprc": average_precision_score,
         "brier": brier_score_loss,
     }
@@ -53,6 +54,9 @@ def test_metrics_follow_from_the_predictions_file(home):
             assert row["value"] == pytest.approx(reference(block["label"], block["prediction"]))
             assert row["ci_low"] < row["value"] < row["ci_high"]
             assert (row["n"], row["n_positive"]) == (200, block["label"].sum())
+        all_pairs = metrics["value"][*key, "auroc_all_pairs"]
+        expected = auroc_within_folds(block) if block["by_fold"].all() else all_pairs
+        assert metrics["value"][*key, "auroc"] == pytest.approx(expected)
 
     record = json.loads((folder / "run.json").read_text())
     assert [each["fingerprint"] for each in record["fingerprints"]] == ["of-a", "of-b"]

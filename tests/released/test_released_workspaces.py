@@ -107,7 +107,19 @@ def test_the_same_run_gives_the_same_figures(home, tmp_path):
         pd.read_csv(folder / "metrics.csv").set_index([*RESULT_KEY, "metric"]).sort_index()
         for folder in (home / "results" / "run", tmp_path)
     )
-    pd.testing.assert_frame_equal(now.loc[before.index, before.columns], before, atol=1e-4)
+    # The changelog's statistics that move: cross-fitted intervals, and these three metrics.
+    now = now.drop("auroc", level="metric").rename({"auroc_all_pairs": "auroc"}, level="metric")
+    strategy, metric = (before.index.get_level_values(name) for name in ("strategy", "metric"))
+    is_local = strategy == "local"
+    is_new = is_local & metric.isin(["auroc_delong", "calibration_slope"])
+    is_kept = ~is_new & (metric != "calibration_error")
+    has_its_interval = is_kept & ~is_local & ~metric.str.contains("loss|net_benefit")
+    for chosen, columns in (
+        (is_kept, ["value", "n", "n_positive"]),
+        (has_its_interval, list(before)),
+    ):
+        expected = before.loc[chosen, columns]
+        pd.testing.assert_frame_equal(now.loc[expected.index, columns], expected, atol=1e-4)
 
 
 def test_a_run_is_left_alone(rebuilt):
@@ -137,8 +149,11 @@ def test_a_studys_findings_load(as_left):
 def test_a_study_file_runs(rebuilt, tmp_path):
     succeeds("study", rebuilt / "study.yml", "--out", tmp_path, home=rebuilt)
     before, now = (
-        pd.read_csv(folder / "transfer" / "metrics.csv").query("metric == 'auroc'")
-        for folder in (rebuilt / "results" / "studies" / "study", tmp_path)
+        pd.read_csv(folder / "transfer" / "metrics.csv").query(f"metric == {metric!r}")
+        for folder, metric in (
+            (rebuilt / "results" / "studies" / "study", "auroc"),
+            (tmp_path, "auroc_all_pairs"),
+        )
     )
     assert now["value"].tolist() == pytest.approx(before["value"].tolist(), abs=1e-4)
 

@@ -118,7 +118,8 @@ def test_the_values_of_a_stay_lie_together(synthetic):
         select count_if(stay is distinct from stay_before), count(distinct stay), count(*)
         from (
             select (site, stay_id) as stay, lag(stay) over (order by rowid) as stay_before
-            from core.measurements
+            from staging.staged_events
+            where outcome = 'kept' and end_minute is null
         )
         """,
     )

@@ -102,7 +102,7 @@ def _answered(bench: Bench, answer: Answer, validation: Validation) -> Answer:
     best = {option: by_option[option] for option in OPTIONS if option in by_option}
     risks = {option: validation.risks[candidate] for option, candidate in best.items()}
     is_shared = ~np.isnan(list(risks.values())).any(axis=0)
-    judged = sample.facts.assign(fold=sample.part, by_fold=True)[is_shared]
+    judged = sample.facts.assign(fold=sample.part, by_fold=True).iloc[np.flatnonzero(is_shared)]
     chosen = ranked[0]
     answer = replace(
         answer,

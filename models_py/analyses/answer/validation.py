@@ -143,7 +143,8 @@ def _worth_another_fit(task: Task, validation: Validation) -> list[Candidate]:
     if not validation.risks:
         return []
     beliefs = validation.beliefs(task)
-    gains, leaders = beliefs.gains, {}
+    gains = beliefs.gains
+    leaders: dict[str, Candidate] = {}
     at_best = gains.expected + STANDARD_ERRORS_TO_SHOW * np.sqrt(gains.variance)
     hopeless = [
         challenger

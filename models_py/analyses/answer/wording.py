@@ -55,6 +55,7 @@ REASONS = {
     "not_scored": "No model could be scored here.",
 }
 NO_SKILL = "No option was shown to predict better than one risk for everyone."
+UNCHECKED = "The test patients had a part in this answer, so they cannot check it."
 INTRODUCTION = (
     "Each answer was chosen on patients kept for training, and then checked on test patients who "
     "had no part in the choice. Skill judges both the ranking of patients and the level of their "
@@ -162,10 +163,11 @@ def check(answer: Answer) -> str:
 
 
 def agreement(answer: Answer) -> str:
-    if answer.test and (against := _disagreement(answer)):
-        return against
+    against = _disagreement(answer) if answer.test else None
     if answer.is_vetoed:
-        return "The test patients had a part in this answer, so they cannot check it."
+        return f"{UNCHECKED} {against}" if against else UNCHECKED
+    if against:
+        return against
     if all(low > -MEANINGFUL_GAIN for _, low, _ in _test_gains(answer).values()):
         return "The test patients bear this out."
     return "The test patients neither confirm nor contradict this."
