@@ -13,7 +13,7 @@ from models_py.comparison.bootstrap import Bootstrap, estimate, weighted
 from models_py.comparison.intervals import widened, widenings
 from models_py.comparison.metrics import METRICS, MetricSpec
 from models_py.comparison.metrics.alerts import last_risk_with_interval, net_benefit_name
-from models_py.comparison.metrics.ranking import auroc_within_fold
+from models_py.comparison.metrics.ranking import auprc_by_rank, auroc_within_fold
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.predictions import Key
@@ -105,13 +105,7 @@ def score_table(table: pd.DataFrame, bootstrap: Bootstrap, settings: ComparisonO
     measures = [_measures(families, rows) for rows in repeats]
     resampled = bootstrap.resample(*measures)
     factors = widenings(resampled, table)
-    estimates = {
-        name: estimate(widened(values, factors[name], name)) for name, values in resampled.items()
-    }
-    last_with_interval = min(map(last_risk_with_interval, repeats))
-    for risk in settings.net_benefit_at:
-        if risk > last_with_interval:
-            estimates[net_benefit_name(risk)] = estimate(resampled[net_benefit_name(risk)][:1])
+    estimates = _estimates(resampled, factors, repeats)
     splits = [
         weighted([by_name[name] for name in COMPARED], _split_members(rows, settings))
         for rows, by_name in zip(repeats, measures, strict=True)
@@ -142,6 +136,23 @@ def score_table(table: pd.DataFrame, bootstrap: Bootstrap, settings: ComparisonO
         n_positive=int(distinct["label"].sum()),
         alert_counts={count for rows in repeats for count in _alert_counts(rows)},
     )
+
+
+def _estimates(
+    resampled: Mapping[str, np.ndarray], factors: Mapping[str, float], repeats: list[ScoredRows]
+) -> dict[str, tuple[float, float, float]]:
+    estimates = {
+        name: estimate(widened(values, factors[name], name)) for name, values in resampled.items()
+    }
+    last_with_interval = min(map(last_risk_with_interval, repeats))
+    for risk in repeats[0].decision_risks:
+        if risk > last_with_interval:
+            estimates[net_benefit_name(risk)] = estimate(resampled[net_benefit_name(risk)][:1])
+    if repeats[0].by_fold:  # as with AUROC, the levels of the folds' models can drag it down
+        value, low, high = estimates["auprc"]
+        dragged = max(float(np.mean([auprc_by_rank(rows) for rows in repeats])) - value, 0)
+        estimates["auprc"] = (value, low, min(high + dragged, 1))
+    return estimates
 
 
 def _measures(families: Iterable[MetricSpec], rows: ScoredRows) -> dict[str, Measure]:

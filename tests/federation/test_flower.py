@@ -192,7 +192,7 @@ def test_a_node_runs_nothing_that_a_coordinator_offers_or_names(
 ):
     def request(step="size", model="logistic", message=(), **changed):
         options = {"task": "mortality", "models": ["logistic"], "seed": 0, "folds": 2}
-        options |= {"holdout": False} | changed
+        options |= {"holdout": False, "site_intercepts": True} | changed
         return wire.StepRequest(options, model, 0, step, dict(message)).packed()
 
     with zipfile.ZipFile(app := io.BytesIO(), "w") as archive:  # as Flower sends an app

@@ -134,8 +134,12 @@ def test_a_run_a_bundle_and_a_validation_merge(as_left, tmp_path):
     results = as_left / "results"
     sources = [results / name for name in ("run", "logistic.json", "check/validation.json")]
     succeeds("model", "merge", *sources, "--out", tmp_path, home=as_left)
-    matrix = pd.read_csv(tmp_path / "matrix.csv").query("metric == 'auroc'")
-    run = pd.read_csv(results / "run" / "metrics.csv").query("metric == 'auroc'")
+    matrix = pd.read_csv(tmp_path / "matrix.csv").query("metric in ('auroc', 'auroc_within_fold')")
+    run = pd.read_csv(results / "run" / "metrics.csv")
+    # That release's `auroc` of a cross-fitted result is biased.
+    run = run[
+        run["metric"] == run["strategy"].map({"local": "auroc_within_fold", "external": "auroc"})
+    ]
     assert len(matrix) == len(run) + 2  # the bundle at home, and at the other site
     assert set(run["value"].round(2)) <= set(matrix["value"])
 

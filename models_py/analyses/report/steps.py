@@ -8,6 +8,7 @@ import pandas as pd
 
 from models_py.base.privacy import SMALLEST_SHOWN, count_patients, may_count, may_describe
 from models_py.comparison.intervals import is_cross_fitted
+from models_py.comparison.metrics.ranking import ranks_within_folds
 from models_py.learning.rows import sampling_weights
 
 FEWEST_STEPS = 3
@@ -75,7 +76,7 @@ def steps(rows: pd.DataFrame) -> RiskBands | None:
 def ranking_steps(rows: pd.DataFrame) -> RiskBands | None:
     """For a curve that goes with the AUROC: by rank within the fold, if each has its own model."""
     if is_cross_fitted(rows):
-        return steps(rows.assign(prediction=rows.groupby("fold")["prediction"].rank(pct=True)))
+        return steps(ranks_within_folds(rows))
     return steps(rows)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from models_py.comparison.metrics import MetricSpec
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
@@ -56,6 +57,16 @@ def auprc(rows: ScoredRows) -> dict[str, Measure]:
         return (events * precision).sum(axis=0) / events.sum(axis=0)
 
     return {"auprc": measure}
+
+
+def ranks_within_folds(table: pd.DataFrame) -> pd.DataFrame:
+    """With these as its predictions, the levels of the folds' models do not count."""
+    return table.assign(prediction=table.groupby("fold")["prediction"].rank(pct=True))
+
+
+def auprc_by_rank(rows: ScoredRows) -> float:
+    measure = auprc(replace(rows, table=ranks_within_folds(rows.table)))["auprc"]
+    return float(measure(np.ones((rows.patients, 1)))[0])
 
 
 def points(rows: ScoredRows) -> dict[str, Measure]:
