@@ -37,7 +37,10 @@ def test_python_and_the_command_give_the_same_files(warehouse, site_rows, tmp_pa
     result.save(tmp_path / "python")
     for path in (tmp_path / "command").rglob("*.*"):
         twin = tmp_path / "python" / path.relative_to(tmp_path / "command")
-        assert twin.read_bytes() == path.read_bytes() or path.name in ("run.json", "report.html")
+        # A hint names an option as its reader would type it.
+        hint = b"`analyses=['learning_curve']`", b"--analyses learning_curve"
+        is_same = twin.read_bytes().replace(*hint) == path.read_bytes()
+        assert is_same or path.name in ("run.json", "report.html")
     pd.testing.assert_frame_equal(result.metrics, pd.read_csv(tmp_path / "command/metrics.csv"))
     written = pd.read_parquet(tmp_path / "command/predictions.parquet")
     pd.testing.assert_frame_equal(
@@ -49,7 +52,7 @@ def test_python_and_the_command_give_the_same_files(warehouse, site_rows, tmp_pa
 
 def test_metrics_explanations_and_plots_are_of_the_same_predictions(patients):
     result = api.evaluate(patients, ["logistic"], ["local", "external"], folds=3, jobs=1)
-    for row in result.metrics.query("metric == 'auroc'").itertuples():
+    for row in result.metrics.query("metric == 'auroc_all_pairs'").itertuples():
         rows = result.predictions.query("strategy == @row.strategy and test_site == @row.test_site")
         assert row.value == pytest.approx(roc_auc_score(rows["label"], rows["prediction"]))
     predicted = result.predictions.query("stay_id == 700").set_index("strategy")["prediction"]

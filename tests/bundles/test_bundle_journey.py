@@ -154,7 +154,8 @@ def test_an_update_mends_a_wrong_effect_and_survives_its_file(synthetic, exporte
     assert cross_fitted > (as_sound + as_wrong) / 2 > as_wrong + 0.05
     assert cross_fitted < roc_auc_score(after["label"], after["prediction"])
     assert after["prediction"].mean() == pytest.approx(after["label"].mean(), abs=1e-4)
-    assert after.query("label == 0")["alert"].mean() == pytest.approx(0.1, abs=0.04)
+    # The threshold leaves 10% of new patients' false alerts. These rows were learnt from.
+    assert 0 < after.query("label == 0")["alert"].mean() <= 0.1
 
 
 def test_isotonic_recalibration_undoes_a_distortion_and_keeps_the_order():
