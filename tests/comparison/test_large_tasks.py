@@ -182,6 +182,7 @@ def test_fine_tuning_starts_from_a_sampled_models_corrected_risks(name):
 def test_many_sites_get_the_risks_that_each_would_alone_and_fail_alone():
     rows, _ = hourly_rows(patients=120, hours=5)
     rows.features.loc[599, "a"] = 1e6
+    rows.facts["site"] = np.repeat(["source", "other"], 300)
 
     class Fussy(LogisticRegression):
         def predict_proba(self, X):
@@ -189,7 +190,7 @@ def test_many_sites_get_the_risks_that_each_would_alone_and_fail_alone():
             return super().predict_proba(X)
 
     recipe, train = Recipe(Fussy(), None, FitOptions()), np.arange(300)
-    requests = [RiskRequest(test) for test in np.array_split(np.arange(300, 600), 13)]
+    requests = [RiskRequest("other", test) for test in np.array_split(np.arange(300, 600), 13)]
     peer = LogisticRegression().fit(rows.features[:300], rows.label[:300])
     for asked in (requests[:-1], requests):
         outcomes, _ = run_job(recipe, None, rows, train, asked, keeps_model=False)
