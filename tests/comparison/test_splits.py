@@ -85,6 +85,7 @@ def test_repeats_are_the_runs_of_the_following_seeds_averaged(
 ):
     home = warehouse(site_rows("a"), site_rows("b"))
     options = {"holdout": holdout, "strategies": ["local", "external", "recalibrated"]}
+    options["site_loss"] = False  # its samples of patients take the run's seed, not the repeat's
     repeated = computed(home, repeats=2, **options).metrics
     single = [computed(home, seed=seed, **options).metrics["value"] for seed in (0, 1)]
     assert repeated["value"].to_numpy() == pytest.approx(np.mean(single, axis=0), abs=1e-6)
