@@ -10,7 +10,7 @@ import pyarrow as pa
 from scipy.stats import rankdata
 
 from models_py.base.errors import WardhouseError, argument, unknown_name
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.privacy import may_describe
 from models_py.comparison.copies import copies_among
 from models_py.comparison.gaps import first_names, unshared_shares
 from models_py.comparison.options import ComparisonOptions
@@ -247,7 +247,7 @@ def _cautions(rows: pd.DataFrame, label: pd.Series, features: pd.DataFrame) -> I
 
 def _has_enough_of_each(label: pd.Series) -> bool:
     """With fewer, some feature would tell the label by chance."""
-    return min(label.sum(), (1 - label).sum()) >= SMALLEST_SHOWN
+    return bool(may_describe(min(label.sum(), (1 - label).sum())))
 
 
 def _gives_away(feature: pd.Series, label: pd.Series) -> bool:
