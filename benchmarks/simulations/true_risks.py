@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.pipeline import make_pipeline
 
 from simulations import Cell, evaluate
 from simulations.worlds import BENT, HOURLY, World
@@ -26,7 +27,7 @@ class GivenRisk(ClassifierMixin, BaseEstimator):
 def error(world: World, events: int, shift: float, generator: np.random.Generator) -> dict:
     rows = world.with_truth("here", world.patients_for(events), generator)
     rows["given"] = expit(logit(rows["true_risk"]) + shift)
-    models = {"given": GivenRisk()}
+    models = {"given": make_pipeline(GivenRisk())}  # a pipeline gets its input unscaled
     metrics = evaluate(rows, models=models, strategies=["local"], features=["given"]).metrics
     return {
         "calibration_error": metrics.set_index("metric")["value"]["calibration_error"],
