@@ -76,7 +76,7 @@ def on_cluster(home, cluster):
 
 
 def rebuilt_here(output):
-    lines = [line for line in output.splitlines() if "created sql per_site" in line]
+    lines = [line for line in output.splitlines() if "created sql per_site model" in line]
     assert len(lines) > len(MODELS)
     return {line.split(" model ")[1].split()[0] for line in lines if "unchanged" not in line}
 

@@ -79,7 +79,8 @@ stays as (
             if(windows.follows_to_ward, hospital_discharge_minute, null)
         ) as closes_minute,
         start_second + (closes_minute + 1) * 60::bigint as closes_second
-    from {{ wardhouse.current_rows(ref("staged_stays")) }}
+    -- In every batch all of them, since the cells that name only a patient are all in the first.
+    from {{ wardhouse.current_rows(ref("staged_stays"), has_stays=false) }}
     cross join (values (false), (true)) as windows (follows_to_ward)
     where outcome = 'kept'
 ),
