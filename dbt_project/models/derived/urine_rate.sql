@@ -49,9 +49,10 @@ first_seen as (
 
 late as (
     select * from charted
-    qualify known_minute > min(known_minute) over (
+    window afterwards as (
         partition by site, stay_id order by minute range between 1 following and unbounded following
     )
+    qualify known_minute > min(known_minute) over afterwards
 ),
 
 -- A rate that lacked a late entry would show oliguria, so each is worked out again with it.
