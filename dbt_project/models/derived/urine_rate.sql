@@ -49,9 +49,11 @@ first_seen as (
 
 late as (
     select * from charted
-    window afterwards as (
-        partition by site, stay_id order by minute range between 1 following and unbounded following
-    )
+    window
+        afterwards as (
+            partition by site, stay_id
+            order by minute range between 1 following and unbounded following
+        )
     qualify known_minute > min(known_minute) over afterwards
 ),
 
