@@ -48,15 +48,6 @@ def two_sites(
     return figures
 
 
-def five_sites(world: World, generator: np.random.Generator) -> dict:
-    events = (40, 60, 100, 150, 250)
-    sites = [world.site(f"of {count}", world.patients_for(count), generator) for count in events]
-    metrics = evaluate(*sites, strategies=["local", "external", "leave_one_out"]).metrics
-    losses = metrics.query("metric == 'site_loss'")
-    alarms = (losses["ci_low"] > 0) | (losses["ci_high"] < 0)
-    return alarms.groupby(losses["strategy"] + ": site_loss excludes 0").mean().to_dict()
-
-
 def _excludes(figure: pd.Series, value: float) -> bool:
     return not figure["ci_low"] <= value <= figure["ci_high"]
 
@@ -73,5 +64,4 @@ CELLS = [
     cell(BENT, "xgboost", (200, 50), 30, reverses=False),
     cell(HOURLY, "logistic", (200, 50), 50, reverses=False),
     cell(BENT, "logistic", (300, 60), 40, reverses=True),
-    Cell("non-linear, five alike", partial(five_sites, BENT), 8),
 ]
