@@ -9,7 +9,7 @@ import pandas as pd
 
 from models_py.base.privacy import patients_by_outcome
 from models_py.comparison.bootstrap import estimate
-from models_py.comparison.metrics.alerts import net_benefit_name
+from models_py.comparison.metrics.alerts import net_benefit_name, worth_of_false_alert
 from models_py.comparison.plan import Plan
 from models_py.comparison.predictions import Key
 from models_py.comparison.rules import FEWEST_TO_SCORE
@@ -136,10 +136,8 @@ def _net_benefits(
     scored: Mapping[Key, Scored], keys: list[Key], decision_risks: Sequence[float]
 ) -> Iterator[dict]:
     for risk in dict.fromkeys(decision_risks):
-        if_all_alerts_are_false = -risk / (1 - risk)
-        yield from _pooled(
-            scored, keys, net_benefit_name(risk), log_odds_from(if_all_alerts_are_false)
-        )
+        scale = log_odds_from(float(worth_of_false_alert(risk)))  # if every row is a false alert
+        yield from _pooled(scored, keys, net_benefit_name(risk), scale)
 
 
 def _pooled(

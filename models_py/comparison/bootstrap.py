@@ -61,9 +61,7 @@ class Bootstrap:
 
     def totals(self, by_unit: np.ndarray | sparse.csr_array) -> np.ndarray:
         """The resampled sum of a value, or a row of values, for each of `units`."""
-        step = max(WEIGHTS_AT_ONCE // len(self.units), FEWEST_AT_ONCE)
-        batches = np.split(self.draws, range(step, len(self.draws), step))
-        return np.concatenate([batch @ by_unit for batch in batches])
+        return np.concatenate([batch @ by_unit for batch in _in_batches(self.draws)])
 
 
 def hospitals_of(rows: pd.DataFrame) -> np.ndarray | None:
@@ -93,12 +91,18 @@ def _hospitals_to_draw(hospital: np.ndarray) -> int:
     return round((hospital.max() + 1) * (1 - 1 / worth) * narrowness**2)
 
 
+def _in_batches(weights: np.ndarray) -> list[np.ndarray]:
+    """A few of its rows at a time."""
+    step = max(WEIGHTS_AT_ONCE // weights.shape[1], FEWEST_AT_ONCE)
+    return np.split(weights, range(step, len(weights), step))
+
+
 def weighted(measures: Sequence[Measure], weights: np.ndarray) -> np.ndarray:
     """Each measure (row) under each row of patients' weights (column); NaN where undefined."""
-    batches, step = [], max(WEIGHTS_AT_ONCE // weights.shape[1], FEWEST_AT_ONCE)
+    batches = []
     with np.errstate(invalid="ignore", divide="ignore"):
-        for start in range(0, len(weights), step):
-            batch = weights[start : start + step].T.astype(float, order="C")
+        for resamples in _in_batches(weights):
+            batch = resamples.T.astype(float, order="C")
             batch *= len(batch) / batch.sum(axis=0)  # hospitals are not all of one size
             values = {
                 measure: measure(batch) for measure in set(measures)
