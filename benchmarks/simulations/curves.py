@@ -71,8 +71,8 @@ def coverage(world: World, events: int, model: str, generator: np.random.Generat
         if len(calibration):
             is_inside = covers(calibration, true_rates(risk, truth, calibration["risk"].to_numpy()))
             figures[f"{name} calibration"] = is_inside.mean()
-            figures[f"{name} calibration, lowest risk"] = is_inside.iloc[0]
-            figures[f"{name} calibration, highest risk"] = is_inside.iloc[-1]
+            figures[f"{name} calibration, lowest risk"] = is_inside.head(1).mean()
+            figures[f"{name} calibration, highest risk"] = is_inside.tail(1).mean()
         decision = result.curves["decision_curve"].query(chosen)
         is_inside = covers(decision, true_benefits(risk, truth, decision["threshold"]))
         figures[f"{name} net benefit"] = is_inside.mean()

@@ -109,8 +109,22 @@ def test_the_smooth_curve_and_its_band_equal_statsmodels():
     fit = model.fit(cov_type="cluster", cov_kwds={"groups": rows["patient_id"]})
     expected = fit.get_prediction(pd.DataFrame({"odds": logit(curve["risk"])})).summary_frame()
     assert curve["outcome_rate"].tolist() == pytest.approx(expected["mean"].tolist(), rel=1e-4)
+    banded = curve.dropna()
+    assert len(banded) > 30
     for ours, theirs in (("ci_low", "mean_ci_lower"), ("ci_high", "mean_ci_upper")):
-        assert curve[ours].tolist() == pytest.approx(expected[theirs].tolist(), rel=0.06)
+        wanted = expected.loc[banded.index, theirs].tolist()
+        assert banded[ours].tolist() == pytest.approx(wanted, rel=0.06)
+
+
+def test_a_smooth_curve_has_no_band_below_its_tenth_event():
+    odds = np.linspace(-6, 0, 601).round(2)
+    label = (odds >= -3) & (np.arange(601) % 5 == 0)  # the tenth is at -2.55
+    rows = pd.DataFrame({"prediction": expit(odds), "label": label, "patient_id": range(601)})
+    curve = smoothed(rows)
+    is_below = logit(curve["risk"]) < -2.55
+    assert 0 < is_below.sum() < len(curve)
+    assert curve.loc[is_below, "ci_low"].isna().all()
+    assert curve.loc[~is_below, "ci_low"].iloc[:10].notna().all()
 
 
 @pytest.mark.parametrize("seed", range(8))

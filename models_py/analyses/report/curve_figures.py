@@ -122,9 +122,10 @@ PRECISION_RECALL = Chart(
 )
 CALIBRATION = Chart(
     name="calibration",
-    caption="Smooth calibration curves, with a 95% interval at each risk. The dots are groups of "
-    "patients. On the dotted diagonal, risks can be taken at face value. Below it they are too "
-    "high, and above it too low. Each panel has its own scale.",
+    caption="Smooth calibration curves, with a 95% interval wherever both outcomes are common "
+    "enough for one. The dots are groups of patients. On the dotted diagonal, risks can be taken "
+    "at face value. Below it they are too high, and above it too low. Each panel has its own "
+    "scale.",
     x_label="Predicted risk",
     y_label="Outcome rate",
     draw=_calibration,

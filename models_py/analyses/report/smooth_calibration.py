@@ -51,6 +51,10 @@ def smooth_calibration(rows: ScoredRows, bootstrap: Bootstrap, bands: int) -> pd
     factor = widening("calibration_curve", rows.table)
     rates = expit([estimate(widened(at_risk, factor)) for at_risk in resampled])
     table = pd.DataFrame(rates, columns=["outcome_rate", "ci_low", "ci_high"])
+    # In a tail with few of one outcome, the curve is the spline's guess, and its band too narrow.
+    lowest = _well_attended(odds[level][rows.label], rows.patient[rows.label])[0]
+    highest = _well_attended(odds[level][~rows.label], rows.patient[~rows.label])[1]
+    table.loc[(shown < lowest) | (shown > highest), ["ci_low", "ci_high"]] = np.nan
     table.insert(0, "risk", expit(shown))
     return table
 
