@@ -18,7 +18,6 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.optimize import brentq
 from scipy.special import expit
 
 from models_py.comparison.bootstrap import estimate
@@ -29,7 +28,7 @@ from models_py.comparison.plan import Comparison, TrainingSet
 from models_py.comparison.predictions import RESULT_KEY, Key, Predictions
 from models_py.comparison.scoring import RANKING, Scored, rankings
 from models_py.comparison.task import Task
-from models_py.learning.offset_logistic import log_odds
+from models_py.learning.offset_logistic import fit_shift, log_odds
 from models_py.learning.rows import sampling_weights
 
 PARTS = ("change", "case_mix", "effects", "final_fit")
@@ -166,6 +165,4 @@ def _levels(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def _at_rate(odds: np.ndarray, sizes: np.ndarray, rate: float) -> np.ndarray:
     """The risks, after a shift that makes their mean `rate`."""
-    ends = -odds.max() - 30, -odds.min() + 30
-    shift = brentq(lambda at: expit(odds + at) @ sizes / sizes.sum() - rate, *ends, xtol=1e-4)
-    return expit(odds + shift)
+    return expit(odds + fit_shift(odds, np.full(len(odds), rate), sizes))

@@ -10,7 +10,7 @@ from models_py import api
 from models_py.analyses.hospitals.estimates import estimate_hospitals
 from models_py.analyses.hospitals.funnel import bands
 from models_py.base.errors import WardhouseError
-from models_py.comparison.statistics.shrinkage import design_effect, funnel_p_value
+from models_py.comparison.statistics.shrinkage import count_inflation, funnel_p_value
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
 
@@ -155,4 +155,4 @@ def test_the_variance_of_a_count_allows_for_cases_that_were_all_kept():
     rows = pd.DataFrame({"hospital": 0, "label": label, "risk": 0.01, "weight": weight})
     # A case adds 0.05 to the count, and so 0.05 squared to its variance. Controls add 0.01 squared.
     expected = (0.01 * 0.05 * 0.99**2 + 0.99 * 0.01**2) / (0.01 * 0.99)
-    assert design_effect(rows.assign(patient=rows.index)) == pytest.approx(expected, rel=0.05)
+    assert count_inflation(rows.assign(patient=rows.index)) == pytest.approx(expected, rel=0.05)

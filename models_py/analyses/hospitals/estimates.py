@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from models_py.base.privacy import may_describe, patients_by_outcome
-from models_py.comparison.statistics.shrinkage import design_effect, funnel_p_value, shrink
+from models_py.comparison.statistics.shrinkage import count_inflation, funnel_p_value, shrink
 from models_py.learning.offset_logistic import fit_logistic, log_odds
 from models_py.learning.rows import sampling_weights
 
@@ -29,7 +29,7 @@ def estimate_hospitals(held_out: pd.DataFrame) -> HospitalEstimates:
         "observed": weight * rows["label"],
         "expected": weight * risk,
         "expected_by_model": weight * held_out["risk"],
-        "variance": design_effect(rows) * weight * risk * (1 - risk),
+        "variance": count_inflation(rows) * weight * risk * (1 - risk),
     }
     sums, by_hospital = (
         pd.DataFrame(terms).groupby(rows["hospital"]).sum(),

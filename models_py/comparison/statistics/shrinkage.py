@@ -29,7 +29,7 @@ class Shrunken:
     spread: tuple[float, float, float]  # the effects' standard deviation, and its interval
 
 
-def design_effect(rows: pd.DataFrame) -> float:
+def count_inflation(rows: pd.DataFrame) -> float:
     """How much a patient's several rows, and weights, add to the variance of a count.
 
     `rows` have `hospital` (0, 1, 2, ...), `patient`, `label`, `risk` and `weight`.
@@ -54,7 +54,7 @@ def funnel_p_value(ratio: np.ndarray, precision: np.ndarray) -> np.ndarray:
 
 
 def shrink(rows: pd.DataFrame) -> Shrunken:
-    """`rows` are as for `design_effect`."""
+    """`rows` are as for `count_inflation`."""
     steps = (log_odds(rows["risk"].to_numpy()) / ODDS_STEP).round()
     tally = rows["weight"].groupby([rows["hospital"], steps]).sum().unstack(fill_value=0)
     row_odds = ODDS_STEP * tally.columns.to_numpy()
@@ -63,7 +63,7 @@ def shrink(rows: pd.DataFrame) -> Shrunken:
 
     # From here on, a row is a hospital and a column is one of EFFECTS.
     log_likelihood = np.outer(observed, EFFECTS) - weights @ np.logaddexp(0, odds)
-    log_likelihood /= design_effect(rows)
+    log_likelihood /= count_inflation(rows)
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
     grid = _fitted_grid(likelihood)
     posterior = likelihood * ((grid.belief / grid.evidence) @ grid.priors)
