@@ -202,7 +202,8 @@ judged as (
     from rounded
 ),
 
-events as (
+-- Materialised, or the sort could not spill: DuckDB's stays in memory once a branch of a union ends.
+events as materialized (
     select
         code_id,
         stay_id,
@@ -250,8 +251,12 @@ events as (
     from judged
     -- Most of a hospital's laboratory rows are near no stay. quality.codes counts them as the rest.
     where not (by_patient and stay_id is null and second is not null and owner_key is not null)
-    -- Measurements come apart from the rest, and by stay, so that DuckDB finds one stay or one
-    -- batch of stays without reading the others. Each series is in time, as the sweep wants it.
+),
+
+-- Measurements come apart from the rest, and by stay, so that DuckDB finds one stay or one
+-- batch of stays without reading the others. Each series is in time, as the sweep wants it.
+sorted as (
+    select * from events
     order by outcome = 'kept' and end_minute is null, stay_id, code_id, minute
 )
 
@@ -260,10 +265,10 @@ events as (
 -- depends_on: {{ source("meta", "sites") }}
 select
     getvariable('site')::varchar as site,
-    events.*,
+    sorted.*,
     codes.concept,
     codes.code as source_code,
     codes.source_table
-from events
+from sorted
 left join {{ wardhouse.current_rows(ref("staged_codes"), has_stays=false) }} as codes
-    on events.code_id = codes.code_id
+    on sorted.code_id = codes.code_id
