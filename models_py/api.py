@@ -12,6 +12,8 @@ from models_py.comparison.strategies import StrategySpec
 from models_py.evaluation.evaluation import Evaluation
 from models_py.evaluation.in_memory import evaluate
 from models_py.learning.models import ModelSpec
+from models_py.validation.in_memory import validate
+from models_py.validation.size import size
 from models_py.warehouse.building import build, init
 from models_py.warehouse.store import Store
 
@@ -29,4 +31,6 @@ __all__ = [
     "evaluate",
     "init",
     "load_model",
+    "size",
+    "validate",
 ]

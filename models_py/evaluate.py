@@ -1,6 +1,5 @@
 """`python -m models_py.evaluate`: will a model trained at one site work at another?"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +9,8 @@ from models_py.commands.flags import with_settings
 from models_py.commands.launch import launch
 from models_py.commands.options import (
     JobCount,
+    RunFolder,
+    RunOverwrite,
     Scheduler,
     TrustedNetwork,
     chosen_jobs,
@@ -28,12 +29,8 @@ def main(
         str | None,
         Option(help="SITE:STAY:MINUTE. Print why that row gets its risk, in place of a run."),
     ] = None,
-    out: Annotated[
-        Path | None, Option(help="Where to write.", show_default="a new folder in results/")
-    ] = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace an earlier run in --out.")
-    ] = False,
+    out: RunFolder = None,
+    overwrite: RunOverwrite = False,
     jobs: JobCount = None,
     scheduler: Scheduler = None,
     trusted_network: TrustedNetwork = False,

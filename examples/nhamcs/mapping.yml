@@ -10,6 +10,7 @@ stays:
   # Triage is minute 0, so a prediction at minute 1 sees it. The length of a visit is not in all years.
   observed_until: {value: 1, unit: minutes}
   admission_year: YEAR
+  admission_month: VMONTH
   # So that intervals resample hospitals. Each year numbers them anew, so with several years an id
   # joins up to as many hospitals. That is safe for intervals, but do not read it as one hospital.
   hospital_id: HOSPCODE

@@ -28,6 +28,7 @@
             "language": "varchar",
             "admission_type": "varchar",
             "admission_year": "integer",
+            "admission_month": "integer",
             "admitted_from": "varchar",
             "arrival_mode": "varchar",
             "attributes": "map(varchar, varchar)",

@@ -66,13 +66,12 @@
 {%- endmacro %}
 
 
-{# Null where dates are plainly invented: moved to the next century, or many stays on one day. #}
-{% macro real_year(stays) -%}
+{# The start of the stay. Null where dates are plainly invented: moved to the next century, or many stays on one day. #}
+{% macro real_start(stays, start="make_timestamp(start_second * 1000000)") -%}
     case
         when (
-            select max(day) < epoch(date '2100-01-01') // 86400
-                and max(stays) <= greatest(10, sum(stays) / 10)
-            from (select start_second // 86400 as day, count(*) as stays from {{ stays }} group by all)
-        ) then year(make_timestamp(start_second * 1000000))
+            select max(day) < date '2100-01-01' and max(stays) <= greatest(10, sum(stays) / 10)
+            from (select {{ start }}::date as day, count(*) as stays from {{ stays }} group by all)
+        ) then {{ start }}
     end
 {%- endmacro %}

@@ -76,7 +76,12 @@ class OtherAnalysisOptions(Options):
         5.0, "instability: when to stop refitting, summed over cores.", rule=at_least(0)
     )
     subgroups: Sequence[str] = option(
-        (), "subgroups: a name such as age, or SQL on core.stays.", repeated_flag="--subgroup"
+        (), "subgroups: a name such as age, or SQL on a stay.", repeated_flag="--subgroup"
+    )
+    period: str | None = option(
+        None,
+        "Of the charts over time. Default: the shortest that holds enough events.",
+        choices=("month", "quarter", "year"),
     )
     trend_hours: int = option(
         120,

@@ -1,19 +1,25 @@
 """Run the analyses that the settings name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from traceback import format_exc
 
 from threadpoolctl import threadpool_limits
 
+from models_py.analyses.alerts import alert_sections
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.options import AnalysisOptions
-from models_py.analyses.registry import ANALYSES
+from models_py.analyses.over_time.section import time_sections
+from models_py.analyses.registry import ANALYSES, AnalysisSpec
 from models_py.analyses.report.blocks import Section
+from models_py.analyses.subgroups.fairness import fairness_sections
 from models_py.base.errors import ClusterError
 from models_py.comparison.fitting import Failure
 from models_py.comparison.task import Task
 from models_py.warehouse.store import Store
 
 NOT_RUN = "Not run:"
+FAILED = "The analysis {} failed. failures.txt gives the cause."
 
 
 def check_analyses(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
@@ -25,6 +31,20 @@ def check_analyses(store: Store | None, task: Task, settings: AnalysisOptions) -
 
 # Sums depend on the number of threads, which on products this small mostly wait for each other.
 @threadpool_limits.wrap(limits=1, user_api="blas")
+def usual_sections(bench: Bench) -> dict[str, Section]:
+    """Those that every run has, where they apply."""
+    sections: dict[str, Section] = {}
+    for name, make in (
+        ("alerts", alert_sections),
+        ("over_time", time_sections),
+        ("fairness", fairness_sections),
+    ):
+        with _surviving(bench, name):
+            sections |= make(bench)
+    return sections
+
+
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def analyse(bench: Bench, survives_errors: bool = True) -> dict[str, Section]:
     """Each analysis's section of the report, in the report's order."""
     sections = {}
@@ -32,21 +52,31 @@ def analyse(bench: Bench, survives_errors: bool = True) -> dict[str, Section]:
     in_order = dict.fromkeys([*ANALYSES.built_in_names(), *chosen])
     for name in (name for name in in_order if name in chosen):
         analysis = ANALYSES[name]
-        try:
-            sections[name] = analysis.run(bench)
-            if not isinstance(sections[name], Section):
-                raise TypeError("an analysis must return an api.Section")
-        except NotApplicable as reason:
-            sections[name] = Section(analysis.label, [f"{NOT_RUN} {reason}"])
-        except ClusterError:  # the same command resumes, once the cluster is back
-            raise
-        except Exception:  # hours of fitting must not be lost to one analysis
-            if not survives_errors:
-                raise
-            # The error may quote a patient's value, so it stays out of the report.
-            note = f"The analysis {name} failed. failures.txt gives the cause."
-            detail = f"Analysis {name}: {format_exc()}"
-            bench.result.failures.append(Failure(model="", step=name, detail=detail))
-            bench.result.left_out.append(note)
-            sections[name] = Section(analysis.label, [note])
+        sections[name] = Section(analysis.label, [FAILED.format(name)])
+        with _surviving(bench, name) if survives_errors else nullcontext():
+            sections[name] = _section(analysis, bench)
     return sections
+
+
+def _section(analysis: AnalysisSpec, bench: Bench) -> Section:
+    try:
+        section = analysis.run(bench)
+    except NotApplicable as reason:
+        return Section(analysis.label, [f"{NOT_RUN} {reason}"])
+    if not isinstance(section, Section):
+        raise TypeError("an analysis must return an api.Section")
+    return section
+
+
+@contextmanager
+def _surviving(bench: Bench, name: str) -> Iterator[None]:
+    """Hours of fitting must not be lost to one analysis."""
+    try:
+        yield
+    except ClusterError:  # the same command resumes, once the cluster is back
+        raise
+    except Exception:
+        # The error may quote a patient's value, so it stays out of the report.
+        detail = f"Analysis {name}: {format_exc()}"
+        bench.result.failures.append(Failure(model="", step=name, detail=detail))
+        bench.result.left_out.append(FAILED.format(name))

@@ -84,10 +84,12 @@ def _features(bench: Bench, moments: pd.DataFrame) -> dict[str, pd.DataFrame]:
     )
     for name in task.rare_columns:
         features[name] = merged(features[name], task.features[name].cat.categories)
-    if names := list(task.scores.columns):
+    if names := list(task.scores.columns.difference(list(bench.result.settings.given))):
         scores = bench.warehouse.features_at(moments[ROW_KEY], concepts=[], scores=names)[names]
     inputs = {}
     for name, model in bench.result.models.items():
+        if model.given:
+            continue
         inputs[name] = scores.astype(float) if model.score else features
         if model.reads_sequences:  # the hours before discharge are the steps before the last
             steps = moments[STEP] - moments["hours_before"]

@@ -7,9 +7,10 @@ import pandas as pd
 
 from models_py.analyses.bench import NotApplicable
 from models_py.analyses.report.drawing import site_labels
+from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
-from models_py.comparison.sites import joined
+from models_py.comparison.sites import joined, largest_first
 
 MOST_VIEWS = 12
 MOST_PANELS = 24
@@ -36,9 +37,32 @@ class View:
     def title(self) -> str:
         return f"{self.site_label}\n{fill(self.training, TITLE_LETTERS)}"
 
+    def model_title(self, result: Result, key: Key) -> str:
+        training = "recalibrated" if key.strategy == "recalibrated" else self.training
+        return f"{result.models[key.model].label}, {training}"
+
 
 def views(result: Result) -> list[View]:
     """At each site, largest first, the models from elsewhere and, if there is room, its own."""
+    if not (found := _trained_views(result)):
+        raise NotApplicable(f"it needs a result of one of {', '.join(OWN | FOREIGN)}.")
+    return found
+
+
+def views_of_predictions(result: Result, points_under: str = "recalibrated") -> list[View]:
+    """For what needs no fitted model. Of a validation, they are the given models alone."""
+    if not (given := result.settings.given):
+        return _trained_views(result)
+    labels, found = site_labels(result.task.sites, TITLE_LETTERS), []
+    strategies = {name: points_under if given[name].is_points else AS_GIVEN for name in given}
+    for site in largest_first(result.task.sites):
+        keys = (Key(name, strategy, "", site.name) for name, strategy in strategies.items())
+        if scored := tuple(key for key in keys if key in result.scored):
+            found.append(View(site.name, labels[site.name], "as given", scored))
+    return found[:MOST_VIEWS]
+
+
+def _trained_views(result: Result) -> list[View]:
     size = {site.name: site.cohort_rows for site in result.task.sites}
     labels = site_labels(result.task.sites, TITLE_LETTERS)
     sites = sorted({key.test_site for key in result.scored}, key=lambda name: (-size[name], name))
@@ -60,8 +84,6 @@ def views(result: Result) -> list[View]:
     by_site = [first(site, OWN) + first(site, FOREIGN) for site in sites]
     if sum(map(len, by_site)) > MOST_VIEWS:
         by_site = [at_site[-1:] for at_site in by_site]
-    if not any(by_site):
-        raise NotApplicable(f"it needs a result of one of {', '.join(OWN | FOREIGN)}.")
     return [view for at_site in by_site for view in at_site][:MOST_VIEWS]
 
 

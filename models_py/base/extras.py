@@ -9,7 +9,9 @@ EXTRA_OF = {
     "distributed": "cluster",
     "grpc": "federated",
     "igann": "deep",
-    "lightgbm": "deep",
+    "lightgbm": "models",
+    "onnxruntime": "models",
+    "skops": "models",
     "torch": "deep",
 }
 

@@ -37,6 +37,7 @@ from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.task import Task
 from models_py.evaluation.settings import Settings
 from models_py.learning.mapped import release
+from models_py.learning.options import parsed_rule
 from models_py.learning.plain import significant
 from models_py.learning.recipe import CAUTION, Fitted
 from models_py.learning.rows import Rows, rarer_outcome_patients, sampling_weights
@@ -177,8 +178,10 @@ def _as_used(
 def thresholds_of(tested: pd.DataFrame, settings: Settings) -> list[Threshold]:
     """From the cross-fitted risks, so the card gives no figures on alerts."""
     thresholds = []
-    for text in dict.fromkeys(filter(None, [settings.threshold, *THRESHOLD_RULES])):
-        rule, risk = replace(settings, threshold=text).threshold_rule
+    for text in dict.fromkeys([*settings.threshold_rules, *THRESHOLD_RULES]):
+        rule, risk = parsed_rule(text)
+        if rule == "points":
+            raise WardhouseError(f"A bundle alerts from a risk: leave out {text}.")
         if rule != "risk":
             label, risks = tested["label"].to_numpy(), tested["prediction"].to_numpy()
             # Rounded, as it is some patient's own risk. Only silence may meet the target.

@@ -47,6 +47,13 @@ def checksum_of(plain: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def is_shared_file(path: Path) -> bool:
+    """Whether it is JSON, and not XGBoost's."""
+    with path.open("rb") as file:
+        head = file.read(4096)
+    return head.lstrip().startswith(b"{") and b'"learner"' not in head and path.suffix != ".ubj"
+
+
 def load(path: str | Path) -> tuple[Bundle, str]:
     """A bundle and its checksum."""
     content, checksum = read(Path(path))

@@ -33,7 +33,7 @@ class PortableModel:
     """
 
     def __init__(self, bundle: Bundle, checksum: str) -> None:
-        self._bundle, self.checksum = bundle, checksum
+        self.bundle, self.checksum = bundle, checksum
         self.task = bundle.card.cohort.task
         self.features = [feature.name for feature in bundle.definition.features]
 
@@ -74,7 +74,7 @@ class PortableModel:
         if at is not None and (sites or task):
             raise WardhouseError("`at` names its own rows: leave out `sites` and `task`.")
         use = Use(task=task, sites=sites, allow_missing=allow_missing)
-        rows, cautions = predict(Store(home), self._bundle, use, at)
+        rows, cautions = predict(Store(home), self.bundle, use, at)
         for caution in cautions:
             LOG.warning(caution)
         return rows

@@ -41,7 +41,7 @@ def updated_predictor(
     odds = log_odds(model.risk(features))
 
     def fit(is_learnt_from: np.ndarray) -> InputUpdate:
-        return _shareable_update(
+        return shareable_update(
             odds[is_learnt_from], features[is_learnt_from], sample[is_learnt_from], seed
         )
 
@@ -55,7 +55,7 @@ def updated_predictor(
     return UpdatedTabular(**parts, update=update), crossed.to_numpy()
 
 
-def _shareable_update(
+def shareable_update(
     odds: np.ndarray, features: pd.DataFrame, facts: pd.DataFrame, seed: int
 ) -> InputUpdate:
     """It gets no input that rests on fewer than 10 patients."""

@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -15,6 +16,10 @@ Sites = Annotated[str | None, Option(help="Comma-separated.", show_default="all"
 JobCount = Annotated[
     int | None, Option(min=1, help="Models fitted at once.", show_default="by cores and size")
 ]
+RunFolder = Annotated[
+    Path | None, Option(help="Where to write.", show_default="a new folder in results/")
+]
+RunOverwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier run in --out.")]
 Scheduler = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="A Dask cluster to work on, such as tls://host:8786."),

@@ -64,7 +64,7 @@ def summarise(
     groups: dict[tuple, dict[str, list[Key]]] = defaultdict(lambda: defaultdict(list))
     for key in scored:
         if key.test_site in sites:
-            for source in {ANY_SOURCE, key.train_sites}:
+            for source in {ANY_SOURCE, key.train_sites or ANY_SOURCE}:
                 groups[key.model, key.strategy, source][key.test_site].append(key)
 
     large = _large_sites(task) if len(sites) >= FEWEST_TO_POOL else set()
@@ -111,6 +111,8 @@ def _discrimination(
             ]
         )
         for metric in COMPARED
+        # Points have no Brier score.
+        if all(np.isfinite(scored[keys[0]].resampled[metric][0]) for keys in by_site.values())
     }
     for metric, values in means.items():
         value, low, high = estimate(macro_average(values))

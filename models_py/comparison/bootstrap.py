@@ -4,6 +4,7 @@ A resampled quantity is an array: its value in the whole sample, and then in eac
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +13,8 @@ from scipy import sparse, stats
 
 from models_py.comparison.intervals import patients_of
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.metrics.ward import AlertPolicy
+from models_py.comparison.options import ScoringOptions
 from models_py.comparison.rules import RESAMPLES
 
 CONFIDENCE_PERCENTILES = (2.5, 97.5)
@@ -49,10 +52,14 @@ class Bootstrap:
         """The rows' patients, in order of appearance. This alone decides who is drawn with whom."""
         return cls(pd.Index(patients_of(rows).unique()), seed, resamples, hospitals_of(rows))
 
-    def rows(self, table: pd.DataFrame, decision_risks: Sequence[float] = ()) -> ScoredRows:
+    def rows(self, table: pd.DataFrame, options: ScoringOptions | None = None) -> ScoredRows:
         """Any rows of these patients, with `label` and `prediction`, ready to make measures of."""
         patient = self.units.get_indexer(pd.Index(patients_of(table)))
-        return ScoredRows(table.assign(patient=patient), len(self.units), decision_risks)
+        rows = ScoredRows(table.assign(patient=patient), len(self.units))
+        if options is None:
+            return rows
+        policy = AlertPolicy(options.silence_hours, options.window_hours)
+        return replace(rows, decision_risks=options.net_benefit_at, policy=policy)
 
     def resample(self, *repeats: Mapping[Name, Measure]) -> dict[Name, np.ndarray]:
         """Each measure, resampled. Given several repeats' measures, it is the mean over them."""

@@ -38,10 +38,21 @@ def runnable(
             (name, comparison)
             for comparison in plan.comparisons
             if comparison.strategy not in unsuited
+            and is_meant_for(model, comparison)
             and comparison.test_site not in lacking
-            and not any(lacking.issuperset(training.sites) for training in comparison.training_sets)
+            and not any(
+                training.sites and lacking.issuperset(training.sites)
+                for training in comparison.training_sets
+            )
         ]
     return _without_unfederated(wanted, notes, models)
+
+
+def is_meant_for(model: Model, comparison: Comparison) -> bool:
+    """A given model is never trained, and points have no level of risk to correct alone."""
+    if model.gives_no_risks and comparison.strategy == "intercept_corrected":
+        return False
+    return comparison.is_of_given_models == bool(model.given)
 
 
 def obstacles(task: Task, name: str, model: Model) -> list[str]:
@@ -102,7 +113,12 @@ def cautions(task: Task, models: Mapping[str, Model], settings: ComparisonOption
         )
         if spared := unsampled_models(task, models, settings):
             notes.append(f"These read fewer features, and learnt from all: {', '.join(spared)}.")
-    if any(model.score for model in models.values()):
+    if settings.given and settings.threshold_rule[0] not in ("", "risk"):
+        notes.append(
+            f"A model as given has no training rows on which to set {settings.threshold_rule[0]}: "
+            "that threshold is only in its corrected results."
+        )
+    if any(model.score and not model.given for model in models.values()):
         notes.append(
             "A clinical score's AUROC is that of its recalibrated risk, which varies by fold. "
             "For the score itself, quote points_auroc."

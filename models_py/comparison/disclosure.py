@@ -37,10 +37,13 @@ _METRICS_THAT_REVEAL = {
     ),
     Reveals.EVENTS | Reveals.ALERTS: (
         *("sensitivity", "specificity", "ppv", "npv", "f1"),
-        *("warning_hours", "alerts_per_patient_day"),
+        *("warning_hours", "alerts_per_patient_day", "utility"),
+        *("true_alert_share", "number_needed_to_evaluate"),
     ),
     Reveals.EVENTS | Reveals.SPARED: ("stay_auroc",),
-    Reveals.EVENTS | Reveals.SPARED | Reveals.ALERTS: ("stay_sensitivity", "stay_ppv"),
+    Reveals.EVENTS | Reveals.SPARED | Reveals.ALERTS: (
+        *("stay_sensitivity", "stay_ppv", "events_caught"),
+    ),
 }
 # A metric that is not listed here is never shown. It is in metrics.csv, which stays.
 REVEALS = {metric: counts for counts, metrics in _METRICS_THAT_REVEAL.items() for metric in metrics}

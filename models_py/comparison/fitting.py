@@ -13,6 +13,7 @@ from joblib import delayed
 from models_py.base.terminal import Progress
 from models_py.comparison.checkpoints import Checkpoints
 from models_py.comparison.fits import Application, Fit, needs
+from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.job import Predicted, run_job
 from models_py.comparison.models import Model
 from models_py.comparison.options import ComparisonOptions
@@ -86,7 +87,12 @@ def cross_fit(
         if all(pair in predicted for pair in chain(*by_repeat))
     }
     reference_risks = {key: risks.pop(key) for key in references if key in risks}
-    scores = {key.model: score for key in risks if (score := models[key.model].score)}
+    scores = {name: str(models[name].score) for name in settings.with_points()}
+    own_thresholds = {
+        key: given.threshold
+        for key in risks
+        if key.strategy == AS_GIVEN and (given := settings.given[key.model]).threshold is not None
+    }
 
     failures, choices = {}, {}  # by name, so that a fit that is applied several times counts once
     cautioned: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -108,7 +114,14 @@ def cross_fit(
     is_tested_in_turn = settings.cross_fits or settings.repeats > 1
     by_fold = {key for key, comparison in results.items() if comparison.by_fold}
     return Fitting(
-        predictions=Predictions(task, risks, scores, by_fold if is_tested_in_turn else ()),
+        predictions=Predictions(
+            task=task,
+            by_repeat=risks,
+            scores=scores,
+            cross_fitted=by_fold if is_tested_in_turn else (),
+            rules=settings.threshold_rules,
+            own_thresholds=own_thresholds,
+        ),
         references=Predictions(task, reference_risks, scores={}),
         failures=list(failures.values()),
         choices=list(choices.values()),

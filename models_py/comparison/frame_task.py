@@ -1,7 +1,7 @@
 """A task that is given as a data frame, with no warehouse behind it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,9 +55,17 @@ class KeyColumns:
     label: str
 
 
+def cohort_frame(
+    frame: pd.DataFrame, keys: KeyColumns, sites: Sequence[str] | None
+) -> pd.DataFrame:
+    """With a cohort's columns, and in its order."""
+    return _in_order(_with_cohort_columns(frame, keys), sites)
+
+
 def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOptions) -> Task:
+    """A given model's scores are the frame's column of its name."""
     _refuse_warehouse_models(settings)
-    frame = _in_order(_with_cohort_columns(frame, keys), settings)
+    frame = cohort_frame(frame, keys, settings.sites)
     cohort = pa.Table.from_pandas(frame.filter([*COHORT_COLUMNS, *OPTIONAL_COLUMNS]))
     rows = checked_rows(FRAME, cohort.select(COHORT_COLUMNS), cohort)
     # Ids are taken to hold across sites: if they do not, that costs rows but leaks nothing.
@@ -76,8 +84,9 @@ def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOption
     sites, left_out = apply_stay_options(rows, sites, settings, stay_column, has_hospitals)
     is_kept = rows["site"].notna()
     rows, frame, wholes = (table[is_kept].reset_index(drop=True) for table in (rows, frame, wholes))
+    scores, frame = frame[list(settings.given)], frame.drop(columns=list(settings.given))
     features = _features(frame, settings)
-    copies = copies_among(frame_prints(wholes, features))
+    copies = copies_among(frame_prints(wholes, features if features.size else scores))
     rare_columns = remove_rare_levels(features, wholes)
     cautions = list(_cautions(wholes, rows["label"], features))
     rows, splits = with_splits(rows, settings)
@@ -85,7 +94,7 @@ def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOption
         sites=[replace(site, shares_stays_with=copies.get(site.whole, ())) for site in sites],
         rows=rows,
         features=features,
-        scores=pd.DataFrame(index=rows.index),
+        scores=scores,
         splits=splits,
         attrition=pd.DataFrame(columns=["site", "step", "criterion", "remaining"]),
         builds=pd.DataFrame(),
@@ -98,7 +107,7 @@ def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOption
 
 def _refuse_warehouse_models(settings: ComparisonOptions) -> None:
     for name, spec in settings.model_specs().items():
-        if spec.score or spec.reads_sequences:
+        if (spec.score or spec.reads_sequences) and name not in settings.given:
             raise WardhouseError(
                 f"{name} reads a warehouse's measurements, which a data frame does not have."
             )
@@ -163,11 +172,11 @@ def _hospitals(ids: pd.Series) -> pd.Series:
     return _as_text(ids, is_id=True).astype("category")
 
 
-def _in_order(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
-    for name in settings.sites or ():
+def _in_order(frame: pd.DataFrame, wanted: Sequence[str] | None) -> pd.DataFrame:
+    for name in wanted or ():
         if name not in (sites := set(frame["site"])):
             raise unknown_name("site", name, sites)
-    chosen = frame[frame["site"].isin(settings.sites)] if settings.sites else frame
+    chosen = frame[frame["site"].isin(wanted)] if wanted else frame
     # Here a site's name is data like any other, and that of a tiny one could point to a patient.
     named = without_rare_names(chosen["site"], chosen)
     return chosen.assign(site=named).sort_values(ROW_KEY, ignore_index=True)
@@ -188,10 +197,11 @@ def _site(name: str, rows: int) -> Site:
 
 def _features(frame: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
     names = [name for name in frame.columns if name not in (*COHORT_COLUMNS, *OPTIONAL_COLUMNS)]
-    if not names:
+    if not names and not settings.given:
         raise WardhouseError(f"{FRAME} has no features beside its site, patient and label.")
     chosen = chosen_features(FeatureRecords.of(map(Feature.named, names)), settings.features)
-    return pd.DataFrame({name: _feature(name, frame[name], frame["site"]) for name in chosen})
+    columns = {name: _feature(name, frame[name], frame["site"]) for name in chosen}
+    return pd.DataFrame(columns, index=frame.index)
 
 
 def _feature(name: str, column: pd.Series, site: pd.Series) -> pd.Series:

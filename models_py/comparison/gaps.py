@@ -9,6 +9,7 @@ import pandas as pd
 
 from models_py.base.errors import argument
 from models_py.base.privacy import count_patients, may_describe
+from models_py.comparison.given import AS_GIVEN, CORRECTIONS
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.sites import Site
 from models_py.comparison.task import Task
@@ -141,6 +142,8 @@ def _unmeasured(task: Task, settings: ComparisonOptions) -> Iterator[str]:
         tested = task.recorded_in({site: rows for site, rows in by_site.items() if len(rows)})
     if unused := unmeasured_concepts(learnt, task.records):
         yield f"No training row has a value of {first_names(unused)}, so no model learns from them."
+    if set(settings.strategies) <= {"local", AS_GIVEN, *CORRECTIONS} and settings.given:
+        return  # no model goes from one site to another
     lacking = {}
     for site, is_recorded in tested.iterrows():
         unmeasured = unmeasured_concepts(is_recorded, task.records)

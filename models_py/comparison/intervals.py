@@ -19,10 +19,14 @@ MOST_FOR_A_METRIC = np.sqrt(2)
 # What two results share cancels in their difference, so more of it is due to training.
 CROSS_FITTED_DIFFERENCE = 1.25
 _WITHOUT_A_MODEL = ("net_benefit_treat_all", "points_")
-_NEVER_NEGATIVE = ("observed_expected", "warning_hours", "alerts_per_patient_day")
+_NEVER_NEGATIVE = (
+    *("observed_expected", "warning_hours"),
+    *("alerts_per_patient_day", "number_needed_to_evaluate"),
+)
 _SHARES = (
     *("auroc", "auprc", "brier", "model_based_c"),
     *("accuracy", "sensitivity", "specificity", "ppv", "npv", "f1"),
+    *("events_caught", "true_alert_share", "alert_rate"),
 )
 
 

@@ -49,7 +49,7 @@ def run_job(
     learn = partial(strategy_learning, recipe) if strategy_learning else recipe.fit
 
     def threshold(fit: Callable[[Rows], Predictor], positions: np.ndarray) -> float:
-        if recipe.settings.threshold is None:
+        if not (recipe.settings.threshold_rule[0] and len(positions)):  # as a given model has none
             return np.nan
         return validated_threshold(fit, recipe.training_rows(rows, positions), recipe.settings)
 

@@ -25,15 +25,21 @@ from models_py.warehouse.score_gaps import read_score_gaps
 from models_py.warehouse.store import Store
 
 
-def load_task(store: Store, settings: ComparisonOptions) -> Task:
-    store.require_task(settings.task)
+def load_task(
+    store: Store, settings: ComparisonOptions, given_scores: pd.DataFrame | None = None
+) -> Task:
+    """`given_scores` have ROW_KEY and a column for each given model. Only their rows are kept."""
+    if given_scores is None:
+        store.require_task(settings.task)
+    has_features = settings.task in store.tasks()  # a given model needs only the cohort
     builds = _builds(store, settings)
-    with store.reading([f"features.{settings.task}"]) as connection:
-        inputs = TaskInputs(connection, settings.task, settings.sites)
+    with store.reading([f"{'features' if has_features else 'cohorts'}.{settings.task}"]) as opened:
+        inputs = TaskInputs(opened, settings.task, settings.sites)
         inputs.refuse_failing_codes()
         variables, doubted_units = inputs.variables(), inputs.doubted_units()
         of_label, of_features = map(inputs.definitions, (inputs.cohort, inputs.features))
-    if not (available := read_features(store, settings.task)):
+    available = read_features(store, settings.task) if has_features else FeatureRecords()
+    if has_features and not available:
         raise WardhouseError(
             f"features.{settings.task} has no features: its columns are all the cohort's."
         )
@@ -47,12 +53,21 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
         sequences, rows[STEP] = extract(store, rows, channels)
     scores = _scores(store, rows, settings)
     attrition = store.pandas("cohorts.attrition", sites=settings.sites)
+    has_scores = pd.Series(True, rows.index)
+    if given_scores is not None:
+        joined = rows[ROW_KEY].merge(given_scores, how="left", indicator="has scores")
+        scores = scores.join(joined[list(settings.given)])
+        has_scores = joined["has scores"] == "both"
+        attrition = _with_last_step(attrition, settings.task, rows[has_scores])
     site_records = store.arrow("core.sites", sites=settings.sites).sort_by("site").to_pylist()
-    sites = [_site(record, rows) for record in site_records]
+    sites = [_site(record, rows[has_scores]) for record in site_records]
     rows["database"] = _databases(rows, sites, settings.task)
     # Copies and rare text are judged by whole site, so the names are kept from before dividing.
     wholes = rows[["site", "stay_id", "patient_id"]]
-    sites, left_out = apply_stay_options(rows, sites, settings, partial(_stay_column, store, rows))
+    rows["site"] = rows["site"].where(has_scores)
+    sites, left_out = apply_stay_options(
+        rows, sites, settings, partial(_stay_column, store, wholes)
+    )
     if not (kept := rows["site"].notna()).all():
         aligned = (rows, scores, wholes)
         rows, scores, wholes = (part[kept].reset_index(drop=True) for part in aligned)
@@ -81,12 +96,21 @@ def load_task(store: Store, settings: ComparisonOptions) -> Task:
         score_gaps=read_score_gaps(
             store,
             [
-                *scores,
+                *scores.columns.difference(list(settings.given)),
                 *(name for name, feature in feature_records.items() if feature.kind == "score"),
             ],
         ),
         rare_columns=rare_columns,
     )
+
+
+def _with_last_step(attrition: pd.DataFrame, task: str, scored: pd.DataFrame) -> pd.DataFrame:
+    steps = attrition[attrition["task"] == task]
+    last = steps[steps["step"] == steps["step"].max()]
+    stays = scored.groupby("site")["stay_id"].nunique()
+    remaining = last["site"].map(stays).fillna(0).astype(int)
+    added = last.assign(step=last["step"] + 1, criterion="has a score", remaining=remaining)
+    return pd.concat([steps, added], ignore_index=True)
 
 
 def _label_definitions(definitions: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
@@ -121,7 +145,10 @@ def _builds(store: Store, settings: ComparisonOptions) -> pd.DataFrame:
 
 
 def _scores(store: Store, rows: pd.DataFrame, settings: ComparisonOptions) -> pd.DataFrame:
-    names = [spec.score for spec in settings.model_specs().values() if spec.score]
+    specs = settings.model_specs()
+    names = [
+        spec.score for name, spec in specs.items() if spec.score and name not in settings.given
+    ]
     if not names or rows.empty:
         return pd.DataFrame(index=rows.index, columns=names, dtype=float)
     return store.features_at(rows[ROW_KEY], concepts=[], scores=names)[names].astype(float)

@@ -4,8 +4,11 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from models_py.base.errors import WardhouseError, argument
+from models_py.comparison.given import AS_GIVEN, GivenModel
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.task import Task
+from models_py.learning.given import GIVEN, GivenRecipe
 from models_py.learning.models import MODELS, ModelSpec
 from models_py.learning.own_estimator import adopt, require_unfitted_classifier
 from models_py.learning.recipe import Recipe
@@ -24,6 +27,12 @@ class Model:
     score: str | None = None
     reads_both: bool = False  # sequences, and all the task's features
     is_own: bool = False
+    given: GivenModel | None = None
+
+    @property
+    def gives_no_risks(self) -> bool:
+        """Not until it is recalibrated."""
+        return bool(self.given and self.given.is_points)
 
     @property
     def reads_sequences(self) -> bool:
@@ -34,6 +43,8 @@ class Model:
             statics = task.sequences.channels.statics
             table = task.features if self.reads_both else task.features[statics]
             return table.assign(**{STEP: task.rows[STEP], SITE: task.rows["site"]})
+        if self.given:
+            return task.features.assign(**{GIVEN: task.scores[self.score]})
         return task.features if self.score is None else task.scores[[self.score]]
 
     def rows(self, task: Task) -> Rows:
@@ -47,6 +58,14 @@ class Model:
 def build_models(
     settings: ComparisonOptions, sequences: Sequences | None = None
 ) -> dict[str, Model]:
+    if AS_GIVEN in settings.strategies and not settings.given:
+        raise WardhouseError(
+            f"{AS_GIVEN} is for a model that you already have: use `wardhouse validate`."
+        )
+    if "points=" in (settings.threshold or "") and not settings.with_points():
+        raise WardhouseError(
+            f"{argument('threshold')} names points, and no model of this run gives any."
+        )
     specs = settings.model_specs()
     return {name: _built(name, spec, settings, sequences) for name, spec in specs.items()}
 
@@ -55,6 +74,9 @@ def _built(
     name: str, spec: ModelSpec, settings: ComparisonOptions, sequences: Sequences | None
 ) -> Model:
     estimator, grid, description = spec.build(settings.seed), spec.grid, spec.description
+    if given_model := settings.given.get(name):
+        recipe = GivenRecipe(estimator, None, settings.fit_options())
+        return Model(spec.label, description, recipe, score=spec.score, given=given_model)
     is_own = name in settings.estimators or MODELS.reference(name) is not None
     if is_own:
         require_unfitted_classifier(name, estimator)

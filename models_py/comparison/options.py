@@ -1,7 +1,7 @@
 """The options of a comparison: what is compared, on which rows, and how it is scored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, MISSING, Field, dataclass, fields
+from dataclasses import KW_ONLY, MISSING, Field, asdict, dataclass, fields
 from typing import Any
 
 from models_py.base.errors import WardhouseError, argument
@@ -13,6 +13,7 @@ from models_py.learning.options import FitOptions
 
 # `site_by`, and its column of core.stays.
 SITE_COLUMNS = {"hospital": "hospital_id", "region": "region", "unit_type": "unit_type"}
+HOURS = Rule(lambda hours: 0 <= hours <= 100_000, "is from 0 to 100,000.")
 OR_OWN = "or your own as module:name"
 
 
@@ -62,6 +63,12 @@ class ScoringOptions(Options):
         ),
     )
     metrics: Sequence[str] = option((), "Further metrics, each as module:name.", rule=EACH_ONCE)
+    silence_hours: float = option(
+        8.0, "How long a stay does not alert again, after an alert.", rule=HOURS
+    )
+    window_hours: float = option(
+        12.0, "How long before the onset an alert counts as true.", rule=HOURS
+    )
 
 
 @dataclass(frozen=True)
@@ -90,6 +97,9 @@ class ComparisonOptions(ScoringOptions, FitOptions, SplitOptions):
     estimators: Mapping[str, Any] = option(
         {}, "Your own classifiers or ModelSpecs by name, run after `models`.", is_python_only=True
     )
+    given: Mapping[str, Any] = option(
+        {}, "GivenModels by name, which only a validation has.", is_python_only=True
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -112,7 +122,7 @@ class ComparisonOptions(ScoringOptions, FitOptions, SplitOptions):
 
     @property
     def model_names(self) -> list[str]:
-        return [*self.models, *self.estimators]
+        return [*self.given, *self.models, *self.estimators]
 
     @property
     def model_settings(self) -> dict[str, Mapping[str, Any]]:
@@ -121,8 +131,15 @@ class ComparisonOptions(ScoringOptions, FitOptions, SplitOptions):
         return {name: chosen for name, chosen in given.items() if chosen}
 
     def model_specs(self) -> dict[str, ModelSpec]:
-        given = {name: MODELS.as_record(name, model) for name, model in self.estimators.items()}
-        return {name: MODELS[name] for name in self.models} | given
+        given = {name: model.spec(name) for name, model in self.given.items()}
+        own = {name: MODELS.as_record(name, model) for name, model in self.estimators.items()}
+        return given | {name: MODELS[name] for name in self.models} | own
+
+    def with_points(self) -> list[str]:
+        """The models that are scores in points."""
+        specs = self.model_specs()
+        of_risks = [name for name, model in self.given.items() if not model.is_points]
+        return [name for name in specs if specs[name].score and name not in of_risks]
 
     def needs_fitted(self, is_first_fold: bool) -> bool:
         """Whether a fit's model is wanted after it has made its predictions."""
@@ -146,4 +163,5 @@ class ComparisonOptions(ScoringOptions, FitOptions, SplitOptions):
         values = {declared.name: getattr(self, declared.name) for declared in fields(self)}
         estimators = {name: repr(estimator) for name, estimator in self.estimators.items()}
         models = {"models": list(self.models), "model_settings": self.model_settings}
-        return {"task": self.task} | values | models | {"estimators": estimators}
+        given = {name: asdict(model) for name, model in self.given.items()}
+        return {"task": self.task} | values | models | {"estimators": estimators, "given": given}

@@ -9,11 +9,13 @@ import numpy as np
 
 from models_py.base.errors import WardhouseError, argument
 from models_py.base.privacy import TOO_SMALL, may_describe
+from models_py.comparison.given import AS_GIVEN, CORRECTIONS
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.predictions import Key
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.sites import Site, joined
 from models_py.comparison.strategies import STRATEGIES
+from models_py.comparison.strategies.plain import no_site
 from models_py.comparison.task import Task
 from models_py.learning.robust.method import FEWEST_SITES
 from models_py.sources.landing.databases import UNKNOWN_POPULATION
@@ -46,6 +48,10 @@ class Comparison:
     @property
     def train_sites(self) -> tuple[str, ...]:
         return tuple(sorted(site for training in self.training_sets for site in training.sites))
+
+    @property
+    def is_of_given_models(self) -> bool:
+        return not self.train_sites
 
     @property
     def adapts(self) -> bool:
@@ -85,7 +91,8 @@ def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
     is_used = np.any([split.may_train | split.is_tested for split in task.splits], axis=0)
     sites = [site for site in task.sites if is_used[task.positions(site.name)].any()]
     test_sites, left_out = _test_sites(task)
-    if set(settings.strategies) != {"local"}:
+    of_given = {AS_GIVEN, *CORRECTIONS} if settings.given else set()
+    if set(settings.strategies) - {"local", *of_given}:
         wholes = {site.whole: replace(site, name=site.whole, part_of=None) for site in sites}
         left_out += [
             _overlap_note(first, second)
@@ -100,7 +107,8 @@ def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
 
     @cache
     def can_train(names: tuple[str, ...]) -> bool:
-        if task.rarer_outcome_patients(task.training_positions(*names)) < FEWEST_TO_SCORE:
+        training = task.training_positions(*names)
+        if names and task.rarer_outcome_patients(training) < FEWEST_TO_SCORE:
             too_small.add(names)
         return names not in too_small
 
@@ -112,7 +120,7 @@ def make_plan(task: Task, settings: ComparisonOptions) -> Plan:
         absent = silent if spec.federation else []
         available = [site for site in sites if site.name not in absent]
         for site in test_sites:
-            site_sets = spec.training_sets(site, available)
+            site_sets = (no_site if strategy in of_given else spec.training_sets)(site, available)
             if site.name in absent and any(site in members for members in site_sets):
                 continue
             if is_robust:
@@ -221,6 +229,8 @@ def _training_set(
 
     Elsewhere one model is better: the folds' models differ in level, which blurs the ranking.
     """
+    if not names:
+        return TrainingSet(names, by_fold=False)
     shares_patients = any((name, test_site) in sharing for name in names)
     if shares_patients and settings.site_by and test_site not in names:
         return TrainingSet(names, by_fold=not settings.cross_fits, without=test_site)

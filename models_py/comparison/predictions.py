@@ -1,7 +1,7 @@
 """Every result's predictions. Only the risks are held: an hourly task has millions of rows."""
 
-from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from models_py.comparison.job import Predicted
 from models_py.comparison.task import Task
+from models_py.comparison.thresholds import with_thresholds
 
 ROW_COLUMNS = ["stay_id", "patient_id", "prediction_minute", "fold", "label"]
 OPTIONAL_COLUMNS = ["part", "sampling_weight", "onset_minute", "hospital_id"]
@@ -66,8 +67,10 @@ class Predictions(Mapping[Key, pd.DataFrame]):
 
     task: Task
     by_repeat: dict[Key, list[RepeatRisks]]
-    scores: dict[str, str]  # by the model that is that clinical score
+    scores: dict[str, str]  # by the model that gives those points
     cross_fitted: Container[Key] = ()  # those whose test patients taught each other's models
+    rules: Sequence[str] = ()  # of `threshold`
+    own_thresholds: Mapping[Key, float] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self.by_repeat)
@@ -91,9 +94,7 @@ class Predictions(Mapping[Key, pd.DataFrame]):
         rows.insert(len(ROW_COLUMNS), "prediction", risks.risk)
         rows["repeat"] = np.int16(repeat)
         rows["by_fold"] = key in self.cross_fitted
-        if risks.threshold is not None:
-            rows = rows.assign(threshold=risks.threshold, alert=risks.risk >= risks.threshold)
         if self.scores:
             score = self.scores.get(key.model)
             rows["points"] = task.scores[score].to_numpy()[tested] if score else np.nan
-        return rows
+        return with_thresholds(rows, self.rules, risks.threshold, self.own_thresholds.get(key))

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from models_py.base.errors import WardhouseError
-from models_py.base.quoting import literal, quoted
+from models_py.base.quoting import literal, quoted, quoted_relation
 from models_py.learning.mapped import is_beyond_memory, mapped_matrix, release
 from models_py.learning.rows import FOLLOW_UP
 from models_py.warehouse.store import Store, copy_of
@@ -47,14 +47,14 @@ def read_rows(
     store: Store, task: str, sites: Sequence[str] | None, only: Sequence[str]
 ) -> tuple[pd.DataFrame, FeatureColumns]:
     """The cohort's columns in ORDER, and `only` these features."""
-    relation = f"features.{task}"
+    relation = f"features.{task}" if task in store.tasks() else f"cohorts.{task}"
     cohort = store.arrow(f"cohorts.{task}", sites=sites)
-    schema = store.sql_arrow(f"from features.{quoted(task)} limit 0").schema
+    schema = store.sql_arrow(f"from {quoted_relation(relation)} limit 0").schema
     for column in COHORT_COLUMNS:
         if column not in schema.names or column not in cohort.column_names:
             raise WardhouseError(f"{relation} and its cohort both need the column '{column}'.")
     features = [schema.field(name) for name in only]
-    table, numbers = _read(store, task, sites, features, len(cohort))
+    table, numbers = _read(store, relation, sites, features, len(cohort))
     _check_keys(relation, table, cohort)
     order = (
         table.select(ROW_KEY).append_column("row", [np.arange(len(table))]).sort_by(ORDER)["row"]
@@ -79,11 +79,13 @@ def checked_rows(relation: str, table: pa.Table, cohort: pa.Table) -> pd.DataFra
 
 
 def is_text(kind: pa.DataType) -> bool:
-    return pa.types.is_string(kind) or pa.types.is_dictionary(kind)
+    return (
+        pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_dictionary(kind)
+    )
 
 
 def _read(
-    store: Store, task: str, sites: Sequence[str] | None, features: list[pa.Field], rows: int
+    store: Store, relation: str, sites: Sequence[str] | None, features: list[pa.Field], rows: int
 ) -> tuple[pa.Table, np.ndarray]:
     """The keys and texts; and the numbers, which go batch by batch to their one copy."""
     numeric = [field for field in features if not is_text(field.type)]
@@ -98,7 +100,7 @@ def _read(
         columns.append(f"{quoted(field.name)}{cast} as {quoted(field.name)}")
     names = ", ".join(map(literal, sites or ()))
     where = f"where site in ({names})" if names else ""
-    query = f"select {', '.join(columns)} from features.{quoted(task)} {where}"
+    query = f"select {', '.join(columns)} from {quoted_relation(relation)} {where}"
 
     parts, end = [store.sql_arrow(f"{query} limit 0").select(others)], 0
     for batch in store.sql_batches(query):
@@ -107,7 +109,7 @@ def _read(
         if end > rows:  # _check_keys reports it, with the full count
             continue
         for values, field in zip(numbers[:, start:end], numeric, strict=True):
-            values[:] = as_numbers(f"features.{task}.{field.name}", batch[field.name])
+            values[:] = as_numbers(f"{relation}.{field.name}", batch[field.name])
             release(values)
     return pa.concat_tables(parts), numbers
 

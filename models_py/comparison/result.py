@@ -25,6 +25,7 @@ from models_py.comparison.scoring import Scored, rankings, score
 from models_py.comparison.significance import significance, split_table
 from models_py.comparison.sites import joined
 from models_py.comparison.task import Task
+from models_py.comparison.thresholds import with_every_column
 from models_py.comparison.workers import Jobs
 from models_py.learning.recipe import Fitted
 
@@ -64,7 +65,11 @@ class Result(Generic[Kept_co]):
         """Each result's, with RESULT_KEY; an empty one if there is no result."""
         # Categorical, because an hourly task repeats these names millions of times.
         keys = pd.DataFrame(list(self.by_result), columns=RESULT_KEY, dtype="category")
+        rules = self.settings.threshold_rules
+        with_alerts = [bool(figures.alert_counts) for figures in self.scored.values()]
+        is_uneven = len(rules) > 1 or any(with_alerts) != all(with_alerts)
         for place, rows in enumerate(self.by_result.values()):
+            rows = with_every_column(rows, rules) if is_uneven else rows
             names = keys.iloc[np.full(len(rows), place)].reset_index(drop=True)
             yield pd.concat([names, rows], axis="columns")
         if keys.empty:

@@ -13,8 +13,9 @@ from models_py.comparison.bootstrap import Bootstrap, estimate, weighted
 from models_py.comparison.intervals import widened, widenings
 from models_py.comparison.metrics import METRICS, MetricSpec
 from models_py.comparison.metrics.alerts import last_risk_with_interval, net_benefit_name
+from models_py.comparison.metrics.per_stay import patients_behind_alerts
 from models_py.comparison.metrics.ranking import auprc_by_rank, auroc_within_fold
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.predictions import Key
 from models_py.comparison.splits import evaluations
@@ -98,12 +99,13 @@ def _with_bootstraps(
 
 def score_table(table: pd.DataFrame, bootstrap: Bootstrap, settings: ComparisonOptions) -> Scored:
     """One result's predictions, with their `repeat`."""
-    repeats = [bootstrap.rows(rows, settings.net_benefit_at) for _, rows in table.groupby("repeat")]
+    repeats = [bootstrap.rows(rows, settings) for _, rows in table.groupby("repeat")]
     families = [
         METRICS[name] for name in dict.fromkeys([*METRICS.built_in_names(), *settings.metrics])
     ]
     measures = [_measures(families, rows) for rows in repeats]
     resampled = bootstrap.resample(*measures)
+    repeats = [rows.ranked() for rows in repeats]
     factors = widenings(resampled, table)
     estimates = _estimates(resampled, factors, repeats)
     splits = [
@@ -157,8 +159,14 @@ def _estimates(
 
 def _measures(families: Iterable[MetricSpec], rows: ScoredRows) -> dict[str, Measure]:
     measures: dict[str, Measure] = {}
+    ranked = rows.ranked()
     for family in families:
-        prepared = family.prepare(rows)
+        if family.needs_risks and not rows.has_risks:
+            # Its names are those that it gives for any risks.
+            stand_in = replace(rows, table=rows.table.assign(prediction=0.5))
+            prepared: Mapping[str, Measure] = dict.fromkeys(family.prepare(stand_in), undefined)
+        else:
+            prepared = family.prepare(ranked)
         if taken := prepared.keys() & measures.keys():
             raise WardhouseError(f"Two metrics are called {min(taken)}. Give yours another name.")
         measures |= prepared
@@ -198,4 +206,5 @@ def _alert_counts(rows: ScoredRows) -> list[int]:
     if rows.alert is None:
         return []
     tables = [rows.table] if rows.stays is None else [rows.table, rows.stays.table]
-    return [*chain(*(table.groupby(["label", "alert"])["patient"].nunique() for table in tables))]
+    cells = chain(*(table.groupby(["label", "alert"])["patient"].nunique() for table in tables))
+    return [*cells, *(() if rows.stays is None else patients_behind_alerts(rows, rows.alert))]

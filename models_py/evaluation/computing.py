@@ -1,7 +1,7 @@
 """From a task to all that a run holds: results, answers and analyses. Nothing is saved."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -19,7 +19,7 @@ from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.curve_tables import CurveTables
 from models_py.analyses.report.quality import quality_section
 from models_py.analyses.report.standard import standard_sections
-from models_py.analyses.running import analyse, check_analyses
+from models_py.analyses.running import analyse, check_analyses, usual_sections
 from models_py.analyses.site_robust import robust_section
 from models_py.base.terminal import show_activity, show_progress
 from models_py.comparison.cautions import most_training_rows
@@ -43,7 +43,7 @@ class Run:
     answer_lines: Sequence[str]
     hospital_lines: Sequence[str]  # how much many small hospitals differ
     record: dict  # the content of run.json
-    federation_logs: Mapping[str, str]
+    files: Mapping[str, str]  # further texts by path: federation logs, corrected models
 
     @property
     def has_results(self) -> bool:
@@ -61,6 +61,10 @@ class Run:
         return sections | ({"quality": self.quality} if self.quality else {})
 
 
+# Adds to a finished run, before it is written or returned.
+Complete = Callable[[Run], Run] | None
+
+
 def load_for_run(store: Store, settings: Settings) -> Task:
     build_models(settings)  # a missing extra is reported before a long read
     with show_activity("Reading"):
@@ -68,7 +72,9 @@ def load_for_run(store: Store, settings: Settings) -> Task:
 
 
 @contextmanager
-def computed_run(task: Task, settings: Settings, store: Store | None, jobs: Jobs) -> Iterator[Run]:
+def computed_run(
+    task: Task, settings: Settings, store: Store | None, jobs: Jobs, complete: Complete = None
+) -> Iterator[Run]:
     """Until the block has ended well, the same run resumes from these fits."""
     check_analyses(store, task, settings)
     fingerprint = data_fingerprint(task)
@@ -80,18 +86,20 @@ def computed_run(task: Task, settings: Settings, store: Store | None, jobs: Jobs
         bench = Bench(result, store, jobs, show_progress)
         answers = decide(bench) if settings.answer and result.scored else []
         hospitals = compare_hospitals(bench)
-        sections = hospital_sections(hospitals) | robust_section(result) | analyse(bench)
+        sections = hospital_sections(hospitals) | robust_section(result)
+        sections |= usual_sections(bench) | analyse(bench)
     if answers:
         sections = {"answer": answer_section(result, answers, sections), **sections}
-    yield Run(
+    run = Run(
         result=result,
         sections=sections,
         quality=quality_section(result, store) if store else None,
         answer_lines=list(answer_lines(answers)),
         hospital_lines=[spread_sentence(compared) for compared in hospitals],
         record=run_record(result, fingerprint),
-        federation_logs=checkpoints.logs() if checkpoints else {},
+        files=checkpoints.logs() if checkpoints else {},
     )
+    yield complete(run) if complete else run
     if checkpoints:
         checkpoints.clear()
 

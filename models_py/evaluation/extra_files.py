@@ -11,6 +11,7 @@ from models_py.base.spreadsheet import to_safe_csv
 
 OWN_FILE = re.compile(
     r"figures/[\w-]+\.svg|analyses/[\w-]+\.csv|federation/[\w-]+/[\w%.~-]+\.jsonl"
+    r"|corrected/[\w-]+\.yml"
 )
 
 

@@ -12,8 +12,9 @@ import pandas as pd
 from models_py.base.errors import LOG, WardhouseError, unknown_name
 from models_py.base.options import declaration
 from models_py.comparison.frame_task import KeyColumns, frame_task
+from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs
-from models_py.evaluation.computing import computed_run, load_for_run
+from models_py.evaluation.computing import Complete, computed_run, load_for_run
 from models_py.evaluation.evaluation import Evaluation
 from models_py.evaluation.settings import Settings, built_in_choices
 from models_py.learning.models import ModelSpec
@@ -87,6 +88,24 @@ def evaluate(
     >>> sorted(result.predictions["test_site"].unique())
     ['north', 'south']
     """
+    keys = KeyColumns(site=site, patient=patient, label=label)
+    options |= {"sites": sites, "features": features}
+    settings = settings_of(task, models, strategies, keys, jobs, options)
+    if isinstance(task, pd.DataFrame):
+        return evaluation_of(frame_task(task, keys, settings), settings, None, jobs)
+    store = Store(home)
+    return evaluation_of(load_for_run(store, settings), settings, store, jobs)
+
+
+def settings_of(
+    task: str | pd.DataFrame,
+    models: Any,
+    strategies: Sequence[str],
+    keys: KeyColumns,
+    jobs: Jobs,
+    options: dict[str, Any],
+) -> Settings:
+    """From a caller's arguments, which are checked."""
     for name in options:
         if name not in OPTION_NAMES:
             raise unknown_name("argument", name, OPTION_NAMES)
@@ -105,24 +124,22 @@ def evaluate(
         models=named,
         estimators=estimators,
         strategies=strategies,
-        sites=sites,
-        features=features,
         **options,
     )
     if settings.subgroups and "subgroups" not in settings.analyses:
         raise WardhouseError('`subgroups` needs `analyses=["subgroups"]`.')
-    keys = KeyColumns(site=site, patient=patient, label=label)
-    if isinstance(task, pd.DataFrame):
-        store, loaded = None, frame_task(task, keys, settings)
-    elif keys != USUAL_KEYS:
+    if isinstance(task, str) and keys != USUAL_KEYS:
         raise WardhouseError(
             "`site`, `patient` and `label` name a data frame's columns. "
             "To choose among a warehouse's sites, use `sites`."
         )
-    else:
-        store = Store(home)
-        loaded = load_for_run(store, settings)
-    with computed_run(loaded, settings, store, jobs) as run:
+    return settings
+
+
+def evaluation_of(
+    task: Task, settings: Settings, store: Store | None, jobs: Jobs, complete: Complete = None
+) -> Evaluation:
+    with computed_run(task, settings, store, jobs, complete) as run:
         failures = [shorten(failure.detail, LONGEST_CAUSE) for failure in run.result.failures]
     if not run.has_results:
         reasons = "\n".join([*run.result.left_out, *failures])
@@ -168,7 +185,7 @@ def _name_of(model: Any) -> str:
 
 def _described_options() -> Iterable[str]:
     for field in fields(Settings):
-        if field.name not in ("task", "models", "strategies", "sites", "features", "estimators"):
+        if field.name in OPTION_NAMES and field.name not in NAMED_APART:
             declared = declaration(field)
             choices = f" One of {', '.join(declared.choices)}." if declared.choices else ""
             default = "" if field.default is MISSING else f" : default {field.default!r}"
@@ -184,5 +201,6 @@ def _completed(docstring: str) -> str:
     )
 
 
-OPTION_NAMES = [field.name for field in fields(Settings)]
+NAMED_APART = ("task", "models", "strategies", "sites", "features", "estimators")
+OPTION_NAMES = [field.name for field in fields(Settings) if field.name != "given"]
 evaluate.__doc__ = _completed(evaluate.__doc__ or "")

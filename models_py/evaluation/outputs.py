@@ -21,15 +21,15 @@ AlsoWrite = Callable[[Result, Path], object]
 
 def write_outputs(run: Run, folder: Path, also_write: AlsoWrite | None = None) -> Path:
     """Write every file, and return the report's path."""
-    result, standard, logs = run.result, run.standard_sections, run.federation_logs
+    result, standard, further = run.result, run.standard_sections, run.files
     report = render_report(result, standard, run.sections, run.record)
     earlier = [*FILES, *listed_files(folder / RECORD)]
     extras = extra_files([*standard.items(), *run.sections.items()], folder, earlier)
     texts = {
         **extras,
-        **logs,
+        **further,
         **{f"{name}.csv": to_safe_csv(result_table(result, name)) for name in TABLES},
-        RECORD: json.dumps(run.record | {"files": [*extras, *logs]}, indent=2) + "\n",
+        RECORD: json.dumps(run.record | {"files": [*extras, *further]}, indent=2) + "\n",
         REPORT: report,
     }
     if result.failures:

@@ -12,7 +12,7 @@ from models_py.base.run_folder import claim_folder, holds_a_run, new_folder
 from models_py.base.terminal import show_activity
 from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs
-from models_py.evaluation.computing import computed_run, load_for_run
+from models_py.evaluation.computing import Complete, computed_run, load_for_run
 from models_py.evaluation.outputs import AlsoWrite, write_outputs
 from models_py.evaluation.settings import Settings
 from models_py.evaluation.summary import show_summary
@@ -27,6 +27,7 @@ def evaluate(
     jobs: Jobs = None,
     also_write: AlsoWrite | None = None,
     task: Task | None = None,
+    complete: Complete = None,
 ) -> Path:
     """Fit, score, write the run's folder and print a summary. Returns the report's path.
 
@@ -37,7 +38,7 @@ def evaluate(
     task = task or load_for_run(store, settings)
     with (
         _folder_for(store, settings.task, out, overwrite) as folder,
-        computed_run(task, settings, store, jobs) as run,
+        computed_run(task, settings, store, jobs, complete) as run,
         writing_to(folder),
         show_activity("Writing"),
     ):

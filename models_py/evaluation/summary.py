@@ -13,6 +13,7 @@ from models_py.analyses.report.losses import leading_rows
 from models_py.analyses.report.site_summary import summarise_sites
 from models_py.analyses.report.tables import ResultRow, result_rows
 from models_py.comparison.contrasts import SITE_LOSS
+from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.result import Result
 
 LONGEST_TABLE = 30
@@ -83,6 +84,9 @@ def _lines(rows: list[ResultRow], models: list[str]) -> Iterator[list[str]]:
     leading = leading_rows(rows)
     for row in rows[:LONGEST_TABLE]:
         yield [row.test_site, _training(row), *(_cell(row, model, "auroc") for model in models)]
+        if row.strategies == [AS_GIVEN] and row.models_with(["observed_expected"]):
+            ratios = (_cell(row, model, "observed_expected") for model in models)
+            yield [row.test_site, "  observed/expected", *ratios]
         if row in leading:
             # On two lines, as with its signs it is wider than a column.
             losses = (_cell(row, model, SITE_LOSS).replace(" (", "\n(") for model in models)
@@ -102,6 +106,8 @@ def _captions(rows: list[ResultRow]) -> list[str]:
 
 def _training(row: ResultRow) -> str:
     strategy = row.strategies[0]
+    if strategy == AS_GIVEN:
+        return "as given"
     others = [name for name in row.train_sites if name != row.test_site]
     if strategy == "external":
         return f"from {others[0]}"
@@ -110,5 +116,6 @@ def _training(row: ResultRow) -> str:
 
 
 def _cell(row: ResultRow, model: str, metric: str) -> str:
-    estimate = row.estimate(model, metric)
-    return estimate.text(2) if estimate else "no result"
+    if estimate := row.estimate(model, metric):
+        return estimate.text(2)
+    return "no result" if model in row.models and metric != "observed_expected" else ""

@@ -9,7 +9,27 @@ from models_py.base.options import Options, Rule, at_least, between, option
 
 SEED_LIMIT = 2**31  # EBM takes a signed 32-bit seed
 RECALIBRATIONS = ("logistic", "isotonic")
-THRESHOLD_RULE = re.compile(r"(youden|f1)|(specificity|sensitivity|risk)=(0?\.0*[1-9]\d*)")
+THRESHOLD_RULE = re.compile(
+    r"youden|f1|(specificity|sensitivity|risk)=0?\.0*[1-9]\d*|points=-?\d{1,9}(\.\d+)?"
+)
+FIXED_RULES = ("risk", "points")  # the others are learnt from validation rows
+MOST_THRESHOLDS = 8
+
+
+def parsed_rule(rule: str) -> tuple[str, float]:
+    kind, _, value = rule.partition("=")
+    return kind, float(value or "nan")
+
+
+def _rules_in(text: str | None) -> list[str]:
+    return list(dict.fromkeys(text.replace(" ", "").split(","))) if text else []
+
+
+def _are_rules(text: str) -> bool:
+    rules = _rules_in(text)
+    learnt = [rule for rule in rules if not rule.startswith(FIXED_RULES)]
+    is_sound = all(map(THRESHOLD_RULE.fullmatch, rules))
+    return is_sound and 0 < len(rules) <= MOST_THRESHOLDS and len(learnt) <= 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,18 +99,25 @@ class RiskOptions(Options):
     )
     threshold: str | None = option(
         None,
-        "Alert at specificity=0.9, sensitivity=0.8, youden, f1 or risk=0.1.",
+        "Alert at specificity=0.9, sensitivity=0.8, youden, f1, risk=0.1 or points=5. "
+        "Comma-separated for several.",
         rule=Rule(
-            lambda text: bool(THRESHOLD_RULE.fullmatch(text)),
-            "is youden, f1, or specificity, sensitivity or risk with a share, "
-            "as in specificity=0.9.",
+            _are_rules,
+            "is youden, f1, or specificity, sensitivity or risk with a share, as in "
+            f"specificity=0.9, or points=5. Up to {MOST_THRESHOLDS} may be listed, all but one of "
+            "them as a risk or as points.",
         ),
     )
 
     @property
+    def threshold_rules(self) -> list[str]:
+        return _rules_in(self.threshold)
+
+    @property
     def threshold_rule(self) -> tuple[str, float]:
-        rule, _, target = (self.threshold or "").partition("=")
-        return rule, float(target or "nan")
+        """The one that a fit sets: that which is learnt, or else the first risk."""
+        of_risks = [rule for rule in map(parsed_rule, self.threshold_rules) if rule[0] != "points"]
+        return min(of_risks, key=lambda rule: rule[0] == "risk", default=parsed_rule(""))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -80,7 +80,7 @@ def correctable(source: Fitted, features: pd.DataFrame) -> pd.DataFrame:
 
 
 def most_rows(source: Fitted, features: pd.DataFrame) -> int:
-    return MOST_VALUES // correctable(source, features.iloc[:1]).shape[1]
+    return MOST_VALUES // max(correctable(source, features.iloc[:1]).shape[1], 1)
 
 
 def encoder_for(inputs: pd.DataFrame, seed: int) -> Encoder:

@@ -59,7 +59,10 @@ def test_its_parameters_are_documented(name):
     else:
         wanted = set(inspect.signature(PUBLIC[name]).parameters) - {"self"}
     if name == "evaluate":
-        wanted = wanted - {"options"} | {field.name for field in fields(Settings)} - {"estimators"}
+        wanted = wanted - {"options"} | {field.name for field in fields(Settings)} - {
+            "estimators",
+            "given",
+        }
     assert wanted <= documented
 
 

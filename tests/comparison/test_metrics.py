@@ -11,6 +11,7 @@ from sklearn.calibration import calibration_curve
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.metrics import METRICS
 from models_py.comparison.metrics.scored_rows import ScoredRows
+from models_py.comparison.options import ScoringOptions
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -60,7 +61,7 @@ def table(seed, rows=120, rows_per_patient=3, digits=8):
 def measured(rows, resamples=0):
     """Every metric in the whole sample and then in each resample, and the draws."""
     bootstrap = Bootstrap.of_patients(rows.sort_values("patient"), seed=1, resamples=resamples)
-    scored = bootstrap.rows(rows, [0.2])
+    scored = bootstrap.rows(rows, ScoringOptions(net_benefit_at=[0.2], silence_hours=0))
     measures = {k: v for name in METRICS.names() for k, v in METRICS[name].prepare(scored).items()}
     return bootstrap.resample(measures), bootstrap.draws
 
@@ -185,7 +186,7 @@ def test_stays_are_judged_on_alerts_before_their_onset():
     assert values["stay_auroc"] == pytest.approx(5 / 6)  # only stay 2 ranks below stay 4
     assert (values["stay_sensitivity"], values["stay_specificity"]) == (2 / 3, 1 / 2)
     assert values["warning_hours"] == np.median([5, 1])
-    assert values["alerts_per_patient_day"] == pytest.approx(6 / (16 * 2 / 24))
+    assert values["alerts_per_patient_day"] == pytest.approx(5 / (15 * 2 / 24))  # up to the onset
 
 
 def test_auroc_within_fold_counts_pairs_and_ignores_fold_intercepts():

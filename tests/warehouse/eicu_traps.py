@@ -364,6 +364,20 @@ EICU = [
         {"apachepredvar": [{"cirrhosis": 1, "electivesurgery": 0}]},
         expected=[("elective_surgery", 0, 0), ("severe_chronic_illness", 0, 1)],
     ),
+    Trap(
+        "APACHE's predictions date from the end of the first day, and -1 is none",
+        {
+            "apachepatientresult": [
+                {"apacheversion": "IV", "predictedhospitalmortality": 0.25},
+                {
+                    "apacheversion": "IVa",
+                    "predictedhospitalmortality": 0.125,
+                    "predictedicumortality": -1,
+                },
+            ]
+        },
+        expected=[("apache_iv", 1439, 0.25), ("apache_iva", 1439, 0.125)],
+    ),
     # A hospital reports infusions only if a fifth of its stays have one.
     *(
         Trap(

@@ -21,6 +21,11 @@ models:
       - &label
         name: label
         description: 1 if the outcome followed, and 0 if not.
+  - name: cohort_hospital_mortality_24h
+    data_tests: *one_per_prediction
+    description: Adults alive in the unit at 24 hours. The outcome is death in hospital.
+    config: {materialized: per_site}
+    columns: [*site, *stay_id, *patient_id, *prediction_minute, *label]
   - name: cohort_long_stay
     data_tests: *one_per_prediction
     description: >-

@@ -116,6 +116,8 @@ models:
       - name: admission_year
         description: >-
           The calendar year. In MIMIC-IV it is an estimate, good to a year either way.
+      - name: admission_month
+        description: From 1 to 12. Null where the dates are shifted or absent.
       - name: arrival_mode
         description: How an emergency patient came, as ambulance, walk_in or other.
       - name: admitted_from

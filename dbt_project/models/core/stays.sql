@@ -133,6 +133,7 @@ select
     {{ wardhouse.category_of("language", "linked.language") }} as language,
     {{ wardhouse.category_of("admission_type", "linked.admission_type") }} as admission_type,
     admission_year,
+    if(admission_month between 1 and 12, admission_month, null) as admission_month,
     {{ wardhouse.category_of("arrival_mode", "linked.arrival_mode") }} as arrival_mode,
     {{ wardhouse.category_of("admitted_from", "linked.admitted_from") }} as admitted_from,
     history.earlier_visits,

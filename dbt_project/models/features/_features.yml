@@ -8,6 +8,10 @@ models:
       such as lactate_max_24h names a concept, an aggregate and a window; its comment in the
       warehouse describes it.
     config: {materialized: per_site, meta: {in_batches: true}}
+  - name: features_hospital_mortality_24h
+    data_tests: *one_per_prediction
+    description: *features
+    config: {materialized: per_site, meta: {in_batches: true}}
   - name: features_long_stay
     data_tests: *one_per_prediction
     description: *features

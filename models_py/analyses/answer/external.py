@@ -9,12 +9,14 @@ import numpy as np
 
 from models_py.analyses.answer.evidence import log_loss
 from models_py.analyses.answer.gains import measure_gains
-from models_py.analyses.answer.options import Candidate
+from models_py.analyses.answer.options import OF_AN_EXTERNAL_MODEL, Candidate
 from models_py.analyses.answer.sample import Sample
 from models_py.analyses.bench import Bench
 from models_py.learning.departures import Departures, measure_departures
+from models_py.learning.given import with_risks
 from models_py.learning.offset_logistic import log_odds
 from models_py.learning.recalibration import INTERCEPT_ONLY, fit_curve
+from models_py.learning.recipe import Fitted
 from models_py.learning.updating import Updated, correctable, encoder_for, fit_update, update_by
 
 MOST_KEPT = 3  # of the external models
@@ -44,6 +46,16 @@ class ExternalModel:
     adopted: Candidate
     risk: np.ndarray  # of the sample's rows
 
+    @classmethod
+    def of(cls, bench: Bench, sample: Sample, adopted: Candidate) -> "ExternalModel":
+        unscored = cls(bench, sample, adopted, risk=np.empty(0))
+        return replace(unscored, risk=unscored._risks_at(sample.positions))
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """Points cannot be used as they are, and have no level of risk to correct."""
+        return ("recalibrate", "update") if self._is_points else OF_AN_EXTERNAL_MODEL
+
     def candidate(self, option: str) -> Candidate:
         return replace(self.adopted, option=option)
 
@@ -61,7 +73,7 @@ class ExternalModel:
         """The risks at those positions, corrected on the whole sample."""
         if option == "update":
             return self.bench.rows(self.adopted.fit.model).apply(self.updating.model.risk, test)
-        risk = risks_of(self.bench, self.adopted, self.sample.site, test)
+        risk = self._risks_at(test)
         if option == "adopt":
             return risk
         return fit_curve(self.risk, self.sample.facts, self._method(option))(risk)
@@ -70,7 +82,7 @@ class ExternalModel:
     def updating(self) -> Updating:
         """All that needs the matrix of inputs, which is too large to keep for every hospital."""
         fit, facts, odds = self.adopted.fit, self.sample.facts, log_odds(self.risk)
-        source = self.bench.fitted([fit])[fit]
+        source = self._source
         inputs = correctable(source, self.bench.rows(fit.model)[self.sample.positions].features)
         encoder = encoder_for(inputs, self.bench.result.settings.seed)
         matrix = encoder.matrix(inputs)  # it knows of no outcome, so the parts can share it
@@ -81,6 +93,24 @@ class ExternalModel:
         departures = measure_departures(odds, matrix, facts)
         model = Updated(source, encoder, update_by(departures, odds, matrix, facts))
         return Updating(departures=departures, model=model, cross_validated=corrected)
+
+    @property
+    def _is_points(self) -> bool:
+        return self.bench.result.models[self.adopted.fit.model].gives_no_risks
+
+    @cached_property
+    def _source(self) -> Fitted:
+        fit = self.adopted.fit
+        source = self.bench.fitted([fit])[fit]
+        if not self._is_points:
+            return source
+        local = self.bench.rows(fit.model)[self.sample.positions]
+        return with_risks(source, replace(local, facts=self.sample.facts))
+
+    def _risks_at(self, positions: np.ndarray) -> np.ndarray:
+        if self._is_points:
+            return self.bench.rows(self.adopted.fit.model).apply(self._source.risk, positions)
+        return risks_of(self.bench, self.adopted, self.sample.site, positions)
 
     def _method(self, option: str) -> str:
         is_intercept = option == "correct_intercept"

@@ -12,7 +12,7 @@ def answer_lines(answers: Sequence[Answer]) -> Iterator[str]:
     is_crowded = len(answers) > MOST_NAMED
     for answer in answers:
         if outlook := answer.outlook:
-            advice = f"{wording.ADVICE[answer.option]} ({wording.in_brief(outlook)})."
+            advice = f"{wording.advice(answer)} ({wording.in_brief(outlook)})."
             yield " ".join([f"{answer.site.name}: {advice}", *wording.warnings(answer)])
         elif not is_crowded:
             yield f"{answer.site.name}: {_undecided(answer)}"

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from models_py.comparison.fits import Fit, needs
+from models_py.comparison.given import CORRECTIONS
 from models_py.comparison.plan import Comparison
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
@@ -39,8 +40,8 @@ class Candidate:
     result: Key | None = field(default=None, compare=False)
 
     def rows_behind(self, task: Task, site: str) -> int:
-        """How many its effects were learnt from."""
-        sites = {*self.fit.train_sites, *([site] if self.option == "update" else [])}
+        """How many its effects were learnt from. A given model is taken to have had as many."""
+        sites = [*(self.fit.train_sites or [site]), *([site] if self.option == "update" else [])]
         return sum(task.site(name).cohort_rows for name in sites)
 
 
@@ -48,7 +49,7 @@ def is_an_option(strategy: str) -> bool:
     """One model in the usual way, used unchanged or corrected as the answer would correct it."""
     spec = STRATEGIES[strategy]
     is_plain = not (spec.learn or spec.adapt or spec.averages_sites)
-    return is_plain or strategy in ("intercept_corrected", "recalibrated", "updated")
+    return is_plain or strategy in CORRECTIONS
 
 
 def candidates(result: Result) -> dict[str, list[Candidate]]:

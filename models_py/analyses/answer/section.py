@@ -26,7 +26,7 @@ def answer_section(
     """`sections` are the analyses that ran."""
     parts = [
         Section(
-            f"{wording.site_name(answer)}: {wording.ADVICE[answer.option]}",
+            f"{wording.site_name(answer)}: {wording.advice(answer)}",
             _advice(result, answer, sections),
         )
         for answer in answers
@@ -45,7 +45,7 @@ def answer_section(
             Section(heading, [" ".join([wording.REASONS[first.reason], *absent]), *features])
         )
 
-    if differing := follow_up.features_that_differ(sections):
+    if not result.settings.given and (differing := follow_up.features_that_differ(sections)):
         parts.append(Section("Features to check at every hospital", [differing]))
 
     notes = [wording.METHOD, wording.FIRST_FOLD] if result.settings.cross_fits else [wording.METHOD]

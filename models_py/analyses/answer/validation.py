@@ -8,7 +8,7 @@ import numpy as np
 
 from models_py.analyses.answer.choice import MEANINGFUL_GAIN, Beliefs, Corrections
 from models_py.analyses.answer.evidence import STANDARD_ERRORS_TO_SHOW, uninformed_losses
-from models_py.analyses.answer.external import ExternalModel, most_promising, risks_of
+from models_py.analyses.answer.external import ExternalModel, most_promising
 from models_py.analyses.answer.gains import measure_gains
 from models_py.analyses.answer.options import OF_AN_EXTERNAL_MODEL, OPTIONS, Candidate
 from models_py.analyses.answer.sample import PARTS, Sample, sample_of, validation_part
@@ -80,15 +80,14 @@ def _add_external(bench: Bench, validation: Validation, adopted: Sequence[Candid
     sample, models = validation.sample, []
     for candidate in adopted:
         try:
-            risk = risks_of(bench, candidate, sample.site, sample.positions)
-            models.append(ExternalModel(bench, sample, candidate, risk))
+            models.append(ExternalModel.of(bench, sample, candidate))
         except Exception:  # any estimator's error: the answer says what it could not compare
             validation.failed.append(candidate)
     if not models:
         return
     best, *runners_up = promising = most_promising(models)
     validation.external = {model.adopted.fit: model for model in promising}
-    for option in OF_AN_EXTERNAL_MODEL:
+    for option in best.options:
         validation.risks[best.candidate(option)] = best.cross_validated(option)
 
     # Departures describe a line. An isotonic curve is left to challenge it by cross-validation.
@@ -102,8 +101,9 @@ def _add_external(bench: Bench, validation: Validation, adopted: Sequence[Candid
         points=100 / 2 / (departures.weight @ uninformed_losses(sample.facts)),
     )
     # That one model's level is right here says nothing of another's.
-    option = max(validation.corrections.best.option, "correct_intercept", key=OPTIONS.index)
+    least = [validation.corrections.best.option, "correct_intercept"]
     for model in runners_up:
+        option = max(*least, model.options[0], key=OPTIONS.index)
         validation.risks[model.candidate(option)] = model.cross_validated(option)
 
 

@@ -27,6 +27,12 @@ ADVICE = {
     "pool": "pool with other hospitals",
     CANNOT_TELL: "the data cannot tell",
 }
+OF_A_GIVEN_MODEL = {
+    "adopt": "use {} as it is",
+    "correct_intercept": "recalibrate {}, by its intercept alone",
+    "recalibrate": "recalibrate {}",
+    "update": "update {}",
+}
 DOING = {
     "adopt": "adopting the external model",
     "correct_intercept": "correcting its intercept",
@@ -87,12 +93,20 @@ def site_name(answer: Answer) -> str:
     return answer.site.name + (" (synthetic)" if answer.site.is_synthetic else "")
 
 
+def advice(answer: Answer) -> str:
+    fit = answer.best[answer.option].fit
+    if fit.train_sites:
+        return ADVICE[answer.option]
+    return OF_A_GIVEN_MODEL[answer.option].format(fit.model)
+
+
 def what(result: Result, candidate: Candidate) -> str:
     sites = candidate.fit.train_sites
-    trained_at = listed(sites) if len(sites) <= 4 else f"{len(sites)} sites together"
+    trained_at = listed(sites) if 0 < len(sites) <= 4 else f"{len(sites)} sites together"
     if any(site.is_synthetic and site.name in sites for site in result.task.sites):
         trained_at += " (it learnt from synthetic patients)"
-    text = f"{result.models[candidate.fit.model].label}, trained at {trained_at}"
+    text = result.models[candidate.fit.model].label
+    text += f", trained at {trained_at}" if sites else ", as it was given"
     if candidate.option in CORRECTED:
         return f"{text}, with {CORRECTED[candidate.option]} corrected on local patients."
     return f"{text}."

@@ -8,6 +8,7 @@ import pandas as pd
 from models_py.analyses.bench import Bench
 from models_py.comparison.models import Model
 from models_py.comparison.sites import Site, largest_first
+from models_py.learning.given import with_risks
 from models_py.learning.recipe import Recipe
 from models_py.learning.rows import Rows
 
@@ -48,6 +49,7 @@ def _risks(
     recipe: Recipe, rows: Rows, training: np.ndarray, tested: np.ndarray
 ) -> np.ndarray | str:
     try:
-        return rows.apply(recipe.fit(recipe.training_rows(rows, training)).risk, tested)
+        learnt_from = recipe.training_rows(rows, training)
+        return rows.apply(with_risks(recipe.fit(learnt_from), learnt_from).risk, tested)
     except Exception as error:  # any estimator's error: the other models go on
         return f"{type(error).__name__}: {error}"

@@ -6,18 +6,15 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from models_py.analyses.report.curves import Curve, drawn_keys, first_repeat
+from models_py.analyses.report.curves import Curve, drawn_keys, resampled_rows
 from models_py.analyses.report.net_benefit import net_benefits
 from models_py.analyses.report.smooth_calibration import smooth_calibration
 from models_py.analyses.report.steps import RiskBands, ranking_steps, steps
-from models_py.comparison.bootstrap import Bootstrap, hospitals_of
 from models_py.comparison.intervals import is_cross_fitted
 from models_py.comparison.predictions import Key, stacked
 from models_py.comparison.result import Result
 
 PERCENTS = np.arange(1, 51) / 100
-# More patients are drawn in so many random groups: the same intervals, in a fraction of the time.
-MOST_UNITS = 10_000
 
 
 @dataclass(frozen=True)
@@ -29,14 +26,8 @@ class CurveTables:
     def of(cls, result: Result) -> "CurveTables":
         curves, benefits = [], {}
         for _, at_site in groupby(drawn_keys(result), lambda key: key.test_site):
-            bootstrap = None  # a site's results share their rows, and so their resamples
-            for key, rows in first_repeat(result, list(at_site)):
-                if bootstrap is None:
-                    unit = _units(rows, result.settings.seed)
-                    bootstrap = Bootstrap.of_patients(
-                        rows.assign(patient=unit), result.settings.seed
-                    )
-                scored = bootstrap.rows(rows.assign(patient=unit))
+            for key, scored, bootstrap in resampled_rows(result, list(at_site)):
+                rows = scored.table
                 risks = steps(rows)
                 ranking = ranking_steps(rows) if risks and is_cross_fitted(rows) else risks
                 edges = risks.edges if risks else np.empty(0)
@@ -61,14 +52,6 @@ class CurveTables:
 
     def decision_curve(self) -> pd.DataFrame:
         return stacked(self.net_benefits)
-
-
-def _units(rows: pd.DataFrame, seed: int) -> np.ndarray:
-    """Each row's patient, or group of patients."""
-    patient, ids = pd.factorize(rows["patient_id"])
-    if len(ids) <= MOST_UNITS or hospitals_of(rows) is not None:
-        return patient
-    return np.random.default_rng(seed).permutation(len(ids))[patient] % MOST_UNITS
 
 
 def _shares(bands: RiskBands) -> pd.DataFrame:

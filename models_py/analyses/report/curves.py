@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from models_py.analyses.report.drawing import SOFT
 from models_py.analyses.report.steps import RiskBands
 from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.comparison.bootstrap import Bootstrap, hospitals_of
+from models_py.comparison.given import AS_GIVEN
+from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.sites import separated
@@ -19,6 +23,8 @@ TRAINING = {
     "leave_one_out": "Trained at the other sites",
     "external": "Trained at another site",
 }
+# More patients are drawn in so many random groups: the same intervals, in a fraction of the time.
+MOST_UNITS = 10_000
 GUIDE: dict[str, Any] = {"color": SOFT, "linewidth": 0.7, "linestyle": ":"}
 BANDS = (
     f"Each point adds a band of risk with at least {SMALLEST_SHOWN} patients who had the outcome "
@@ -44,21 +50,49 @@ def first_repeat(result: Result, keys: list[Key]) -> Iterator[tuple[Key, pd.Data
         yield key, rows[rows["repeat"] == 0]
 
 
+def resampled_rows(result: Result, keys: list[Key]) -> Iterator[tuple[Key, ScoredRows, Bootstrap]]:
+    """The first repeat of one site's results. They share their rows, and so their resamples."""
+    bootstrap = None
+    for key, rows in first_repeat(result, keys):
+        if bootstrap is None:
+            unit = _units(rows, result.settings.seed)
+            bootstrap = Bootstrap.of_patients(rows.assign(patient=unit), result.settings.seed)
+        yield key, bootstrap.rows(rows.assign(patient=unit), result.settings), bootstrap
+
+
+def _units(rows: pd.DataFrame, seed: int) -> np.ndarray:
+    """Each row's patient, or group of patients."""
+    patient, ids = pd.factorize(rows["patient_id"])
+    if len(ids) <= MOST_UNITS or hospitals_of(rows) is not None:
+        return patient
+    return np.random.default_rng(seed).permutation(len(ids))[patient] % MOST_UNITS
+
+
 def drawn_keys(result: Result) -> list[Key]:
-    """Two strategies, local and transferred where they ran. Of several sources, the largest."""
+    """Two strategies, local and transferred where they ran. Of several sources, the largest.
+
+    A validation's are the model as it was given, unless that is in points, and recalibrated.
+    """
     ran = {key.strategy for key in result.scored}
     if "leave_one_out" in ran:
         ran.discard("external")
-    order = dict.fromkeys([*TRAINING, *result.settings.strategies])
-    strategies = [name for name in order if name in ran][:2]
+    first = [AS_GIVEN, "recalibrated"] if result.settings.given else list(TRAINING)
+    strategies = [
+        name for name in dict.fromkeys([*first, *result.settings.strategies]) if name in ran
+    ]
     size = {site.name: site.cohort_rows for site in result.task.sites}
     by_size = sorted(
         result.scored, key=lambda key: sum(size[name] for name in sources(result, key))
     )
     # A later key replaces an earlier one, so the largest source remains.
     largest = {(key.test_site, key.strategy, key.model): key for key in by_size}
-    wanted = product(size, strategies, result.models)
-    return [largest[choice] for choice in wanted if choice in largest]
+    wanted = product(size, strategies[:2], result.models)
+    keys = [largest[choice] for choice in wanted if choice in largest]
+    return [
+        key
+        for key in keys
+        if not (key.strategy == AS_GIVEN and result.models[key.model].gives_no_risks)
+    ]
 
 
 def sources(result: Result, key: Key) -> list[str]:

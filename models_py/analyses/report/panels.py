@@ -67,14 +67,14 @@ PANELS = [
     ),
     Panel(
         "By stay",
-        "A stay counts once, with its highest risk up to the onset. Longer stays have more "
-        "chances of an alert. Warning is the median time from the first alert to the onset.",
+        "A stay counts once, with its highest risk up to the onset. An event is caught if it had "
+        "an alert shortly before, and the warning is the median time from the first such alert.",
         {
             "stay_auroc": "AUROC",
-            "stay_sensitivity": "Sensitivity",
-            "stay_ppv": "PPV",
+            "events_caught": "Events caught",
             "warning_hours": "Warning, hours",
             "alerts_per_patient_day": "Alerts a patient-day",
+            "number_needed_to_evaluate": "Number needed to evaluate",
         },
     ),
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from models_py.base.privacy import SMALLEST_SHOWN, count_patients, may_count, may_describe
 from models_py.comparison.intervals import is_cross_fitted
 from models_py.comparison.metrics.ranking import ranks_within_folds
+from models_py.comparison.thresholds import alerts_by_rule
 from models_py.learning.rows import sampling_weights
 
 FEWEST_STEPS = 3
@@ -50,14 +52,15 @@ class RiskBands:
 def steps(rows: pd.DataFrame) -> RiskBands | None:
     """Each band holds at least 10 patients with the outcome and 10 without. None if too few do.
 
-    Nor does a band end a few patients from the rows' `alert`, whose figures are printed too.
+    Nor does a band end a few patients from the rows' alerts, whose figures are printed too.
     """
     risk, label = rows["prediction"].to_numpy(dtype=float), rows["label"].to_numpy(dtype=bool)
     quantiles = np.r_[0, np.quantile(risk, QUANTILES), np.quantile(risk[label], QUANTILES)]
     # Rounded, because a quantile is some patient's own risk.
     floors = np.unique([float(f"{quantile:.2g}") for quantile in quantiles])[::-1]
     slot = np.searchsorted(-floors, -risk)  # each row's finest band, before any are merged
-    alert = rows["alert"].to_numpy(dtype=bool) if "alert" in rows else False
+    # One bit for each threshold.
+    alert = sum(is_above * 2**bit for bit, is_above in enumerate(alerts_by_rule(rows).values()))
     patient = pd.factorize(rows["patient_id"])[0]
     cells = pd.DataFrame({"slot": slot, "label": label, "alert": alert, "patient": patient})
     # More patients than the limit change no decision, so a cell keeps only that many.
@@ -82,11 +85,11 @@ def ranking_steps(rows: pd.DataFrame) -> RiskBands | None:
 
 def _near_alerts(cells: pd.DataFrame) -> set[int]:
     """The slots whose floor would alert all but the same patients."""
-    slot, label, alert, patient = cells.to_numpy(dtype=int).T
+    slot, label, bits, patient = cells.to_numpy(dtype=int).T
+    alerts = [bits >> bit & 1 for bit in range(int(bits.max()).bit_length())]
     return {
         at
-        for at in np.unique(slot).tolist()
-        for outcome in (0, 1)
+        for at, outcome, alert in product(np.unique(slot).tolist(), (0, 1), alerts)
         if alert.any()
         and not may_count(count_patients(patient[((slot <= at) != alert) & (label == outcome)]))
     }

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from math import isnan
 from typing import NamedTuple
 
+from models_py.comparison.cautions import is_meant_for
 from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
@@ -27,6 +28,16 @@ class Estimate:
     def text(self, digits: int) -> str:
         return f"{self.value:z.{digits}f} ({self.interval(digits)})"
 
+    def shown(self, digits: int | None) -> str:
+        """With so many decimals, or else as a percentage."""
+        if isnan(self.value):
+            return "undefined"
+        if digits is not None:
+            return self.text(digits)
+        percent = Estimate(100 * self.value, 100 * self.low, 100 * self.high)
+        places = int(max(abs(percent.value), abs(percent.low), abs(percent.high)) < 10)
+        return f"{percent.value:z.{places}f}% ({percent.interval(places)})"
+
 
 class Line(NamedTuple):
     """A line of the matrix: a site's own model, a strategy, or a strategy from one site."""
@@ -45,6 +56,7 @@ class ResultRow:
     estimates: dict[tuple[str, str], Estimate] = field(default_factory=dict)
     is_plain: bool = True
     disclosures: dict[str, Disclosure] = field(default_factory=dict)  # by model
+    models: list[str] = field(default_factory=list)  # those that it is meant for
 
     @property
     def is_one_sites_model(self) -> bool:
@@ -71,6 +83,9 @@ def result_rows(result: Result) -> list[ResultRow]:
                 test_site=test_site,
                 train_sites=comparison.train_sites,
                 is_plain=comparison.is_plain,
+                models=[
+                    name for name, model in result.models.items() if is_meant_for(model, comparison)
+                ],
             ),
         )
         row.strategies.append(strategy)
@@ -84,7 +99,7 @@ def result_rows(result: Result) -> list[ResultRow]:
                 # What one of the row's strategies hides stays hidden.
                 so_far = row.disclosures.get(model, disclosures[test_site])
                 row.disclosures[model] = so_far.with_alerts(scored.alert_counts)
-    return list(rows.values())
+    return [row for row in rows.values() if row.models]
 
 
 def matrix(rows: list[ResultRow]) -> dict[Line, dict[str, ResultRow]]:

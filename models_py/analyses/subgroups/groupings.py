@@ -1,6 +1,7 @@
-"""The ways to divide stays into subgroups: SQL expressions over core.stays and `apache_ii`."""
+"""The ways to divide stays into subgroups: SQL expressions over what is known of a stay."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import duckdb
@@ -10,9 +11,9 @@ import sqlglot
 from sqlglot import exp
 
 from models_py.base.errors import WardhouseError, argument, unknown_name
+from models_py.comparison.reading import is_text
 from models_py.warehouse.store import NO_DOWNLOADS
 
-SEVERITY = "apache_ii"
 QUOTE_NAMES = "A name with a space or a dot goes in double quotes."
 # A subgroup's name is printed in the report.
 IDENTIFIERS = {"stay_id", "source_stay_id", "patient_id", "admission_id", "episode_id"}
@@ -30,7 +31,8 @@ NAMED: dict[str, tuple[str, tuple[int, ...], str]] = {
     "unit": ("unit_type", (), ""),
     "time_before_unit": ("-hospital_admission_minute / 1440", (1, 7), " days"),
     "stay_length": ("los_minutes / 1440", (2, 7), " days"),
-    "severity": (SEVERITY, (10, 15, 20), " APACHE II"),
+    "severity": ("apache_ii", (10, 15, 20), " APACHE II"),
+    "comorbidity": ("charlson", (1, 3, 5), " Charlson"),
 }
 
 
@@ -59,6 +61,24 @@ def parsed(grouping: str) -> exp.Condition:
 
 def columns_of(tree: exp.Condition) -> set[str]:
     return {column.name.lower() for column in tree.find_all(exp.Column)}
+
+
+def columns_in(groupings: Sequence[str]) -> set[str]:
+    return {column for grouping in groupings for column in columns_of(parsed(grouping))}
+
+
+def is_available(name: str, stays: pa.Table) -> bool:
+    """Whether the stays have what a named grouping reads, and as numbers if it has bands."""
+    columns = columns_in([name])
+    return columns <= set(stays.column_names) and not (
+        bands(name) and any(is_text(stays.schema.field(column).type) for column in columns)
+    )
+
+
+def subgroups_of(groupings: Sequence[str], stays: pa.Table) -> pd.DataFrame:
+    """A column for each grouping, by stay."""
+    columns = {name: levels(name, stays) for name in groupings}
+    return pd.DataFrame(columns, index=stays["stay_id"].to_numpy())
 
 
 def bands(grouping: str) -> list[str]:

@@ -1,32 +1,31 @@
 """Whether a model ranks and calibrates as well in each subgroup of a site's patients."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.options import AnalysisOptions
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import SOFT, canvas, line_styles
+from models_py.analyses.stay_facts import example_facts, stay_facts
+from models_py.analyses.subgroups.contrasts import MOST_LEVELS, contrast_tables, contrasts, method
 from models_py.analyses.subgroups.groupings import (
     NAMED,
-    SEVERITY,
     bands,
-    columns_of,
-    levels,
-    parsed,
+    columns_in,
+    is_available,
+    subgroups_of,
 )
-from models_py.analyses.views import View, views
+from models_py.analyses.views import View, views, views_of_predictions
 from models_py.base.privacy import ENOUGH_PATIENTS, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.intervals import widened, widening
 from models_py.comparison.metrics.ranking import auroc
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.predictions import RESULT_KEY, Key
-from models_py.comparison.reading import ROW_KEY
 from models_py.comparison.result import Result
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.task import Task
@@ -34,7 +33,6 @@ from models_py.learning.rows import rarer_outcome_patients
 from models_py.warehouse.store import Store
 
 LABEL = "Subgroups"
-MOST_LEVELS = 12  # of one grouping, at one site
 MODELS_DRAWN = 3
 PANELS = 4  # in one figure
 COLUMNS = [
@@ -45,39 +43,29 @@ COLUMNS = [
 
 def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
     """Try the user's expressions now, rather than after the fits."""
-    if store is None:
-        stays = _frame_stays(task.frame_columns)
-    else:
-        stays = store.arrow("core.stays", sites=settings.sites)
-        stays = stays.append_column(SEVERITY, pa.nulls(len(stays), pa.float64()))
-    for grouping in settings.subgroups:
-        if store is None or grouping not in NAMED:
-            levels(grouping, stays)
+    if settings.subgroups:
+        stays = example_facts(store, task, columns_in(settings.subgroups))
+        subgroups_of(settings.subgroups, stays)
 
 
-def _frame_stays(columns: pd.DataFrame | None) -> pa.Table:
-    """A data frame's own columns stand for core.stays, as they are at each stay's first row."""
-    assert columns is not None
-    first = columns.drop_duplicates(["site", "stay_id"]).rename(columns=str.lower)
-    mixed = first.columns[first.dtypes == "object"]
-    return pa.Table.from_pandas(first.astype(dict.fromkeys(mixed, "str")), preserve_index=False)
-
-
-def _usual_groupings(task: Task) -> list[str]:
-    if task.frame_columns is None:
-        return list(NAMED)
-    columns = set(task.frame_columns.columns.str.lower())
-    return [name for name in NAMED if columns_of(parsed(name)) <= columns]
+def _usual_groupings(bench: Bench) -> list[str]:
+    stays = example_facts(bench.store, bench.result.task, columns_in(list(NAMED)))
+    return [name for name in NAMED if is_available(name, stays)]
 
 
 def run(bench: Bench) -> Section:
-    result, chosen = bench.result, views(bench.result)
-    groupings = list(dict.fromkeys(result.settings.subgroups or _usual_groupings(result.task)))
+    result = bench.result
+    chosen = views_of_predictions(result) or views(result)  # which says why there are none
+    groupings = list(dict.fromkeys(result.settings.subgroups or _usual_groupings(bench)))
     sites = list(dict.fromkeys(view.site for view in chosen))
     records: list[tuple] = []
+    compared = []
     for site in bench.progress(sites, len(sites), "Scoring subgroups"):
-        keys = [key for view in chosen if view.site == site for key in view.keys]
-        records += _score(result, keys, _subgroups(bench, site, groupings))
+        stays = stay_facts(bench.store, result.task, site, columns_in(groupings))
+        subgroups = subgroups_of(groupings, stays)
+        at_site = [view for view in chosen if view.site == site]
+        records += _score(result, [key for view in at_site for key in view.keys], subgroups)
+        compared += [(view, contrasts(result, view, subgroups)) for view in at_site]
     if not records:
         raise NotApplicable(f"no subgroup has {FEWEST_TO_SCORE} patients of each outcome.")
     table = pd.DataFrame(records, columns=COLUMNS)
@@ -93,23 +81,12 @@ def run(bench: Bench) -> Section:
             for start in range(0, len(drawn), PANELS)
         ),
     ]
-    return Section(LABEL, blocks if drawn else [*blocks, "None is that large."], {"metrics": table})
-
-
-def _subgroups(bench: Bench, site: str, groupings: Sequence[str]) -> pd.DataFrame:
-    """A column for each grouping, by stay. Severity is that at the stay's first prediction."""
-    task = bench.result.task
-    whole = task.site(site).whole
-    first = task.tested_rows(site).drop_duplicates("stay_id")[ROW_KEY].assign(site=whole)
-    if task.frame_columns is not None:
-        stays = _frame_stays(task.frame_columns[task.frame_columns["site"] == whole])
-    else:
-        stays = bench.warehouse.arrow("core.stays", sites=[whole])
-    stays = stays.take(pd.Index(stays["stay_id"].to_numpy()).get_indexer(first["stay_id"].array))
-    if bench.store and any(SEVERITY in columns_of(parsed(name)) for name in groupings):
-        points = bench.store.features_at(first, concepts=[], scores=[SEVERITY])[SEVERITY]
-        stays = stays.append_column(SEVERITY, pa.array(points))
-    return pd.DataFrame({name: levels(name, stays) for name in groupings}, index=first["stay_id"])
+    if not drawn:
+        blocks.append("None is that large.")
+    if tables := [shown for pair in compared for shown in contrast_tables(result, *pair)]:
+        blocks += [method(result), *tables]
+    all_contrasts = pd.concat([found for _, found in compared], ignore_index=True)
+    return Section(LABEL, blocks, {"metrics": table, "contrasts": all_contrasts})
 
 
 def _score(result: Result, keys: list[Key], subgroups: pd.DataFrame) -> Iterator[tuple]:

@@ -24,6 +24,8 @@ class MetricSpec:
         From one result's rows to measures by name; none where they do not apply. It does what all
         resamples share. A measure takes patients' weights, a column for each resample, and gives a
         value for each. The rows have `label` and `risk`, and `ratio(values)` is a mean's measure.
+    needs_risks
+        If not, it also gets the points of a score that was never turned into risks, as `risk`.
 
     Examples
     --------
@@ -31,6 +33,7 @@ class MetricSpec:
     """
 
     prepare: Callable[["ScoredRows"], dict[str, "Measure"]]
+    needs_risks: bool = True
 
 
 def _adopt(name: str, function: Any) -> MetricSpec:

@@ -12,9 +12,11 @@ FEWEST_ALERTED = 5
 
 def classification(rows: ScoredRows) -> dict[str, Measure]:
     """How alerts fare. Each row's threshold was set, with its model, on validation rows."""
-    alert, label = rows.alert, rows.label
-    if alert is None:
-        return {}
+    return {} if rows.alert is None else row_by_row(rows, rows.alert)
+
+
+def row_by_row(rows: ScoredRows, alert: np.ndarray) -> dict[str, Measure]:
+    label = rows.label
     sensitivity = rows.ratio(alert & label, label)
     specificity = rows.ratio(~alert & ~label, ~label)
     return {
@@ -53,5 +55,5 @@ def last_risk_with_interval(rows: ScoredRows) -> float:
     return float(highest_risks.groupby(level=0).nlargest(FEWEST_ALERTED).min())
 
 
-CLASSIFICATION = MetricSpec(classification)
+CLASSIFICATION = MetricSpec(classification, needs_risks=False)
 NET_BENEFIT = MetricSpec(net_benefit)

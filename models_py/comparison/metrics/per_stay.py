@@ -7,8 +7,6 @@ from models_py.comparison.metrics.alerts import classification
 from models_py.comparison.metrics.ranking import auprc, auroc
 from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
 
-MINUTES_A_DAY = 24 * 60
-
 
 def per_stay(rows: ScoredRows) -> dict[str, Measure]:
     stays = rows.stays
@@ -19,29 +17,47 @@ def per_stay(rows: ScoredRows) -> dict[str, Measure]:
         for family in (auroc, auprc, classification)
         for name, measure in family(stays).items()
     }
-    if rows.alert is not None:
-        step = rows.table.groupby("stay_id")["prediction_minute"].diff().median()
-        measures["alerts_per_patient_day"] = rows.ratio(rows.alert, step / MINUTES_A_DAY)
-    if "warning_minutes" in stays.table:
-        measures["warning_hours"] = _median_warning(stays)
+    return measures if rows.alert is None else measures | on_the_ward(rows, rows.alert)
+
+
+def on_the_ward(rows: ScoredRows, is_above: np.ndarray) -> dict[str, Measure]:
+    ward = rows.ward
+    tally = ward.tally(is_above)
+    measures = {
+        "events_caught": rows.ratio(tally.caught, ward.event),
+        "alerts_per_patient_day": rows.ratio(tally.fired, ward.days),
+        "true_alert_share": rows.ratio(tally.true, tally.fired),
+        "number_needed_to_evaluate": rows.ratio(tally.fired, tally.true),
+    }
+    if ward.has_onsets:
+        measures["warning_hours"] = _median(rows, tally.warning_hours)
+    if ward.has_onsets and ward.step_minutes == 60:  # the challenge scores each hour
+        worth = ward.worth_of_alerts()
+        measures["utility"] = rows.ratio(worth * is_above, np.maximum(worth, 0))
     return measures
 
 
-def _median_warning(stays: ScoredRows) -> Measure:
-    """From the first alert to the onset, among stays with the outcome that had an alert."""
-    caught = stays.where(stays.label & stays.table["warning_minutes"].notna().to_numpy())
-    if caught.table.empty:
+def patients_behind_alerts(rows: ScoredRows, is_above: np.ndarray) -> list[int]:
+    """Those with an event that was caught, with one that was missed, and with a false alert."""
+    tally = rows.ward.tally(is_above)
+    groups = (tally.caught, rows.ward.event & ~tally.caught, tally.fired & ~tally.true)
+    return [len(np.unique(rows.patient[is_member])) for is_member in groups]
+
+
+def _median(rows: ScoredRows, values: np.ndarray) -> Measure:
+    """Of those that are not NaN."""
+    known = np.flatnonzero(~np.isnan(values))
+    if not len(known):
         return undefined
-    hours = caught.table["warning_minutes"].to_numpy() / 60
-    order = np.argsort(hours)
+    known = known[np.argsort(values[known])]
 
     def measure(weights: np.ndarray) -> np.ndarray:
-        reached = np.cumsum((weights[caught.patient] * caught.weight[:, None])[order], axis=0)
+        reached = np.cumsum(weights[rows.patient[known]] * rows.weight[known, None], axis=0)
         half = reached[-1] / 2
         middle = [(reached >= half).argmax(axis=0), (reached > half).argmax(axis=0)]
-        return np.where(half > 0, hours[order][middle].mean(axis=0), np.nan)
+        return np.where(half > 0, values[known][middle].mean(axis=0), np.nan)
 
     return measure
 
 
-PER_STAY = MetricSpec(per_stay)
+PER_STAY = MetricSpec(per_stay, needs_risks=False)

@@ -81,6 +81,6 @@ def points(rows: ScoredRows) -> dict[str, Measure]:
     return {"points_auroc": _over_all_pairs(ranked)}
 
 
-AUROC = MetricSpec(aurocs)
-AUPRC = MetricSpec(auprc)
-POINTS = MetricSpec(points)
+AUROC = MetricSpec(aurocs, needs_risks=False)
+AUPRC = MetricSpec(auprc, needs_risks=False)
+POINTS = MetricSpec(points, needs_risks=False)

@@ -1,7 +1,7 @@
 """One result's rows, and the weighted counts that ranking metrics are made of."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from models_py.comparison.intervals import is_cross_fitted
+from models_py.comparison.metrics.ward import AlertPolicy, Ward
 from models_py.learning.rows import sampling_weights
 
 # From patients' weights (a row each, and a column for each resample) to a value for each resample.
@@ -55,6 +56,7 @@ class ScoredRows:
     patients: int
     # The risks at which net benefit is wanted.
     decision_risks: Sequence[float] = ()
+    policy: AlertPolicy = field(default_factory=AlertPolicy)
 
     @cached_property
     def label(self) -> np.ndarray:
@@ -102,11 +104,22 @@ class ScoredRows:
             return None
         if "onset_minute" in rows:
             rows = rows[~(rows["prediction_minute"] > rows["onset_minute"])]
-            if "alert" in rows:
-                ahead = rows["onset_minute"] - rows["prediction_minute"]
-                rows = rows.assign(warning_minutes=ahead.where(rows["alert"]))
-        kept = [*RANKED_COLUMNS, "fold", "by_fold", "alert", "warning_minutes"]
+        kept = [*RANKED_COLUMNS, "fold", "by_fold", "alert"]
         return replace(self, table=rows.filter(kept).groupby(rows["stay_id"]).max())
+
+    @cached_property
+    def ward(self) -> Ward:
+        return Ward(self.table, self.policy)
+
+    @property
+    def has_risks(self) -> bool:
+        return not np.isnan(self.risk).all()
+
+    def ranked(self) -> "ScoredRows":
+        """With the points as the predictions, where there are no risks."""
+        if self.has_risks:
+            return self
+        return replace(self, table=self.table.assign(prediction=self.table["points"]))
 
     def where(self, chosen: np.ndarray) -> "ScoredRows":
         return replace(self, table=self.table[chosen])

@@ -71,7 +71,8 @@ STRATEGIES = Registry(
     StrategySpec,
     {
         "comparison.strategies.plain": [
-            *("local", "external", "augmented", "pooled", "leave_one_out", "ensemble")
+            *("local", "external", "augmented", "pooled", "leave_one_out", "ensemble"),
+            "as_given",
         ],
         "comparison.strategies.adapted": [
             *("intercept_corrected", "recalibrated", "updated", "fine_tuned", "refit")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from models_py.comparison.strategies import StrategySpec
 from models_py.comparison.strategies.plain import one_other
+from models_py.learning.given import with_risks
 from models_py.learning.recalibration import INTERCEPT_ONLY, Recalibrated, fit_curve
 from models_py.learning.recipe import Fitted, Recipe
 from models_py.learning.rows import Rows
@@ -19,12 +20,13 @@ def _intercept_corrected(learnt: Fitted, recipe: Recipe, local: Rows) -> Recalib
 
 
 def _with_curve(learnt: Fitted, local: Rows, method: str) -> Recalibrated:
+    learnt = with_risks(learnt, local)
     curve = fit_curve(learnt.risk(local.features), local.facts, method)
     return Recalibrated(learnt, curve, learnt.choices)
 
 
 def _updated(learnt: Fitted, recipe: Recipe, local: Rows) -> Updated:
-    return updated(learnt, local, recipe.settings.seed)
+    return updated(with_risks(learnt, local), local, recipe.settings.seed)
 
 
 def _fine_tuned(learnt: Fitted, recipe: Recipe, local: Rows) -> Fitted:
@@ -44,8 +46,8 @@ def _refitted(features: list[str], recipe: Recipe, local: Rows) -> Fitted:
 INTERCEPT_CORRECTED = StrategySpec(
     label="Intercept corrected",
     description=(
-        "Trained at one other site, with only its level of risk corrected on the test site's other "
-        "patients."
+        "Given, or trained at one other site, with only its level of risk corrected on the test "
+        "site's other patients."
     ),
     training_sets=one_other,
     adapt=_intercept_corrected,
@@ -53,7 +55,8 @@ INTERCEPT_CORRECTED = StrategySpec(
 RECALIBRATED = StrategySpec(
     label="Recalibrated",
     description=(
-        "Trained at one other site, with its risks corrected on the test site's other patients."
+        "Given, or trained at one other site, with its risks corrected on the test site's other "
+        "patients."
     ),
     training_sets=one_other,
     adapt=_recalibrated,
@@ -61,9 +64,9 @@ RECALIBRATED = StrategySpec(
 UPDATED = StrategySpec(
     label="Updated",
     description=(
-        "Trained at one other site, then given a new intercept, a shrunken slope and a ridge "
-        "correction for each input on the test site's other patients. The marginal likelihood "
-        "chooses how far they are shrunk."
+        "Given, or trained at one other site, then fitted with a new intercept, a shrunken slope "
+        "and a ridge correction for each input on the test site's other patients. The marginal "
+        "likelihood chooses how far they are shrunk."
     ),
     training_sets=one_other,
     adapt=_updated,

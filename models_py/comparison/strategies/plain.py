@@ -27,6 +27,15 @@ def itself_and_all_others(test_site: Site, sites: Sequence[Site]) -> list[list[S
     return [[test_site, *others] for others in all_others(test_site, sites)]
 
 
+def no_site(test_site: Site, sites: Sequence[Site]) -> list[list[Site]]:
+    return [[]]
+
+
+AS_GIVEN = StrategySpec(
+    label="As given",
+    description="The model as it was given, with nothing fitted.",
+    training_sets=no_site,
+)
 LOCAL = StrategySpec(
     label="Local",
     description="Trained on other patients of the site where it is tested.",

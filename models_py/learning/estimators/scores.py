@@ -7,13 +7,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
+from models_py.learning.given import SMALLEST_SLOPE
 from models_py.learning.models import ModelSpec
 from models_py.learning.offset_logistic import fit_logistic
 from models_py.learning.risk_model import RiskModel
 
 HOW = "A logistic curve fitted on training rows turns its points into risk, and keeps their order."
-# A falling curve would report the AUROC of the reversed score under the score's name.
-SMALLEST_SLOPE = 1e-3
 RIDGE = 1.0  # keeps the slope finite when the points separate a few events perfectly
 
 

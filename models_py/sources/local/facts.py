@@ -76,7 +76,7 @@ def read_fact(source: TextSource, setting: str, fact: Fact, picked: str, into: s
         read_offsets(source, distinct, fact, "typed")
         value = f"second + {fact.add_minutes * 60}"
         value = f"floor(({value}) / 60)::bigint" if is_added else value
-    elif setting in ("age", "admission_year"):
+    elif setting in ("age", "admission_year", "admission_month"):
         db.execute(rf"update {picked} set raw = regexp_replace(raw, '^(89|90) ?\+$', '90')")
         read_numbers(source, distinct, "typed")
         _refuse_unless(source, "number is not null", "a number")

@@ -130,6 +130,7 @@ class Stays(Reading):
     language: Facts = []
     admission_type: Facts = []
     admission_year: Facts = []
+    admission_month: Facts = []
     arrival_mode: Facts = []
     start: Facts = []
     end: Facts = []

@@ -20,7 +20,7 @@ _TIME = """struct(
 _TYPES = {
     **dict.fromkeys(FLAGS, "boolean"),
     **dict.fromkeys(MOMENTS + DATES, _TIME),
-    **dict.fromkeys(("age", "admission_year"), "double"),
+    **dict.fromkeys(("age", "admission_year", "admission_month"), "double"),
 }
 _JOIN_KEYS = {"patient_id": "patient_key", "hospital_id": "hospital_key"}
 _READ_FIRST = (*_JOIN_KEYS, "start")

@@ -107,7 +107,8 @@ select
     ethnicity,
     language,
     admission_type,
-    {{ wardhouse.real_year("courses") }} as admission_year,
+    year({{ wardhouse.real_start("courses") }}) as admission_year,
+    month({{ wardhouse.real_start("courses") }}) as admission_month,
     if(location_type ilike 'general_icu', 'medical and surgical', location_type) as unit_type,
     -- CLIF has no id for a stay. These count the ICU stays of a hospitalisation.
     patient_key * 1000 + dense_rank() over in_order as stay_id,

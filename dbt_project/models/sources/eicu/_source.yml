@@ -162,6 +162,13 @@ sources:
           - {name: immunosuppression, data_type: bigint}
           - {name: cirrhosis, data_type: bigint}
           - {name: electivesurgery, data_type: bigint}
+      - name: apachepatientresult
+        config: {meta: {role: wide, is_optional: true}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: apacheversion, data_type: varchar}
+          - {name: predictedicumortality, data_type: double}
+          - {name: predictedhospitalmortality, data_type: double}
       - name: diagnosis
         config: {meta: {role: diagnoses}}
         columns:

@@ -152,6 +152,28 @@ conditions as (
     )
 ),
 
+-- They rest on the worst values of the first day, so they date from its last minute.
+predictions as (
+    select
+        'apachepatientresult' as source_table,
+        results.file_row_number as row_id,
+        results.predicted || '|' || results.apacheversion as code,
+        results.patientunitstayid as stay_id,
+        nullif(results.risk, -1) as number,
+        least(patients.unitdischargeoffset, 24 * 60 - 1) * 60 as second
+    from (
+        unpivot {{ source("eicu", "apachepatientresult") }}
+        on predictedicumortality, predictedhospitalmortality
+        into name predicted value risk
+    ) as results
+    left join (
+        select distinct
+            patientunitstayid,
+            unitdischargeoffset
+        from {{ source("eicu", "patient") }}
+    ) as patients on results.patientunitstayid = patients.patientunitstayid
+),
+
 cultures as (
     select
         'microlab' as source_table,
@@ -171,7 +193,7 @@ cultures as (
 {% for cells in [
     "patient_cells", "vitalperiodic_cells", "vitalaperiodic_cells", "nursecharting_cells",
     "respiratorycharting_cells", "treatment_cells",
-    "labs", "fluids", "orders", "cultures", "history", "conditions",
+    "labs", "fluids", "orders", "cultures", "history", "conditions", "predictions",
 ] %}
     select * from {{ cells }}
     union all by name

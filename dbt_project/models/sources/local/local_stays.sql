@@ -80,7 +80,13 @@ select
     outcomes,
     coalesce(setting, 'icu') as setting,
     coalesce(age, whole_years + days_since_birthday / 366) as age,
-    coalesce(admission_year, year(start_date)) as admission_year,
+    coalesce(stays.admission_year, year(start_date)) as admission_year,
+    case
+        when admission_month is not null then admission_month
+        -- A year that is given apart from the dates shows that they were shifted.
+        when (select bool_and(admission_year = year(start_date)) is not false from stays)
+            then month({{ wardhouse.real_start("stays", "start_date") }})
+    end as admission_month,
     hospital_admission_minute,
     los_minutes,
     latest_end_minute,

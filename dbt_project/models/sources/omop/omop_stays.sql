@@ -184,7 +184,8 @@ described as (
         age,
         sex,
         ethnicity,
-        {{ wardhouse.real_year("courses") }} as admission_year,
+        year({{ wardhouse.real_start("courses") }}) as admission_year,
+        month({{ wardhouse.real_start("courses") }}) as admission_month,
         coalesce(nullif(kind_of_icu, 'icu'), care_site_name) as unit_type,
         kind_of_place = 'step_down' as is_step_down
     from courses

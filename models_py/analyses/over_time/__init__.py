@@ -1,0 +1,1 @@
+"""Whether a model, or what it reads, changes over the months."""

@@ -1,0 +1,164 @@
+"""Each subgroup's calibration, sensitivity and alert rate, set against the largest subgroup's."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from models_py.analyses.report.blocks import Table
+from models_py.analyses.report.curves import resampled_rows
+from models_py.analyses.report.tables import Estimate
+from models_py.analyses.views import View
+from models_py.base.privacy import WITHHELD, count_patients, may_count, may_describe
+from models_py.comparison.bootstrap import Bootstrap, estimate
+from models_py.comparison.intervals import widened, widenings
+from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.metrics.ward import Tally
+from models_py.comparison.predictions import RESULT_KEY
+from models_py.comparison.result import Result
+
+MOST_LEVELS = 12  # of one grouping, at one site
+# Patients with the outcome, by its risks at the site's own level. A subgroup's true count must
+# not decide, or those with the fewest events for their risks would drop out.
+FEWEST_EXPECTED = 10
+ALERTED_SHARE = 0.1  # without a threshold
+COLUMNS = [
+    *(*RESULT_KEY, "grouping", "level", "reference", "metric"),
+    *("value", "contrast", "ci_low", "ci_high", "is_shown"),
+]
+TITLES = {
+    "observed_expected": ("Observed/expected", "Ratio", 2),
+    "sensitivity": ("Sensitivity", "Difference", None),
+    "events_caught": ("Events caught", "Difference", None),
+    "alert_rate": ("Stays that alert", "Difference", None),
+    "alerts_per_patient_day": ("Alerts a patient-day", "Difference", 2),
+}
+
+
+def contrasts(result: Result, view: View, subgroups: pd.DataFrame) -> pd.DataFrame:
+    """`subgroups` has a column for each grouping, by stay."""
+    records = []
+    for key, rows, bootstrap in resampled_rows(result, list(view.keys)):
+        by_row = subgroups.iloc[subgroups.index.get_indexer(pd.Index(rows.table["stay_id"]))]
+        records += [(*key, *record) for record in _of_result(rows, bootstrap, by_row)]
+    return pd.DataFrame(records, columns=COLUMNS)
+
+
+class _Subgroup(NamedTuple):
+    reference: str
+    events: int  # patients with the outcome
+    may_be_described: bool
+    has_countable_alerts: bool
+
+
+def _of_result(rows: ScoredRows, bootstrap: Bootstrap, by_row: pd.DataFrame) -> Iterator[tuple]:
+    patient, is_above = pd.factorize(rows.table["patient_id"])[0], rows.alert
+    if is_above is None:
+        is_above = rows.risk >= np.quantile(rows.risk, 1 - ALERTED_SHARE, method="higher")
+    tally = rows.ward.tally(is_above)
+    ratios = _ratios(rows, tally)
+    cells = (tally.caught, rows.ward.event & ~tally.caught, tally.fired & ~tally.true, ~is_above)
+
+    measures: dict[tuple, Measure] = {}
+    subgroups: dict[tuple, _Subgroup] = {}
+    for grouping, level, reference, is_member in _large_subgroups(rows, patient, by_row):
+        events, others = (count_patients(patient[is_member & (rows.label == y)]) for y in (1, 0))
+        behind_alerts = (count_patients(patient[is_member & cell]) for cell in cells)
+        subgroups[grouping, level] = _Subgroup(
+            reference, events, may_describe(min(events, others)), may_count(*behind_alerts)
+        )
+        for metric, (above, below) in ratios.items():
+            measures[grouping, level, metric] = rows.ratio(above * is_member, below * is_member)
+
+    resampled = bootstrap.resample(measures) if measures else {}
+    factors = widenings(ratios, rows.table)
+    for (grouping, level, metric), values in resampled.items():
+        own = subgroups[grouping, level]
+        other = subgroups[grouping, own.reference]
+        contrast: tuple[float, ...] = (np.nan,) * 3
+        if level != own.reference:
+            for_few = 1 if metric.startswith("alert") else _for_few(min(own.events, other.events))
+            of_reference = resampled[grouping, own.reference, metric]
+            contrast = _contrast(metric, values, of_reference, factors[metric] * for_few)
+        is_shown = all(
+            it.may_be_described and (it.has_countable_alerts or metric == "observed_expected")
+            for it in (own, other)
+        )
+        yield grouping, level, own.reference, metric, values[0], *contrast, is_shown
+
+
+def _ratios(rows: ScoredRows, tally: Tally) -> dict[str, tuple[np.ndarray, np.ndarray | float]]:
+    """What each metric sums, and what it divides that by."""
+    ward, ratios = rows.ward, {"observed_expected": (rows.label, rows.risk)}
+    if ward.is_repeated:
+        alerts = (tally.fired, ward.days)
+        return {
+            **ratios,
+            "events_caught": (tally.caught, ward.event),
+            "alerts_per_patient_day": alerts,
+        }
+    return {**ratios, "sensitivity": (tally.caught, ward.event), "alert_rate": (tally.fired, 1.0)}
+
+
+def _large_subgroups(
+    rows: ScoredRows, patient: np.ndarray, by_row: pd.DataFrame
+) -> Iterator[tuple[str, str, str, np.ndarray]]:
+    """Each one's grouping, level and reference, and which rows are in it."""
+    expected = rows.risk / rows.risk.sum() * count_patients(patient[rows.label])
+    for grouping, levels in by_row.items():
+        code, names = levels.cat.codes.to_numpy(), levels.cat.categories
+        largest = np.argsort(-np.bincount(code), kind="stable")[:MOST_LEVELS]
+        large = [at for at in largest if expected[code == at].sum() >= FEWEST_EXPECTED]
+        for at in sorted(large) if len(large) > 1 else ():
+            yield str(grouping), names[at], names[large[0]], code == at
+
+
+def _for_few(events: int) -> float:
+    """Resamples of a few events spread too little, as a normal interval would beside Student's."""
+    events = max(events, 2)
+    return stats.t.ppf(0.975, events - 1) / stats.norm.ppf(0.975) * np.sqrt(events / (events - 1))
+
+
+def _contrast(metric: str, own: np.ndarray, other: np.ndarray, factor: float) -> tuple[float, ...]:
+    if metric != "observed_expected":
+        return estimate(widened(own - other, factor))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return tuple(np.exp(estimate(widened(np.log(own / other), factor))))
+
+
+def method(result: Result) -> str:
+    alerting = (
+        "Alerts are at each model's first threshold"
+        if any(figures.alert_counts for figures in result.scored.values())
+        else f"Alerts are the {ALERTED_SHARE:.0%} of a site's predictions with the highest risk"
+    )
+    return (
+        "Each subgroup is set against the largest of its kind, with a 95% interval. A ratio other "
+        f"than 1 means that the same risk stands for different outcome rates. {alerting}; they "
+        "rightly differ where outcome rates do. A subgroup is listed if it could expect "
+        f"{FEWEST_EXPECTED} patients with the outcome. One interval in 20 misses by chance."
+    )
+
+
+def contrast_tables(result: Result, view: View, table: pd.DataFrame) -> Iterator[Table]:
+    for key in view.keys:
+        shown = table[(table["model"] == key.model) & table["is_shown"]]
+        shown = shown[shown.groupby("grouping")["level"].transform("nunique") > 1]
+        lines: dict[str, dict[str, str]] = {}
+        for line in shown.to_dict("records"):
+            name = f"{line['grouping'][:60]}: {line['level'][:40]}"
+            title, kind, digits = TITLES[line["metric"]]
+            lines.setdefault(name, {"Subgroup": name})[title] = _cell(line, kind, digits)
+        if lines:
+            cells = pd.DataFrame(lines.values()).fillna(WITHHELD)
+            yield Table(f"At {view.site_label}: {view.model_title(result, key)}", cells)
+
+
+def _cell(line: dict, kind: str, digits: int | None) -> str:
+    value = f"{line['value']:.0%}" if digits is None else f"{line['value']:.{digits}f}"
+    if line["level"] == line["reference"]:
+        return f"{value} (reference)"
+    contrast = Estimate(line["contrast"], line["ci_low"], line["ci_high"])
+    return f"{value}; {kind.lower()} {contrast.shown(digits)}"

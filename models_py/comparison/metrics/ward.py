@@ -1,0 +1,93 @@
+"""Alerts as a ward meets them: one does not repeat at once, and one that is days early is false."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class AlertPolicy:
+    silence_hours: float = 8  # after an alert: about a shift
+    window_hours: float = 12  # before the onset, in which an alert is true
+
+
+class Tally(NamedTuple):
+    """Each has a value for every row. A stay's event is counted at its first."""
+
+    fired: np.ndarray
+    true: np.ndarray  # of those fired
+    caught: np.ndarray
+    warning_hours: np.ndarray  # where caught, from the first true alert; NaN elsewhere
+
+
+class Ward:
+    """One result's rows, in order of stay and time. With one row a stay, an alert is that row's."""
+
+    def __init__(self, rows: pd.DataFrame, policy: AlertPolicy) -> None:
+        label = rows["label"].to_numpy(dtype=bool)
+        self._stay = pd.factorize(rows["stay_id"])[0]
+        self._first_row = np.flatnonzero(np.diff(self._stay, prepend=-1))
+        self._minute = rows["prediction_minute"].to_numpy(dtype=float)
+        self._silence = 60 * policy.silence_hours
+        self.is_repeated = len(self._first_row) < len(rows)
+        self.has_onsets = self.is_repeated and "onset_minute" in rows
+        onset = rows["onset_minute"].to_numpy(dtype=float) if self.has_onsets else np.nan
+        self._hours_ahead = (onset - self._minute) / 60
+        # From the onset on, there is nothing left to warn of.
+        self.is_at_risk = ~(self._hours_ahead < 0)
+
+        self._is_ever_positive = self._of_stay(label)
+        has_event = self._of_stay(label & self.is_at_risk)
+        self.event = np.zeros(len(rows), dtype=bool)
+        self.event[self._first_row] = has_event[self._first_row]
+        # Where no onset is known, the label says whether the event is near.
+        is_near = np.where(
+            np.isnan(self._hours_ahead), label, self._hours_ahead <= policy.window_hours
+        )
+        self._would_be_true = has_event & is_near
+
+        gaps = np.where(np.diff(self._stay) == 0, np.diff(self._minute), np.nan)
+        self.step_minutes = float(np.nanmedian(gaps)) if self.is_repeated else np.nan
+        minutes = np.nan_to_num(np.append(gaps, np.nan), nan=self.step_minutes)
+        self.days = minutes / (24 * 60) * self.is_at_risk
+
+    def tally(self, is_above: np.ndarray) -> Tally:
+        fired = self._unsilenced(is_above & self.is_at_risk)
+        true = fired & self._would_be_true
+        true_rows = np.flatnonzero(true)
+        stays, first = np.unique(self._stay[true_rows], return_index=True)
+        caught, warning_hours = np.zeros(len(true), dtype=bool), np.full(len(true), np.nan)
+        caught[self._first_row[stays]] = True
+        warning_hours[self._first_row[stays]] = self._hours_ahead[true_rows[first]]
+        return Tally(fired=fired, true=true, caught=caught, warning_hours=warning_hours)
+
+    def worth_of_alerts(self) -> np.ndarray:
+        """What each row gains by alerting, in the 2019 challenge's utility (Reyna et al. 2020)."""
+        after_onset = -self._hours_ahead
+        if_alert = np.where(
+            after_onset <= -6, np.maximum((after_onset + 12) / 6, -0.05), (3 - after_onset) / 9
+        )
+        if_silent = np.minimum(-2 * (after_onset + 6) / 9, 0)
+        has_onset = self._is_ever_positive & ~np.isnan(after_onset)
+        return np.where(has_onset, np.where(after_onset <= 3, if_alert - if_silent, 0), -0.05)
+
+    def _of_stay(self, holds: np.ndarray) -> np.ndarray:
+        return (np.bincount(self._stay, holds) > 0)[self._stay]
+
+    def _unsilenced(self, is_above: np.ndarray) -> np.ndarray:
+        """Follows every stay at once, from each alert to the first row after its silence."""
+        above = np.flatnonzero(is_above)
+        if not (self._silence and len(above)):
+            return is_above
+        stay, minute = self._stay[above], self._minute[above]
+        clock = stay * (np.ptp(minute) + self._silence + 1) + minute
+        following = np.searchsorted(clock, clock + self._silence)
+        goes_on = np.append(stay, -1)[following] == stay
+        fired = np.zeros(len(is_above), dtype=bool)
+        current = np.flatnonzero(np.diff(stay, prepend=-1))
+        while len(current):
+            fired[above[current]] = True
+            current = following[current[goes_on[current]]]
+        return fired

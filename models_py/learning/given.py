@@ -1,0 +1,62 @@
+"""A model that the user already has. Its scores are a column, which nothing is fitted to make."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.base import BaseEstimator
+
+from models_py.learning.cleaning import Trimming
+from models_py.learning.offset_logistic import fit_logistic
+from models_py.learning.recipe import Fitted, Recipe, Train
+from models_py.learning.rows import Rows, sampling_weights
+
+GIVEN = "given score"  # its column, beside the features that an update may use
+# A falling curve would report the AUROC of the reversed score under the score's name.
+SMALLEST_SLOPE = 1e-3
+RIDGE = 0.01  # keeps the slope finite when the points separate a few events perfectly
+
+
+class GivenScore(BaseEstimator):
+    def __init__(self, is_points: bool = False) -> None:
+        self.is_points = is_points
+
+    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+        return self
+
+
+@dataclass(frozen=True)
+class Given(Fitted):
+    # The intercept and slope that turn points into log-odds. Until there are any, risks are NaN.
+    line: tuple[float, float] = (np.nan, np.nan)
+
+    def risk(self, features: pd.DataFrame) -> np.ndarray:
+        score = features[GIVEN].to_numpy()
+        return expit(self.line[0] + self.line[1] * score) if self.model.is_points else score
+
+
+class GivenRecipe(Recipe):
+    def fit(self, rows: Rows, train: Train | None = None) -> Given:
+        features = [name for name in rows.features.columns if name != GIVEN]
+        return Given(self.estimator, Trimming({}), features, shift=0.0)
+
+
+def with_risks(source: Fitted, local: Rows) -> Fitted:
+    """The model itself, unless it gives points: those are first fitted to the local outcomes."""
+    if not (isinstance(source, Given) and source.model.is_points):
+        return source
+    return replace(source, line=points_line(local.features[GIVEN].to_numpy(), local.facts))
+
+
+def points_line(points: np.ndarray, facts: pd.DataFrame) -> tuple[float, float]:
+    centre, scale = points.mean(), points.std() or 1.0
+    intercept, slope = fit_logistic(
+        (points[:, None] - centre) / scale,
+        facts["label"].to_numpy(),
+        sampling_weights(facts),
+        ridge=RIDGE,
+        slope_bounds=(SMALLEST_SLOPE, None),
+    )
+    return intercept - slope * centre / scale, slope / scale

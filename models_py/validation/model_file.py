@@ -1,0 +1,143 @@
+"""Another library's model, with its inputs bound to what the warehouse holds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy.special import expit
+
+from models_py.base.errors import WardhouseError
+from models_py.base.privacy import count_patients, may_describe
+from models_py.base.settings_file import read_settings
+from models_py.comparison.gaps import first_names
+from models_py.comparison.given import GivenModel
+from models_py.learning.rows import ROWS_AT_ONCE
+from models_py.validation.cohort import MAY_HAVE_LEARNT, Cohort, Scores, checked
+from models_py.validation.equation import Described
+from models_py.validation.inputs import Input, Inputs
+from models_py.validation.predictors import Expected, Predictor, load_predictor, predictor_of
+
+BINDINGS = (".yml", ".yaml")
+
+
+class Binding(Described):
+    file: str | None = None  # the model's, from this file's folder
+    inputs: dict[str, Input] = Field(default={}, max_length=10_000)
+    missing: Literal["no_score", "keep"] = "keep"
+    output: Literal["risk", "log_odds", "points"] = "risk"
+
+
+def scores_from_model_file(path: Path, cohort: Cohort) -> Scores:
+    """`path` is a binding that names its model, or a model, whose binding has the same stem."""
+    beside = (path.with_suffix(suffix) for suffix in BINDINGS)
+    bound_in = path if path.suffix in BINDINGS else next(filter(Path.exists, beside), None)
+    binding = read_settings(bound_in, Binding) if bound_in else Binding()
+    if bound_in == path and not binding.file:
+        raise WardhouseError(f"{path} needs a `file`: that of the model whose inputs it binds.")
+    predictor = load_predictor(path.parent / str(binding.file) if bound_in == path else path)
+    remedy = f"List them in {bound_in or path.with_suffix(BINDINGS[0])}, under `inputs`."
+    scores = _scores(path.stem, predictor, binding, cohort, str(path), remedy)
+    return replace(scores, reference={"model": str(path.resolve())})
+
+
+def scores_from_estimator(
+    name: str, estimator: Any, inputs: Sequence[str] | None, cohort: Cohort
+) -> Scores:
+    predictor = predictor_of(estimator)
+    names = () if predictor.names else inputs or ()
+    binding = Binding(inputs={name: Input(feature=name) for name in names})
+    return _scores(
+        name, predictor, binding, cohort, f"The model {name}", "List its features in `inputs`."
+    )
+
+
+def _scores(
+    name: str, predictor: Predictor, binding: Binding, cohort: Cohort, origin: str, remedy: str
+) -> Scores:
+    label = binding.name or name
+    declared = _in_models_order(predictor, binding, cohort, origin, remedy)
+    inputs = Inputs(declared, binding.missing, cohort, origin)
+    text = inputs.values.select_dtypes(exclude=["number", "bool"]).columns
+    if len(text) and not predictor.takes_text:
+        raise WardhouseError(
+            f"{origin} takes numbers, and {text[0]} is text. Number its values with `recode`."
+        )
+    values = np.full(len(cohort.rows), np.nan)
+    scored = np.flatnonzero(inputs.can_be_scored)
+    for start in range(0, len(scored), ROWS_AT_ONCE):
+        part = scored[start : start + ROWS_AT_ONCE]
+        values[part] = _predicted(predictor, inputs.values.iloc[part], origin)
+    values = expit(values) if binding.output == "log_odds" else values
+    is_points = binding.output == "points"
+
+    description = (
+        f"A fitted {predictor.kind} of {len(declared)} inputs, used as it is. {binding.source}"
+    )
+    stated = {at: Expected(*it.range) for at, it in enumerate(declared.values()) if it.range}
+    cautions = [
+        *(binding.cautions(label, cohort)),
+        *([] if binding.learnt_from else [MAY_HAVE_LEARNT.format(label)]),
+        *inputs.cautions(label),
+        *range_cautions(label, inputs.values, {**predictor.expected, **stated}, cohort),
+    ]
+    model = GivenModel(label=label, description=description.strip(), is_points=is_points)
+    return Scores(name, model, checked(values, is_points, origin, cohort.rows), None, cautions)
+
+
+def _in_models_order(
+    predictor: Predictor, binding: Binding, cohort: Cohort, origin: str, remedy: str
+) -> dict[str, Input]:
+    """An input that is not listed is the task's feature of the same name."""
+    if predictor.names is None:
+        if not binding.inputs:
+            raise WardhouseError(f"{origin} does not name its inputs. {remedy} Keep their order.")
+        return binding.inputs
+    if unused := [name for name in binding.inputs if name not in predictor.names]:
+        raise WardhouseError(
+            f"{origin} has no input {unused[0]}. Its inputs are {first_names(predictor.names)}."
+        )
+    known = {*binding.inputs, *cohort.feature_names}
+    if unbound := [name for name in predictor.names if name not in known]:
+        raise WardhouseError(
+            f"{origin} needs inputs that {cohort.task} has no features for: "
+            f"{first_names(unbound)}. {remedy}"
+        )
+    return {name: binding.inputs.get(name) or Input(feature=name) for name in predictor.names}
+
+
+def _predicted(predictor: Predictor, inputs: pd.DataFrame, origin: str) -> np.ndarray:
+    gaps = [str(name) for name in inputs.columns[inputs.isna().any()]]
+    hint = f" These inputs have missing values: {first_names(gaps)}. See `missing`." if gaps else ""
+    try:
+        output = np.asarray(predictor.predict(inputs), dtype=float).reshape(len(inputs), -1)
+    except Exception as error:  # any library's error
+        cause = (str(error).strip().splitlines() or [""])[0][:300].rstrip(".")
+        raise WardhouseError(f"{origin} failed on its inputs: {cause}.{hint}") from None
+    if output.shape[1] > 2:
+        raise WardhouseError(f"{origin} gives {output.shape[1]} values a row, and not one risk.")
+    if np.isnan(output).any():
+        raise WardhouseError(f"{origin} gives no value for some rows.{hint}")
+    return output[:, -1]
+
+
+def range_cautions(
+    label: str, inputs: pd.DataFrame, expected: dict[int, Expected], cohort: Cohort
+) -> Iterator[str]:
+    """Another unit, or inputs in another order, would give risks that still look plausible."""
+    for site, rows in inputs.groupby(cohort.rows["site"]):
+        beyond = []
+        for place, (low, high, share) in expected.items():
+            values = rows.iloc[:, place].dropna()
+            patients = count_patients(cohort.rows["patient"][values.index].to_numpy())
+            if pd.api.types.is_numeric_dtype(values) and may_describe(patients):
+                sides = {"lower": (values < low).mean(), "higher": (values > high).mean()}
+                beyond += [f"{values.name} ({side})" for side in sides if sides[side] > share]
+        if beyond:
+            yield (
+                f"At {site}, inputs of {label} lie outside the range that it expects: "
+                f"{first_names(beyond)}. Check their units and their order."
+            )

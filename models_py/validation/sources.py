@@ -1,0 +1,84 @@
+"""Each way to name a model, and the reader that it goes to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from models_py.base.errors import WardhouseError
+from models_py.bundles.file import is_shared_file, load
+from models_py.bundles.portable_model import PortableModel
+from models_py.validation.bundle import scores_from_bundle
+from models_py.validation.cohort import Cohort, Scores
+from models_py.validation.column import scores_from_column
+from models_py.validation.equation import equation_file, read_equation, scores_from_equation
+from models_py.validation.model_file import scores_from_estimator, scores_from_model_file
+from models_py.validation.risks_file import scores_from_table
+
+MOST_NESTED = 5  # corrections of corrections
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: str  # risks, column, equation or model
+    given: Any  # a path or a name; in Python also a data frame of risks, or a fitted model
+    name: str | None = None
+    inputs: Sequence[str] | None = None  # of a fitted model that does not name them
+
+
+def read_scores(source: Source, cohort: Cohort) -> Scores:
+    scores = _read(source, cohort, depth=0)
+    if source.name:
+        scores = replace(scores, name=source.name, model=replace(scores.model, label=source.name))
+    if np.isnan(scores.values).all():
+        reasons = [
+            f"{scores.model.label} has no score for any prediction of {cohort.task}. One counts "
+            "only from when it was known, and only if it has all that it needs.",
+            *scores.cautions,
+        ]
+        raise WardhouseError(" ".join(reasons))
+    return scores
+
+
+def _read(source: Source, cohort: Cohort, depth: int) -> Scores:
+    given, is_named = source.given, isinstance(source.given, str | Path)
+    if source.kind == "model" and not is_named:
+        if isinstance(given, PortableModel):
+            return scores_from_bundle("bundle", given.bundle, given.checksum, None, cohort)
+        name = source.name or str(getattr(given, "__name__", type(given).__name__))
+        return scores_from_estimator(name, given, source.inputs, cohort)
+    if source.kind == "risks" and isinstance(given, pd.DataFrame):
+        return scores_from_table(given, cohort)
+    if not is_named:
+        raise WardhouseError(
+            f"`{source.kind}` takes a name or a file, not a {type(given).__name__}."
+        )
+    if source.kind == "column":
+        return scores_from_column(str(given), cohort)
+
+    path = equation_file(given) if source.kind == "equation" else Path(given).expanduser()
+    if not path.is_file():
+        raise WardhouseError(f"There is no file {path}.")
+    if source.kind == "risks":
+        return scores_from_table(path, cohort)
+    if source.kind == "equation":
+        return _from_equation(path, cohort, depth)
+    if is_shared_file(path):
+        return scores_from_bundle(path.stem, *load(path), path, cohort)
+    return scores_from_model_file(path, cohort)
+
+
+def _from_equation(path: Path, cohort: Cohort, depth: int) -> Scores:
+    equation, corrected = read_equation(path), None
+    if depth > MOST_NESTED:
+        raise WardhouseError(
+            f"{path} corrects more than the limit of {MOST_NESTED} equations in turn."
+        )
+    for kind, given in equation.corrects.items():
+        is_file = kind != "column" and Path(given).suffix
+        inner = Source(kind, path.parent / Path(given).expanduser() if is_file else given)
+        corrected = _read(inner, cohort, depth + 1)
+    return scores_from_equation(equation, path, cohort, corrected)

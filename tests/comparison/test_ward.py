@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from models_py import api
+from models_py.comparison.metrics.ward import AlertPolicy, Ward
+
+
+def hours(seed, stays=60, is_regular=False):
+    """Some stays go on after their onset."""
+    generator, parts = np.random.default_rng(seed), []
+    for stay in range(stays):
+        count = generator.integers(1, 50)
+        minute = np.cumsum(np.full(count, 60) if is_regular else generator.integers(1, 200, count))
+        onset = generator.choice(minute) + 360 if generator.random() < 0.4 else np.nan
+        level = generator.beta(1, 5)
+        parts.append(
+            pd.DataFrame(
+                {"stay_id": stay, "prediction_minute": minute, "onset_minute": onset}
+            ).assign(
+                label=(minute >= onset - 360).astype(int),
+                risk=(level + 0.2 * generator.random(count) + 0.1 * (minute >= onset - 500)) / 1.3,
+            )
+        )
+    return pd.concat(parts, ignore_index=True).assign(
+        site="a", patient_id=lambda rows: rows.stay_id
+    )
+
+
+def walked(rows, cut, silence, window):
+    """The ward, a row at a time."""
+    alerts, true, warnings = 0, 0, []
+    for _, stay in rows.groupby("stay_id"):
+        quiet_until, ahead = -np.inf, []
+        for minute, onset, risk in stay[["prediction_minute", "onset_minute", "risk"]].to_numpy():
+            if risk >= cut and minute >= quiet_until and not minute > onset:
+                alerts, quiet_until = alerts + 1, minute + 60 * silence
+                ahead += [(onset - minute) / 60] if onset - minute <= 60 * window else []
+        true, warnings = true + len(ahead), warnings + ahead[:1]
+    return alerts, true, warnings
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("silence", "window"), [(0, 1000), (8, 12), (0.5, 6), (24, 3)])
+def test_the_sweep_equals_a_walk_through_each_stay(seed, silence, window):
+    rows = hours(seed)
+    tally = Ward(rows, AlertPolicy(silence, window)).tally(rows["risk"].to_numpy() >= 0.25)
+    alerts, true, warnings = walked(rows, 0.25, silence, window)
+    assert (tally.fired.sum(), tally.true.sum()) == (alerts, true)
+    assert tally.warning_hours[tally.caught].tolist() == warnings
+
+
+def test_the_utility_is_that_of_the_challenges_own_example():
+    """Labels 0 0 0 0 1 1 and alerts 0 0 1 1 1 1 score 3.3889, and silence -2/9."""
+    rows = pd.DataFrame({"stay_id": 1, "prediction_minute": 60 * np.arange(6), "onset_minute": 600})
+    worth = Ward(rows.assign(label=[0, 0, 0, 0, 1, 1]), AlertPolicy()).worth_of_alerts()
+    assert worth[2:].sum() - 2 / 9 == pytest.approx(3.388888888888889)
+
+
+def test_a_run_gives_the_wards_figures_by_default():
+    rows = hours(0, stays=300, is_regular=True)
+    result = api.validate(rows, column="risk", threshold="risk=0.25,risk=0.4", answer=False, jobs=1)
+    found = result.metrics.query("strategy == 'as_given'").set_index("metric")["value"]
+    alerts, true, warnings = walked(rows, 0.25, silence=8, window=12)
+    events = rows.groupby("stay_id")["label"].max().sum()
+    days = (~(rows["prediction_minute"] > rows["onset_minute"])).sum() / 24
+
+    after = (rows["prediction_minute"] - rows["onset_minute"]) / 60
+    if_alert = np.interp(after, [-12.3, -6, 3], [-0.05, 1, 0])
+    if_silent = np.interp(after, [-6, 3], [0, -2]) * (after <= 3)
+    gain = (if_alert - if_silent).fillna(-0.05)
+    expected = {
+        "events_caught": len(warnings) / events,
+        "warning_hours": np.median(warnings),
+        "alerts_per_patient_day": alerts / days,
+        "true_alert_share": true / alerts,
+        "number_needed_to_evaluate": alerts / true,
+        "utility": gain[rows["risk"] >= 0.25].sum() / gain[after.between(-12, 3)].sum(),
+    }
+    assert found[list(expected)].to_dict() == pytest.approx(expected)
+
+    second = (
+        result.analyses["alerts_thresholds"].query("threshold == 'risk=0.4'").set_index("metric")
+    )
+    assert second.loc["events_caught", "value"] == len(walked(rows, 0.4, 8, 12)[2]) / events
+    curve = result.analyses["alerts_curve"]
+    caught = (curve["events_caught"] * events).round()
+    assert caught.iloc[5] == len(walked(rows, curve["threshold"].iloc[5], 8, 12)[2])
+    shown = np.r_[0, events, len(warnings), caught[curve["is_shown"]]]
+    assert not set(np.abs(np.subtract.outer(shown, shown)).flat) & set(range(1, 10))
+    assert result.plot("alerts").axes[0].lines[0].get_xdata().size == curve["is_shown"].sum() > 2
