@@ -158,13 +158,15 @@ def _as_text(values: pd.Series, is_id: bool = False) -> pd.Series:
 
     Ids that differ in leading zeros or a final .0 are one too, or one patient would be two.
     """
-    text = values.convert_dtypes().astype("str").str.strip().replace("", None)
-    spellings = text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    place, distinct = pd.factorize(values, use_na_sentinel=False)  # far fewer than the rows
+    text = pd.Series(distinct).convert_dtypes().astype("str").str.strip().replace("", None)
+    counts = pd.Series(np.bincount(place)).groupby(text).sum()
+    spellings = counts.sort_values(ascending=False, kind="stable").index
     keys = spellings.str.casefold()
     if is_id:
         keys = keys.str.replace(r"^0*(\d+?)(?:\.0*)?$", r"\1", regex=True)
     usual = spellings.to_series().groupby(keys.to_numpy()).transform("first")
-    return text.map(usual).astype("str")
+    return text.map(usual).astype("str").take(place).set_axis(values.index)
 
 
 def _hospitals(ids: pd.Series) -> pd.Series:

@@ -38,5 +38,6 @@ def remove_rare_levels(features: pd.DataFrame, rows: pd.DataFrame) -> dict[str, 
 
 def without_rare_names(parts: pd.Series, rows: pd.DataFrame) -> pd.Series:
     """One site's hospitals, regions or units. The small ones stay apart, under numbers."""
-    rare = sorted(set(parts.dropna()) - common_levels(parts, rows))
+    is_new = ~pd.concat([rows[["site", "patient_id"]], parts.rename("part")], axis=1).duplicated()
+    rare = sorted(set(parts.dropna().unique()) - common_levels(parts[is_new], rows[is_new]))
     return parts.replace({name: f"(small {at})" for at, name in enumerate(rare, start=1)})

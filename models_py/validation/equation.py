@@ -177,7 +177,7 @@ def computed(equation: Equation, inputs: pd.DataFrame, origin: str) -> np.ndarra
 def _refuse_unknown_words(equation: Equation, inputs: pd.DataFrame, origin: str) -> None:
     """`sex = 'F'` would be false for everyone, and the risks would still look right."""
     for name, word in equation.words_compared():
-        if name in inputs:
+        if name in equation.inputs and not equation.inputs[name].optional:
             levels = set(map(str, inputs[name].dropna().unique()))
             if word.lower() not in map(str.lower, levels):
                 error = unknown_name(f"value of {name}", word, sorted(levels)[:20])

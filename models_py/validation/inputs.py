@@ -40,6 +40,7 @@ class Input(Block):
     decimals: Annotated[int, Field(ge=0, le=9)] | None = None
     recode: dict[str, Number] = {}
     missing: str | None = None
+    optional: bool = False  # a site or a hospital may lack it altogether
     range: tuple[Number, Number] | None = None
 
     @model_validator(mode="before")
@@ -97,10 +98,11 @@ class Inputs:
     def _check_presence(self, name: str, declared: Input, values: pd.Series, rule: str) -> None:
         """What is not recorded at all is not normal, whatever the rule for one patient's gap."""
         cohort, rows = self._cohort, self._cohort.rows
+        may_be_absent = cohort.options.allow_missing or declared.optional
         for site, is_missing in values.isna().groupby(rows["site"]):
             has_enough = may_describe(count_patients(rows["patient"][is_missing.index].to_numpy()))
             is_stored_gap = declared.feature and rule == KEEP and values.notna().any()
-            if is_missing.all() and not (cohort.options.allow_missing or is_stored_gap):
+            if is_missing.all() and not (may_be_absent or is_stored_gap):
                 raise WardhouseError(
                     f"{self._origin}: site '{site}' has no value of the input {name}. Map it, "
                     f"leave the site out with {argument('sites')}, or add "
@@ -108,7 +110,7 @@ class Inputs:
                 )
             if is_missing.mean() > NOTABLE_UNKNOWN_SHARE and rule != NO_SCORE and has_enough:
                 self._often_missing.setdefault(str(site), []).append(name)
-        if declared.concept and not cohort.options.allow_missing:
+        if declared.concept and not may_be_absent:
             self.can_be_scored &= ~_is_at_unreporting_hospital(values, cohort)
 
     def _filled(self, name: str, values: pd.Series, rule: str) -> pd.Series:
@@ -202,7 +204,7 @@ def _is_at_unreporting_hospital(values: pd.Series, cohort: Cohort) -> np.ndarray
     rows = cohort.rows[STAY_KEY].assign(hospital=cohort.hospitals, has_value=values.notna())
     has_value = rows.groupby([*STAY_KEY, "hospital"])["has_value"].max().astype(float)
     hospitals = has_value.groupby(["site", "hospital"]).agg(["mean", "size"])
-    usual = hospitals.index.get_level_values("site").map(has_value.groupby("site").mean())
+    usual = hospitals.index.get_level_values("site").map(has_value.groupby("site").mean().to_dict())
     chance = (1 - usual.to_numpy(float)) ** hospitals["size"]
     unreporting = hospitals.index[(hospitals["mean"] == 0) & (chance < BY_CHANCE)]
     return pd.MultiIndex.from_frame(rows[["site", "hospital"]]).isin(unreporting)

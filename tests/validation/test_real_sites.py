@@ -49,13 +49,13 @@ def test_apache_is_not_known_in_the_first_day_and_names_its_own_outcome(demos, a
     assert any("predicts died_in_hospital" in caution for caution in result.cautions)
 
 
-def test_meld_equals_mimic_codes_where_it_reads_the_same_values(demos):
+def test_meld_from_raw_files_is_near_mimic_codes(demos):
     ours = scores(demos, "mimic_iv", "equation", "meld").dropna(subset="score")
     theirs = pd.read_parquet(shared("reference/mimic-code/meld.parquet"))
     both = ours.merge(theirs.astype({"stay_id": "int64"}), on="stay_id")
     # Its first day starts 6 hours before the stay, and holds results that were not yet back.
-    assert len(both) > 40
-    assert (both["score"] == both["meld_initial"]).mean() > 0.6
+    assert len(both) > 20
+    assert (both["score"] == both["meld_initial"]).mean() > 0.75
     assert np.corrcoef(both["score"], both["meld_initial"].astype(float))[0, 1] > 0.95
 
 

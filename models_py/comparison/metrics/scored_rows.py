@@ -126,7 +126,18 @@ class ScoredRows:
 
     def totals(self, values: np.ndarray | float) -> np.ndarray:
         """Each patient's weighted sum."""
-        return np.bincount(self.patient, weights=self.weight * values, minlength=self.patients)
+        if np.ndim(values) == 0:
+            return self._own_totals * values
+        if (values := np.asarray(values)).dtype == bool:  # mostly False, so far quicker
+            chosen = np.flatnonzero(values)
+            return np.bincount(self.patient[chosen], self.weight[chosen], self.patients).astype(
+                float
+            )
+        return np.bincount(self.patient, self.weight * values, self.patients)
+
+    @cached_property
+    def _own_totals(self) -> np.ndarray:
+        return np.bincount(self.patient, self.weight, self.patients)
 
     def ratio(self, above: np.ndarray, below: np.ndarray | float = 1.0) -> Measure:
         """The weighted sum of `above` over that of `below`: by default, its mean."""

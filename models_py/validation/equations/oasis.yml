@@ -18,7 +18,9 @@ inputs:
   temperature_high: {concept: temperature, take: max, unit: degC}
   urine: {concept: urine, take: sum, unit: mL}
   ventilated: {concept: invasive_ventilation, take: given}
-  elective_surgery: {concept: elective_surgery, take: max, hours: 720, missing: 0}
+  # Where a site does not say which stays follow elective surgery, an elective admission counts.
+  elective_surgery: {concept: elective_surgery, take: max, hours: 720, optional: true}
+  admission: {static: admission_type, optional: true}
 
 points:
   time before the unit: {of: hours_before, below: 5, from: {0.17: 3, 4.95: 0, 24: 2, 311.8: 1}}
@@ -42,6 +44,6 @@ points:
     over: {39.88: 6}
   urine: {of: urine, below: 10, from: {671.09: 5, 1427: 1}, over: {2544.14: 0, 6896.8: 8}}
   ventilation: 9 * ventilated
-  not after elective surgery: 6 * (1 - elective_surgery)
+  not after elective surgery: if(coalesce(elective_surgery = 1, admission = 'elective'), 0, 6)
 
 log_odds: -6.1746 + 0.1275 * points
