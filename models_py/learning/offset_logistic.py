@@ -14,8 +14,8 @@ def log_odds(risk: np.ndarray) -> np.ndarray:
 
 
 def log_losses(label: np.ndarray, odds: np.ndarray) -> np.ndarray:
-    """Each row's, from its log-odds."""
-    return np.logaddexp(0, odds) - label * odds
+    """Each row's, from its log-odds. `np.logaddexp` takes twice as long."""
+    return np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds))) - label * odds
 
 
 def fit_logistic(

@@ -53,7 +53,7 @@ def test_the_sweep_equals_a_walk_through_each_stay(seed, silence, window):
 def test_the_utility_is_that_of_the_challenges_own_example():
     """Labels 0 0 0 0 1 1 and alerts 0 0 1 1 1 1 score 3.3889, and silence -2/9."""
     rows = pd.DataFrame({"stay_id": 1, "prediction_minute": 60 * np.arange(6), "onset_minute": 600})
-    worth = Ward(rows.assign(label=[0, 0, 0, 0, 1, 1]), AlertPolicy()).worth_of_alerts()
+    worth = Ward(rows.assign(label=[0, 0, 0, 0, 1, 1]), AlertPolicy()).worth_of_alerts
     assert worth[2:].sum() - 2 / 9 == pytest.approx(3.388888888888889)
 
 

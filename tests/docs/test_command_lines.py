@@ -20,6 +20,8 @@ from models_py.evaluation.settings import Settings
 from models_py.sources.local.mapping import EventTable, Mapping, Stays
 from models_py.sources.sites import SitesFile
 from models_py.studies.protocol import Study
+from models_py.validation.equation import Equation
+from models_py.validation.model_file import Binding
 from tests.docs.pages import PAGES, blocks, inline
 
 EVALUATE = ["python", "-m", "models_py.evaluate"]
@@ -35,6 +37,7 @@ class Variables(BaseModel):
 
 # By a key that only it has.
 SCHEMAS = {"sites": SitesFile, "tables": Mapping, "runs": Study, "vars": Variables}
+SCHEMAS |= {"log_odds": Equation, "output": Binding}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

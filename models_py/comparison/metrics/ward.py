@@ -1,6 +1,7 @@
 """Alerts as a ward meets them: one does not repeat at once, and one that is days early is false."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +64,7 @@ class Ward:
         warning_hours[self._first_row[stays]] = self._hours_ahead[true_rows[first]]
         return Tally(fired=fired, true=true, caught=caught, warning_hours=warning_hours)
 
+    @cached_property
     def worth_of_alerts(self) -> np.ndarray:
         """What each row gains by alerting, in the 2019 challenge's utility (Reyna et al. 2020)."""
         after_onset = -self._hours_ahead
