@@ -48,11 +48,11 @@ CELLS = [
         runs,
     )
     for world, events, change, period, runs in [
-        (BENT, 160, "no change", "quarter", 200),
-        (BENT, 160, "no change", "month", 200),
-        (HOURLY, 200, "no change", "quarter", 120),
-        (BENT, 480, "sicker in winter", "quarter", 80),
-        (BENT, 480, "half of the events lost", "quarter", 30),
-        (BENT, 160, "an input moves by half a deviation", "quarter", 30),
+        (BENT, 160, "no change", "quarter", 120),
+        (BENT, 160, "no change", "month", 120),
+        (HOURLY, 200, "no change", "quarter", 100),
+        (BENT, 480, "sicker in winter", "quarter", 60),
+        (BENT, 480, "half of the events lost", "quarter", 20),
+        (BENT, 160, "an input moves by half a deviation", "quarter", 20),
     ]
 ]

@@ -130,14 +130,11 @@ def _draw(result: Result, view_of: dict[Key, View], charts: dict[Key, pd.DataFra
                 axes.axhline(round(chart["centre"].iloc[0], digits), color=SOFT, linewidth=0.7)
                 axes.plot(at, shown["value"], marker=".", color=COLOURS[0], linewidth=1)
                 axes.plot(at, shown["value"].where(chart["is_out"]), "o", color=COLOURS[1])
-                ticks = at[:: -(-len(at) // 4)]
+                ticks = at[:: -(-len(at) // 3)]
                 axes.set_xticks(ticks, chart["period"].iloc[ticks])
                 view = view_of[key]
                 heading = f"{view.site_label}: {view.model_title(result, key)}"[:95]
-                axes.set_title(title)
-                if not place:
-                    axes.text(0, 1.22, heading, transform=axes.transAxes, in_layout=False)
-                    axes.set_title(f"\n{title}")
+                axes.set_title(f"{'' if place else heading}\n{title}")
                 if metric == "mean_risk":
                     axes.yaxis.set_major_formatter(as_percent)
         caption = (
