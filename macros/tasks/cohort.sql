@@ -29,6 +29,8 @@
     {%- endif -%}
     {%- set opens = "prediction_minute + " ~ gap_hours * 60 -%}
     {%- set counts = wardhouse.is_within(onset, followed_until) -%}
+    {#- An alert before an onset that is no outcome, such as one on the ward, is not true. -#}
+    {%- set counted_onset = onset if counts == "true" else "if(" ~ counts ~ ", " ~ onset ~ ", null)" -%}
     {%- if horizon_hours -%}
         {%- set closes = opens ~ " + " ~ horizon_hours * 60 -%}
         {%- set label = "case when (" ~ onset ~ ") < " ~ closes ~ " then " ~ counts ~ " when "
@@ -54,7 +56,7 @@
             prediction_minute,
             {#- -1 marks a number that is no label, for record_attrition() to refuse. #}
             if(try_cast({{ label }} as double) not in (0, 1), -1, ({{ label }})::boolean::integer) as label,
-            {%- for name, expression in dict({"onset_minute": onset} if onset else {}, **keep).items() %}
+            {%- for name, expression in dict({"onset_minute": counted_onset} if onset else {}, **keep).items() %}
             {{ expression }} as {{ name }},
             {%- endfor %}
             {{ wardhouse.literals(["all stays"] + all_steps | map("first") | list) }} as criteria,

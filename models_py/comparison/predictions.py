@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from models_py.comparison.job import Predicted
+from models_py.comparison.metrics.ward import WHOLE_STAY
 from models_py.comparison.task import Task
 from models_py.comparison.thresholds import with_thresholds
 
 ROW_COLUMNS = ["stay_id", "patient_id", "prediction_minute", "fold", "label"]
-OPTIONAL_COLUMNS = ["part", "sampling_weight", "onset_minute", "hospital_id"]
+OPTIONAL_COLUMNS = ["part", "sampling_weight", "onset_minute", "hospital_id", *WHOLE_STAY]
 
 
 class Key(NamedTuple):

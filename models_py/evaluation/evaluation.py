@@ -41,7 +41,7 @@ class Evaluation:
     >>> auroc[["train_sites", "test_site"]].to_numpy().tolist()
     [['south', 'north'], ['north', 'south']]
     >>> list(result.analyses)
-    ['subgroups_metrics']
+    ['fairness_contrasts', 'subgroups_metrics', 'subgroups_contrasts']
     """
 
     def __init__(self, run: Run) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -44,6 +44,7 @@ class Corrected:
     intercept: float
     slope: float
     terms: Sequence[tuple[float, Input]] = ()  # of an update: each input's weight
+    score_hours: float | None = None
 
     @property
     def formula(self) -> str:
@@ -59,6 +60,8 @@ class Corrected:
             # A model that was an object in Python must first write its scores to a file.
             "corrects": self.scores.reference or {"risks": f"{self.scores.name}.csv"},
         }
+        if self.score_hours:
+            content["score_hours"] = self.score_hours
         if self.terms:
             features = dict.fromkeys(model_input.feature for _, model_input in self.terms)
             names = {feature: f"x{place}" for place, feature in enumerate(features, 1)}
@@ -77,7 +80,10 @@ class Corrected:
 
 
 def corrected_models(
-    result: Result, all_scores: Sequence[Scores], answers: pd.DataFrame | None
+    result: Result,
+    all_scores: Sequence[Scores],
+    answers: pd.DataFrame | None,
+    score_hours: float | None,
 ) -> Iterator[Corrected]:
     """In the way that the site's answer advises, or else recalibrated."""
     advised: dict = {}
@@ -89,9 +95,10 @@ def corrected_models(
         if key.strategy == AS_GIVEN and may_describe_outcomes(result.task.rows.iloc[positions]):
             option = advised.get((key.test_site, key.model))
             option = option if option in DONE else "recalibrate"
-            yield _fitted(
+            fitted = _fitted(
                 result.task, key.test_site, by_name[key.model], option, result.settings.seed
             )
+            yield replace(fitted, score_hours=score_hours)
 
 
 def _fitted(task: Task, site: str, scores: Scores, option: str, seed: int) -> Corrected:

@@ -1,7 +1,7 @@
 """Who had a score. A vendor's is often missing for the sickest, or for the shortest stays."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,10 @@ from models_py.base.privacy import (
     may_split,
     patients_by_outcome,
 )
+from models_py.comparison.metrics.ward import WHOLE_STAY, AlertPolicy, Ward
+from models_py.comparison.task import Task
 from models_py.learning.rows import sampling_weights
-from models_py.validation.cohort import Cohort, Scores
+from models_py.validation.cohort import STAY_KEY, Cohort, Scores
 
 GROUPS = {True: "With a score", False: "Without"}
 
@@ -26,6 +28,17 @@ def is_scored(cohort: Cohort, all_scores: Sequence[Scores]) -> np.ndarray:
     known = pd.DataFrame({place: ~np.isnan(it.values) for place, it in enumerate(all_scores)})
     is_expected = known.groupby(cohort.rows["site"].to_numpy()).transform("any")
     return ((known | ~is_expected).all(axis="columns") & known.any(axis="columns")).to_numpy()
+
+
+def with_whole_stays(task: Task, cohort: Cohort) -> Task:
+    """The task's rows, which are those with a score, gain their stay's totals over all rows."""
+    totals = pd.concat(
+        rows[STAY_KEY].assign(**Ward(rows, AlertPolicy()).whole_stays()).drop_duplicates(STAY_KEY)
+        for _, rows in cohort.rows.groupby("site")
+    ).astype({"stay_has_outcome": "int8"})
+    whole = task.rows["site"].map({site.name: site.whole for site in task.sites})
+    by_row = task.rows[STAY_KEY].assign(site=whole).merge(totals, how="left")
+    return replace(task, rows=task.rows.join(by_row[WHOLE_STAY]))
 
 
 @dataclass(frozen=True)
@@ -50,7 +63,7 @@ class Coverage:
             text = (
                 f"At {site}, {_percent(len(without) / len(rows))} of the predictions lack {score}"
             )
-            text += ", and are left out of every result."
+            text += ", and are left out."
             if _may_compare(rows):
                 rates = (_percent(_rate(rows[rows["has_score"] == has])) for has in (False, True))
                 text += " Their outcome rate is {}, against {} in the rest.".format(*rates)
@@ -66,8 +79,8 @@ class Coverage:
         if shown:
             blocks = [
                 "The results are of the predictions that had a score. They say nothing of the "
-                "others, and an event without any score is not counted as missed. A stay with "
-                "several predictions can be in both lines.",
+                "others. A stay with several predictions can be in both lines. Its alerts are "
+                "judged over all of them, but a stay that never had a score is left out.",
                 Table("Predictions with a score and without", pd.DataFrame(shown)),
             ]
         return {"coverage": Section("Who had a score", blocks, {"groups": pd.DataFrame(exact)})}

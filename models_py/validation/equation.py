@@ -68,6 +68,7 @@ class Described(Block):
 
 class Equation(Described):
     corrects: dict[Literal["risks", "column", "equation", "model"], str] = Field({}, max_length=1)
+    score_hours: float | None = Field(default=None, gt=0, le=100_000)  # of the one it corrects
     inputs: dict[Name, Input] = Field(default={}, max_length=2000)
     missing: Literal["no_score", "keep"] = "no_score"
     points: dict[str, OneOrMore[Term]] = Field(default={}, max_length=2000)

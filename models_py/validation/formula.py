@@ -1,5 +1,6 @@
 """A formula's text as SQL that can only compute."""
 
+import re
 from collections.abc import Collection, Iterator
 
 import sqlglot
@@ -31,8 +32,14 @@ def parsed(text: str, names: Collection[str]) -> exp.Expression:
         raise WardhouseError(
             f"a formula is longer than the limit of {MOST_CHARACTERS:,} characters"
         )
+    text = text.replace("\N{MINUS SIGN}", "-")
+    if mark := re.search(r"--|/\*", re.sub(r"'[^']*'", "''", text)):
+        raise WardhouseError(
+            f"{mark[0]} would make the rest of '{text[:200]}' a comment. Put a negative number in "
+            "brackets, and a comment on a line of its own in the file, after #"
+        )
     try:
-        statements = sqlglot.parse(text.replace("\N{MINUS SIGN}", "-"), dialect="duckdb")
+        statements = sqlglot.parse(text, dialect="duckdb")
     except (sqlglot.errors.SqlglotError, RecursionError):
         statements = []
     if len(statements) != 1 or not isinstance(tree := statements[0], exp.Expression):

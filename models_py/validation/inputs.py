@@ -38,7 +38,7 @@ class Input(Block):
     hours: Annotated[int, Field(ge=1, le=100_000)] = 24
     unit: str | None = None
     decimals: Annotated[int, Field(ge=0, le=9)] | None = None
-    recode: dict[str, Number] = {}
+    recode: dict[str, Annotated[Number | str, Field(union_mode="left_to_right")]] = {}
     missing: str | None = None
     optional: bool = False  # a site or a hospital may lack it altogether
     range: tuple[Number, Number] | None = None
@@ -90,7 +90,8 @@ class Inputs:
                 raise WardhouseError(
                     f"{self._origin}: `recode` of {name} lacks '{unlisted.iloc[0]}'."
                 )
-            return recoded.astype(float)
+            has_words = any(isinstance(code, str) for code in codes.values())
+            return recoded.astype("str" if has_words else float)
         if declared.concept:
             values = _converted(as_written(values), declared, self._cohort, self._origin)
         return values if declared.decimals is None else as_written(values).round(declared.decimals)

@@ -1,6 +1,7 @@
 """Another library's model, with its inputs bound to what the warehouse holds."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -11,15 +12,16 @@ from pydantic import Field
 from scipy.special import expit
 
 from models_py.base.errors import WardhouseError
-from models_py.base.privacy import count_patients, may_describe
 from models_py.base.settings_file import read_settings
 from models_py.comparison.gaps import first_names
 from models_py.comparison.given import GivenModel
 from models_py.learning.rows import ROWS_AT_ONCE
 from models_py.validation.cohort import MAY_HAVE_LEARNT, Cohort, Scores, checked
 from models_py.validation.equation import Described
+from models_py.validation.expectations import category_cautions, range_cautions
 from models_py.validation.inputs import Input, Inputs
-from models_py.validation.predictors import Expected, Predictor, load_predictor, predictor_of
+from models_py.validation.predictors import load_predictor, predictor_of
+from models_py.validation.predictors.predictor import Expected, Predictor
 
 BINDINGS = (".yml", ".yaml")
 
@@ -62,16 +64,23 @@ def _scores(
     declared = _in_models_order(predictor, binding, cohort, origin, remedy)
     inputs = Inputs(declared, binding.missing, cohort, origin)
     text = inputs.values.select_dtypes(exclude=["number", "bool"]).columns
-    if len(text) and not predictor.takes_text:
+    listed = [inputs.values.columns[at] for at, known in predictor.categories.items() if known]
+    if len(text := text.difference(listed)) and not predictor.takes_text:
         raise WardhouseError(
             f"{origin} takes numbers, and {text[0]} is text. Number its values with `recode`."
         )
+    on_categories = list(category_cautions(label, inputs.values, predictor.categories, cohort))
     values = np.full(len(cohort.rows), np.nan)
     scored = np.flatnonzero(inputs.can_be_scored)
     for start in range(0, len(scored), ROWS_AT_ONCE):
         part = scored[start : start + ROWS_AT_ONCE]
-        values[part] = _predicted(predictor, inputs.values.iloc[part], origin)
-    values = expit(values) if binding.output == "log_odds" else values
+        values[part] = _predicted(predictor, inputs.values.iloc[part], binding, origin)
+    if binding.output == "log_odds":
+        if len(scored) and not ((values < 0) | (values > 1)).any():
+            raise WardhouseError(
+                f"{origin} gives only values from 0 to 1: risks, not log-odds. Remove `output`."
+            )
+        values = expit(values)
     is_points = binding.output == "points"
 
     description = (
@@ -82,6 +91,7 @@ def _scores(
         *(binding.cautions(label, cohort)),
         *([] if binding.learnt_from else [MAY_HAVE_LEARNT.format(label)]),
         *inputs.cautions(label),
+        *on_categories,
         *range_cautions(label, inputs.values, {**predictor.expected, **stated}, cohort),
     ]
     model = GivenModel(label=label, description=description.strip(), is_points=is_points)
@@ -109,35 +119,28 @@ def _in_models_order(
     return {name: binding.inputs.get(name) or Input(feature=name) for name in predictor.names}
 
 
-def _predicted(predictor: Predictor, inputs: pd.DataFrame, origin: str) -> np.ndarray:
+def _predicted(
+    predictor: Predictor, inputs: pd.DataFrame, binding: Binding, origin: str
+) -> np.ndarray:
     gaps = [str(name) for name in inputs.columns[inputs.isna().any()]]
     hint = f" These inputs have missing values: {first_names(gaps)}. See `missing`." if gaps else ""
     try:
         output = np.asarray(predictor.predict(inputs), dtype=float).reshape(len(inputs), -1)
+    except WardhouseError as error:
+        raise WardhouseError(f"{origin}: {error}") from None
     except Exception as error:  # any library's error
         cause = (str(error).strip().splitlines() or [""])[0][:300].rstrip(".")
+        hint = hint if re.search(r"(?i)\b(nan|na|null|missing)\b", cause) else ""
         raise WardhouseError(f"{origin} failed on its inputs: {cause}.{hint}") from None
     if output.shape[1] > 2:
         raise WardhouseError(f"{origin} gives {output.shape[1]} values a row, and not one risk.")
     if np.isnan(output).any():
         raise WardhouseError(f"{origin} gives no value for some rows.{hint}")
-    return output[:, -1]
-
-
-def range_cautions(
-    label: str, inputs: pd.DataFrame, expected: dict[int, Expected], cohort: Cohort
-) -> Iterator[str]:
-    """Another unit, or inputs in another order, would give risks that still look plausible."""
-    for site, rows in inputs.groupby(cohort.rows["site"]):
-        beyond = []
-        for place, (low, high, share) in expected.items():
-            values = rows.iloc[:, place].dropna()
-            patients = count_patients(cohort.rows["patient"][values.index].to_numpy())
-            if pd.api.types.is_numeric_dtype(values) and may_describe(patients):
-                sides = {"lower": (values < low).mean(), "higher": (values > high).mean()}
-                beyond += [f"{values.name} ({side})" for side in sides if sides[side] > share]
-        if beyond:
-            yield (
-                f"At {site}, inputs of {label} lie outside the range that it expects: "
-                f"{first_names(beyond)}. Check their units and their order."
-            )
+    if output.shape[1] == 1 or np.allclose(output.sum(axis=1), 1, atol=1e-3):
+        return output[:, -1]
+    if binding.output != "log_odds":
+        raise WardhouseError(
+            f"{origin} gives two values a row that do not add up to 1. If they are a network's "
+            "logits, bind it with `output: log_odds`."
+        )
+    return output[:, 1] - output[:, 0]

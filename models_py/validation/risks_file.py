@@ -8,9 +8,9 @@ import pandas as pd
 from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.comparison.given import GivenModel
 from models_py.comparison.reading import ROW_KEY
-from models_py.sources.local.user_table import read_columns
+from models_py.sources.local.user_table import column_names, read_columns
 from models_py.validation.cohort import STAY_KEY, Cohort, Scores, checked
-from models_py.validation.score_times import TIME_COLUMNS, known_minutes
+from models_py.validation.score_times import TIME_COLUMNS, known_minutes, time_column
 
 IDS = ("source_stay_id", "stay_id")
 # `prediction` is what Wardhouse's own files call a risk.
@@ -33,8 +33,8 @@ def scores_from_table(given: Path | pd.DataFrame, cohort: Cohort) -> Scores:
     name = given.name.split(".")[0] if isinstance(given, Path) else "risks"
     description = f"The {'points' if is_points else 'risks'} of a table, used as they are."
     cautions = []
-    if times := [name for name in TIME_COLUMNS if name in cells]:
-        table["minute"] = known_minutes(cells.loc[table.index, times[0]], table, cohort, origin)
+    if time := time_column(cells, column_names(given), origin):
+        table["minute"] = known_minutes(cells.loc[table.index, time], table, cohort, origin)
         description += " Each counts from its time on."
     elif cohort.is_repeated:
         raise WardhouseError(

@@ -19,7 +19,7 @@ from models_py.evaluation.in_memory import USUAL_KEYS
 from models_py.evaluation.settings import Settings
 from models_py.validation.cohort import Cohort, Scores
 from models_py.validation.corrected import by_path, corrected_models, corrected_sections
-from models_py.validation.coverage import Coverage, is_scored
+from models_py.validation.coverage import Coverage, is_scored, with_whole_stays
 from models_py.validation.options import USUAL_MODELS, ReadingOptions
 from models_py.validation.sources import Source, read_scores
 from models_py.warehouse.store import Store
@@ -31,10 +31,12 @@ class Validation:
     task: Task
     all_scores: list[Scores]
     coverage: Coverage
+    score_hours: float | None
 
     def completed(self, run: Run) -> Run:
         answers = run.sections["answer"].data["hospitals"] if "answer" in run.sections else None
-        files = by_path(list(corrected_models(run.result, self.all_scores, answers)))
+        corrected = corrected_models(run.result, self.all_scores, answers, self.score_hours)
+        files = by_path(list(corrected))
         return replace(
             run,
             sections={**run.sections, **self.coverage.sections(), **corrected_sections(files)},
@@ -57,7 +59,7 @@ def of_warehouse(
     scored = cohort.rows[ROW_KEY].assign(**{it.name: it.values for it in all_scores})[has_score]
     with show_activity("Reading"):
         task = load_task(store, settings, scored)
-    return _validation(settings, task, all_scores, Coverage.of(cohort, has_score))
+    return _validation(settings, task, all_scores, cohort, has_score)
 
 
 def of_frame(
@@ -78,7 +80,7 @@ def of_frame(
     settings, has_score = _with_given(settings, all_scores, features), is_scored(cohort, all_scores)
     scored = frame.assign(**{it.name: it.values for it in all_scores})[has_score]
     task = frame_task(scored, USUAL_KEYS, replace(settings, sites=None))
-    return _validation(settings, task, all_scores, Coverage.of(cohort, has_score))
+    return _validation(settings, task, all_scores, cohort, has_score)
 
 
 def _read(sources: Sequence[Source], cohort: Cohort, taken: Sequence[str]) -> list[Scores]:
@@ -115,12 +117,15 @@ def _with_given(
 
 
 def _validation(
-    settings: Settings, task: Task, all_scores: list[Scores], coverage: Coverage
+    settings: Settings, task: Task, all_scores: list[Scores], cohort: Cohort, has_score: np.ndarray
 ) -> Validation:
+    coverage = Coverage.of(cohort, has_score)
     cautions = [caution for scores in all_scores for caution in scores.cautions]
     cautions += [*coverage.cautions(len(all_scores)), *_reversed(task, all_scores)]
     task = replace(task, cautions=[*dict.fromkeys(cautions), *task.cautions])
-    return Validation(settings, task, all_scores, coverage)
+    if cohort.is_repeated and not has_score.all():
+        task = with_whole_stays(task, cohort)
+    return Validation(settings, task, all_scores, coverage, cohort.options.score_hours)
 
 
 def _reversed(task: Task, all_scores: Sequence[Scores]) -> list[str]:

@@ -17,6 +17,7 @@ from models_py.validation.column import scores_from_column
 from models_py.validation.equation import equation_file, read_equation, scores_from_equation
 from models_py.validation.model_file import scores_from_estimator, scores_from_model_file
 from models_py.validation.risks_file import scores_from_table
+from models_py.validation.rounding import without_false_certainty
 
 MOST_NESTED = 5  # corrections of corrections
 
@@ -44,6 +45,10 @@ def read_scores(source: Source, cohort: Cohort) -> Scores:
 
 
 def _read(source: Source, cohort: Cohort, depth: int) -> Scores:
+    return without_false_certainty(_as_given(source, cohort, depth))
+
+
+def _as_given(source: Source, cohort: Cohort, depth: int) -> Scores:
     given, is_named = source.given, isinstance(source.given, str | Path)
     if source.kind == "model" and not is_named:
         if isinstance(given, PortableModel):
@@ -80,5 +85,7 @@ def _from_equation(path: Path, cohort: Cohort, depth: int) -> Scores:
     for kind, given in equation.corrects.items():
         is_file = kind != "column" and Path(given).suffix
         inner = Source(kind, path.parent / Path(given).expanduser() if is_file else given)
-        corrected = _read(inner, cohort, depth + 1)
+        hours = cohort.options.score_hours or equation.score_hours
+        lapsing = replace(cohort, options=replace(cohort.options, score_hours=hours))
+        corrected = _read(inner, lapsing, depth + 1)
     return scores_from_equation(equation, path, cohort, corrected)

@@ -9,7 +9,6 @@ from statsmodels.genmod.families import Binomial
 from models_py import Store, api
 from models_py.analyses import decision_curve
 from models_py.analyses.bench import Bench
-from models_py.analyses.report import curve_tables
 from models_py.analyses.report.smooth_calibration import smooth_calibration
 from models_py.analyses.report.steps import steps
 from models_py.comparison.bootstrap import Bootstrap
@@ -168,6 +167,6 @@ def test_a_decision_curve_has_the_intervals_of_the_metrics(two_sites, monkeypatc
 
     expected = metric[["value", "ci_low", "ci_high"]].to_numpy()
     assert at_one_fifth(result.curves["decision_curve"]) == pytest.approx(expected)
-    monkeypatch.setattr(curve_tables, "MOST_UNITS", 200)
+    monkeypatch.setattr("models_py.analyses.report.curves.MOST_UNITS", 200)
     in_groups = two_sites(strategies=["local", "external"]).curves["decision_curve"]
     assert at_one_fifth(in_groups) == pytest.approx(expected, abs=0.01)

@@ -88,3 +88,22 @@ def test_a_chart_gives_each_periods_own_figures_and_marks_the_changes(rows, tmp_
 def test_a_period_is_long_enough_to_hold_events(rows, patients, period, first):
     charts = validated(rows.head(patients), period=period).analyses["over_time_performance"]
     assert (charts["period"].iloc[0], charts["period"].nunique()) == (first, 4)
+
+
+def test_stays_without_a_month_are_charted_by_year_or_said_to_be_left_out(rows, tmp_path):
+    rows["admission_year"] = 2021 + rows.index % 3
+    is_undated = rows["admission_year"] == 2023
+    rows["admission_month"] = rows["admission_month"].mask(is_undated)
+    rows["label"] *= ~(is_undated & (rows.index % 2 == 0))
+    charts = validated(rows).analyses["over_time_performance"]
+    assert "2023" in set(charts.query("metric == 'observed_expected' and is_out")["period"])
+    page = validated(rows, period="quarter").save(tmp_path).read_text()
+    assert "About 35% of its stays are in no chart" in page
+
+
+def test_fairness_names_its_own_threshold_and_a_known_reference(rows, tmp_path):
+    rows["ethnicity"] = np.select([rows.index < 1000, rows.index < 2500], ["one", "two"], None)
+    result = api.validate(rows, column="risk", threshold="sensitivity=0.8", answer=False, jobs=1)
+    found = result.analyses["fairness_contrasts"].query("grouping == 'ethnicity'")
+    assert set(found["reference"]) == {"two"}
+    assert "as given, alerting at the highest 10% of risks" in result.save(tmp_path).read_text()

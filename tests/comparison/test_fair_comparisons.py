@@ -140,6 +140,7 @@ def test_shuffled_labels_score_about_a_half_even_when_patients_can_be_memorised(
         rows[outcome] = rows[outcome].sample(frac=1, random_state=generator).set_index(rows.index)
     hourly = [rows.assign(prediction_minute=60 * hour) for rows in stays for hour in range(2)]
     strategies = [name for name in STRATEGIES.names() if not name.startswith("federated")]
+    strategies.remove("as_given")
     strategies = [name for name in strategies if not STRATEGIES[name].site_robust]
     options = {"models": installed_models, "strategies": strategies}
     metrics = computed(warehouse(*hourly), folds=2, holdout=True, **options).metrics

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from models_py import api
+from models_py.analyses.alerts import ON_THE_WARD
 from models_py.comparison.metrics.ward import AlertPolicy, Ward
 
 
@@ -89,3 +90,24 @@ def test_a_run_gives_the_wards_figures_by_default():
     shown = np.r_[0, events, len(warnings), caught[curve["is_shown"]]]
     assert not set(np.abs(np.subtract.outer(shown, shown)).flat) & set(range(1, 10))
     assert result.plot("alerts").axes[0].lines[0].get_xdata().size == curve["is_shown"].sum() > 2
+
+
+def test_hours_without_a_score_are_hours_without_an_alert():
+    rows = hours(1, stays=300, is_regular=True)
+    is_first = ~rows["stay_id"].duplicated()
+    is_unscored = ~is_first & ((rows.index % 3 == 0) | (rows["label"] * (rows["stay_id"] % 2) == 1))
+
+    def figures(risk):
+        options = {"threshold": "risk=0.25", "strategies": ["as_given"], "answer": False, "jobs": 1}
+        metrics = api.validate(rows.assign(risk=risk), column="risk", **options).metrics
+        return metrics.set_index("metric").loc[[*ON_THE_WARD, "stay_auroc"], "value"].to_dict()
+
+    silent = figures(rows["risk"].mask(is_unscored, 1e-9))
+    assert figures(rows["risk"].mask(is_unscored)) == pytest.approx(silent)
+
+
+def test_an_alert_is_true_though_no_prediction_fell_within_the_horizon():
+    rows = pd.DataFrame({"stay_id": 1, "prediction_minute": [0, 60], "label": 0})
+    for hours_ahead, is_event in ((9, True), (30, False)):
+        ward = Ward(rows.assign(onset_minute=60 * hours_ahead), AlertPolicy())
+        assert ward.tally(np.array([True, False])).true.sum() == ward.event.sum() == is_event

@@ -117,6 +117,7 @@ def test_a_missing_input_follows_its_rule(stays, written, as_given, rule, of_the
         ("0.1 age", "is not allowed"),
         ("label", "Unknown input 'label'"),
         ("log(age)", "ln or log10"),
+        ("1 --0.5 * age", "a comment"),
         ("-age^2", "needs brackets"),
         ("sex = 'F'", "Unknown value of sex 'F'"),
         ("1 / (age - age)", "infinite"),

@@ -2,13 +2,16 @@
 
 import json
 import pickle
+from importlib import import_module
 
 import numpy as np
+import pandas as pd
 import pytest
 import xgboost
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
@@ -86,7 +89,12 @@ def test_onnx_takes_its_inputs_in_the_bindings_order(stays, risks_of, tmp_path, 
 
 
 @pytest.mark.parametrize(
-    "model", [with_text(), RandomForestClassifier(5), HistGradientBoostingClassifier(max_iter=5)]
+    "model",
+    [
+        with_text(),
+        RandomForestClassifier(5, max_depth=3),
+        HistGradientBoostingClassifier(max_iter=5),
+    ],
 )
 def test_skops(stays, risks_of, tmp_path, model):
     needs_modules("skops")
@@ -144,3 +152,67 @@ def test_a_models_faults_are_named(stays, as_given, tmp_path):
     ]:
         with pytest.raises(api.WardhouseError, match=cause):
             as_given(rows, model=given)
+
+
+def with_grades(stays):
+    """Whole numbers that a model takes as categories, and which are not their own codes."""
+    grade = pd.Series(np.where(stays["label"] & (stays.index % 2), 4, 1 + stays.index % 3))
+    return stays.assign(grade=grade, is_old=stays["age"] > 70)
+
+
+@pytest.mark.parametrize("library", ["xgboost", "lightgbm"])
+def test_a_boosters_categories_and_flags_are_given_as_in_training(
+    stays, risks_of, tmp_path, library
+):
+    needs_modules(library)
+    stays, inputs = with_grades(stays), ["is_old", "grade", "sex", "lactate"]
+    if library == "xgboost":
+        model = xgboost.XGBClassifier(n_estimators=5, n_jobs=1, enable_categorical=True)
+    else:
+        model = import_module(library).LGBMClassifier(n_estimators=5, n_jobs=1, verbose=-1)
+    model, expected = fitted(model, stays.astype({"grade": "category", "sex": "category"}), inputs)
+    path = tmp_path / ("trees.json" if library == "xgboost" else "trees.txt")
+    getattr(model, "booster_", model).save_model(path)
+    without_first = stays["grade"] > 1
+    for given in (model, path):
+        assert risks_of(stays[without_first], model=given) == pytest.approx(expected[without_first])
+        with pytest.raises(
+            api.WardhouseError, match=r"sex holds '(FE)?MALE', and .* knows 'female'"
+        ):
+            risks_of(stays.assign(sex=stays["sex"].str.upper()), model=given)
+    path.with_suffix(".yml").write_text(
+        "inputs: {sex: {feature: sex, recode: {F: female, M: male}}}"
+    )
+    assert risks_of(stays.assign(sex=stays["sex"].str[0]), model=path) == pytest.approx(expected)
+    path.with_suffix(".yml").write_text("output: log_odds")
+    with pytest.raises(api.WardhouseError, match="risks, not log-odds"):
+        risks_of(stays, model=path)
+
+
+def test_a_category_that_a_pipeline_would_ignore_is_named(stays, as_given):
+    encoder = make_pipeline(
+        SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore")
+    )
+    columns = make_column_transformer((StandardScaler(), INPUTS), (encoder, ["sex"]))
+    model, _ = fitted(make_pipeline(columns, LogisticRegression()), stays, ["sex", *INPUTS])
+    with pytest.raises(api.WardhouseError, match="sex holds 'Male'"):
+        as_given(stays.replace({"sex": {"male": "Male"}}), model=model)
+    stays.loc[:50, "sex"] = "other"
+    assert "sex has categories that Pipeline never saw" in str(
+        as_given(stays, model=model).cautions
+    )
+
+
+@pytest.mark.parametrize("zipmap", [True, False])
+@pytest.mark.parametrize("classes", [{0: "survived", 1: "died"}, {0: 2, 1: 1}])
+def test_onnx_must_say_which_class_is_the_outcome(stays, as_given, tmp_path, zipmap, classes):
+    needs_modules("onnxruntime")
+    from skl2onnx import to_onnx
+
+    matrix = stays[INPUTS].to_numpy("float32")
+    model = LogisticRegression().fit(matrix, stays["label"].map(classes))
+    path = tmp_path / "model.onnx"
+    path.write_bytes(to_onnx(model, matrix[:1], options={"zipmap": zipmap}).SerializeToString())
+    path.with_suffix(".yml").write_text("inputs: {lactate: lactate, age: age}")
+    with pytest.raises(api.WardhouseError, match="which is the outcome is unclear"):
+        as_given(stays, model=path)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from models_py import api
 from models_py.sources.local.mapping import Reading
@@ -52,6 +53,10 @@ def test_a_file_gives_the_same_however_it_was_saved(name, stays, table, risks_of
         (lambda table: table.assign(minute="1.440"), "minute holds '1.440'"),
         (lambda table: table.assign(minute=5), "no score for any prediction"),
         (lambda table: table.assign(minute=-1e7), "far outside their stays"),
+        (lambda table: table.assign(charttime="2024-01-01 10:00"), "has a column charttime"),
+        (lambda table: table.assign(hour=10, minute=5), "both minute and hour"),
+        (lambda table: table.assign(date="2024-01-01", hour=10), "may be the hour of the day"),
+        (lambda table: table.assign(risk=table["risk"].round()), "a yes or no is not a risk"),
     ],
 )
 def test_a_wrong_table_gets_one_message(stays, table, as_given, change, cause):
@@ -70,7 +75,7 @@ def test_a_wider_table_may_be_allowed(stays, table, risks_of):
         ("minute", [0, 121], None, [0, 0, 1]),
         ("minute", [61, 120], None, [None, 1, 1]),
         ("known_minute", [59, 120], None, [0, 0, 1]),
-        ("hour", [0.5, 3.5], None, [0, 0, 0]),
+        ("hours", [0.5, 3.5], None, [0, 0, 0]),
         ("hour", [0.5, 3], 1, [0, None, 1]),
     ],
 )
@@ -98,3 +103,37 @@ def test_times_are_read_on_the_sites_clock_and_a_date_counts_from_its_end():
     assert as_seconds(dates, Reading(), "f").tolist() == [5 * 86400, 6 * 86400]
     with pytest.raises(api.WardhouseError, match=r"f: time holds '03/07/2024 12:00'.*two ways"):
         as_seconds(pd.Series(["03/07/2024 12:00"], name="time"), Reading(), "f")
+
+
+@pytest.mark.parametrize(
+    ("time", "is_utc", "cause"),
+    [("2024-07-03 12:00+02:00", False, "has a time zone"), ("2024-07-03 12:00", True, "has no")],
+)
+def test_a_time_on_another_clock_than_the_sites_is_refused(time, is_utc, cause):
+    with pytest.raises(api.WardhouseError, match=cause):
+        as_seconds(pd.Series([time], name="time"), Reading(), "f", is_utc)
+    assert as_seconds(pd.Series([time], name="time"), Reading(), "f", not is_utc).notna().all()
+
+
+def test_a_file_that_needs_a_setting_is_told_how_to_save_it(stays, table, as_given, tmp_path):
+    table.to_csv(tmp_path / "wide.csv", index=False, encoding="utf-16")
+    with pytest.raises(api.WardhouseError, match="Save it as UTF-8"):
+        as_given(stays, risks=tmp_path / "wide.csv")
+
+
+def test_true_risks_in_whole_percents_are_still_well_calibrated(as_given):
+    generator = np.random.default_rng(0)
+    risk = expit(-4 + 1.4 * generator.normal(size=40_000))
+    rows = pd.DataFrame({"site": "a", "patient_id": range(40_000), "exported": risk.round(2)})
+    result = as_given(rows.assign(label=generator.random(40_000) < risk), column="exported")
+    slope = result.metrics.set_index("metric").loc["calibration_slope"]
+    assert slope["ci_low"] < 1 < slope["ci_high"]
+    assert "taken as 0.0025" in str(result.cautions)
+
+
+def test_a_corrected_model_keeps_how_long_a_score_counts(hours, as_given, tmp_path):
+    table = hours.drop_duplicates("stay_id").assign(minute=30).rename(columns={"theirs": "risk"})
+    table[["stay_id", "minute", "risk"]].to_csv(tmp_path / "vendor.csv", index=False)
+    as_given(hours, risks=tmp_path / "vendor.csv", score_hours=2).save(tmp_path / "run")
+    again = as_given(hours, equation=tmp_path / "run/corrected/vendor_at_north.yml")
+    assert set(again.predictions["prediction_minute"]) == {60, 120}

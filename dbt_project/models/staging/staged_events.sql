@@ -202,7 +202,7 @@ judged as (
     from rounded
 ),
 
--- Materialised, or the sort could not spill: DuckDB's stays in memory once a branch of a union ends.
+-- Materialised so that the sort can spill, which DuckDB's cannot once a branch of a union ends.
 events as materialized (
     select
         code_id,

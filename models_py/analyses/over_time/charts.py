@@ -28,6 +28,7 @@ class Calendar:
 
     names: list[str]
     by_stay: pd.Series  # each one's place in `names`; stays in none are absent
+    share_left_out: float  # of the stays
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         period = table["stay_id"].map(self.by_stay)
@@ -35,16 +36,20 @@ class Calendar:
 
 
 def calendar_of(stays: pd.DataFrame, length: str | None) -> Calendar | None:
-    """`stays` have `patient`, `label` and `month`, counted from the year 0. None if too short."""
+    """`stays` have `patient`, `label`, `year` and `month`, from 1. None if they span too little."""
     calendars = [_calendar(stays, name) for name in ([length] if length else MONTHS_IN)]
     long_enough = [calendar for calendar in calendars if len(calendar.names) >= FEWEST_PERIODS]
+    # Stays that lack a month may be the very ones that changed, as after a new record system.
+    most = max((len(calendar.by_stay) for calendar in long_enough), default=0)
+    inclusive = [calendar for calendar in long_enough if len(calendar.by_stay) >= 0.9 * most]
     events = stays.loc[stays["label"] == 1, "patient"].nunique()
-    full = [calendar for calendar in long_enough if events >= USUAL_EVENTS * len(calendar.names)]
-    return next(iter(full or long_enough[-1:]), None)
+    full = [calendar for calendar in inclusive if events >= USUAL_EVENTS * len(calendar.names)]
+    return next(iter(full or inclusive[-1:]), None)
 
 
 def _calendar(stays: pd.DataFrame, length: str) -> Calendar:
-    start = stays["month"] // MONTHS_IN[length] * MONTHS_IN[length]
+    into_year = 0 if length == "year" else (stays["month"] - 1) // MONTHS_IN[length]
+    start = 12 * stays["year"] + into_year * MONTHS_IN[length]
     start = start[stays["patient"].groupby(start).transform("nunique") >= FEWEST_PATIENTS]
     place, starts = pd.factorize(start, sort=True)
     endings = {"month": "-{month:02}", "quarter": " Q{quarter}", "year": ""}
@@ -52,7 +57,7 @@ def _calendar(stays: pd.DataFrame, length: str) -> Calendar:
         f"{year}{endings[length].format(month=month + 1, quarter=month // 3 + 1)}"
         for year, month in (divmod(int(first), 12) for first in starts)
     ]
-    return Calendar(names, pd.Series(place, start.index))
+    return Calendar(names, pd.Series(place, start.index), 1 - len(start) / len(stays))
 
 
 def performance_charts(table: pd.DataFrame, calendar: Calendar, seed: int) -> pd.DataFrame:

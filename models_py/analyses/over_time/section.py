@@ -60,7 +60,8 @@ def time_sections(bench: Bench) -> dict[str, Section]:
         at_site = {key: chart for key, chart in charts.items() if key.test_site == site}
         changes = [*_performance_changes(result, view_of, at_site)]
         changes += _input_changes(result, inputs[site])
-        blocks.append(f"At {site}: " + (" ".join(changes) or "no period is outside its limits."))
+        found = changes or ["no period is outside its limits."]
+        blocks.append(" ".join([f"At {site}:", *found, *_left_out(calendars[site])]))
     blocks.append(_draw(result, view_of, charts))
     by_site = pd.concat(inputs, names=["test_site"]).reset_index("test_site")
     data = {"performance": stacked(charts), "inputs": by_site.reset_index(drop=True)}
@@ -74,8 +75,19 @@ def _calendar(bench: Bench, site: str) -> Calendar | None:
     year, month = (pd.to_numeric(facts[name].to_pandas(), errors="coerce") for name in DATES)
     rows = bench.result.task.tested_rows(site)
     stays = rows.groupby("stay_id", sort=False).agg({"patient": "first", "label": "max"})
-    months = (12 * year + month.where(month.between(1, 12)) - 1).to_numpy()
-    return calendar_of(stays.assign(month=months).dropna(), bench.result.settings.period)
+    if facts["admission_month"].null_count == len(facts):
+        return None  # a source that gives only years has shifted or banded them
+    dated = stays.assign(year=year.to_numpy(), month=month.where(month.isin(range(1, 13))).array)
+    return calendar_of(dated, bench.result.settings.period)
+
+
+def _left_out(calendar: Calendar) -> Iterator[str]:
+    """Roughly, so that it gives no count."""
+    if share := round(calendar.share_left_out * 20) / 20:
+        yield (
+            f"About {share:.0%} of its stays are in no chart: they lack a year or a month from 1 "
+            "to 12, or their period has too few patients."
+        )
 
 
 def _inputs(result: Result, site: str, calendar: Calendar) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from scipy import stats
 from models_py.analyses.report.blocks import Table
 from models_py.analyses.report.curves import resampled_rows
 from models_py.analyses.report.tables import Estimate
+from models_py.analyses.subgroups.groupings import UNKNOWN
 from models_py.analyses.views import View
 from models_py.base.privacy import WITHHELD, count_patients, may_count, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
@@ -18,15 +19,17 @@ from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
 from models_py.comparison.metrics.ward import Tally
 from models_py.comparison.predictions import RESULT_KEY
 from models_py.comparison.result import Result
+from models_py.comparison.thresholds import OWN_RULE, alerts_by_rule
 
 MOST_LEVELS = 12  # of one grouping, at one site
 # Patients with the outcome, by its risks at the site's own level. A subgroup's true count must
 # not decide, or those with the fewest events for their risks would drop out.
 FEWEST_EXPECTED = 10
 ALERTED_SHARE = 0.1  # without a threshold
+HIGHEST_RISKS = f"the highest {ALERTED_SHARE:.0%} of risks"
 COLUMNS = [
     *(*RESULT_KEY, "grouping", "level", "reference", "metric"),
-    *("value", "contrast", "ci_low", "ci_high", "is_shown"),
+    *("value", "contrast", "ci_low", "ci_high", "is_shown", "threshold"),
 ]
 TITLES = {
     "observed_expected": ("Observed/expected", "Ratio", 2),
@@ -35,6 +38,12 @@ TITLES = {
     "alert_rate": ("Stays that alert", "Difference", None),
     "alerts_per_patient_day": ("Alerts a patient-day", "Difference", 2),
 }
+METHOD = (
+    "Each subgroup is set against the largest known one of its kind, with a 95% interval. A ratio "
+    "other than 1 means that the same risk stands for different outcome rates. Alerts rightly "
+    "differ where outcome rates do. A subgroup is listed if it could expect "
+    f"{FEWEST_EXPECTED} patients with the outcome. One interval in 20 misses by chance."
+)
 
 
 def contrasts(result: Result, view: View, subgroups: pd.DataFrame) -> pd.DataFrame:
@@ -42,7 +51,9 @@ def contrasts(result: Result, view: View, subgroups: pd.DataFrame) -> pd.DataFra
     records = []
     for key, rows, bootstrap in resampled_rows(result, list(view.keys)):
         by_row = subgroups.iloc[subgroups.index.get_indexer(pd.Index(rows.table["stay_id"]))]
-        records += [(*key, *record) for record in _of_result(rows, bootstrap, by_row)]
+        rules = alerts_by_rule(rows.table, result.settings.threshold_rules)
+        alerting = next(iter(rules), HIGHEST_RISKS)
+        records += [(*key, *it, alerting) for it in _of_result(rows, bootstrap, by_row)]
     return pd.DataFrame(records, columns=COLUMNS)
 
 
@@ -112,7 +123,8 @@ def _large_subgroups(
         largest = np.argsort(-np.bincount(code), kind="stable")[:MOST_LEVELS]
         large = [at for at in largest if expected[code == at].sum() >= FEWEST_EXPECTED]
         for at in sorted(large) if len(large) > 1 else ():
-            yield str(grouping), names[at], names[large[0]], code == at
+            reference = next(names[it] for it in large if names[it] != UNKNOWN)
+            yield str(grouping), names[at], reference, code == at
 
 
 def _for_few(events: int) -> float:
@@ -128,20 +140,6 @@ def _contrast(metric: str, own: np.ndarray, other: np.ndarray, factor: float) ->
         return tuple(np.exp(estimate(widened(np.log(own / other), factor))))
 
 
-def method(result: Result) -> str:
-    alerting = (
-        "Alerts are at each model's first threshold"
-        if any(figures.alert_counts for figures in result.scored.values())
-        else f"Alerts are the {ALERTED_SHARE:.0%} of a site's predictions with the highest risk"
-    )
-    return (
-        "Each subgroup is set against the largest of its kind, with a 95% interval. A ratio other "
-        f"than 1 means that the same risk stands for different outcome rates. {alerting}; they "
-        "rightly differ where outcome rates do. A subgroup is listed if it could expect "
-        f"{FEWEST_EXPECTED} patients with the outcome. One interval in 20 misses by chance."
-    )
-
-
 def contrast_tables(result: Result, view: View, table: pd.DataFrame) -> Iterator[Table]:
     for key in view.keys:
         shown = table[(table["model"] == key.model) & table["is_shown"]]
@@ -153,7 +151,10 @@ def contrast_tables(result: Result, view: View, table: pd.DataFrame) -> Iterator
             lines.setdefault(name, {"Subgroup": name})[title] = _cell(line, kind, digits)
         if lines:
             cells = pd.DataFrame(lines.values()).fillna(WITHHELD)
-            yield Table(f"At {view.site_label}: {view.model_title(result, key)}", cells)
+            rule = shown["threshold"].iloc[0]
+            alerting = f"{rule} threshold" if rule == OWN_RULE else rule.replace("=", " ")
+            model = view.model_title(result, key)
+            yield Table(f"At {view.site_label}: {model}, alerting at {alerting}", cells)
 
 
 def _cell(line: dict, kind: str, digits: int | None) -> str:

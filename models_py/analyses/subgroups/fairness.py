@@ -5,7 +5,7 @@ import pandas as pd
 from models_py.analyses.bench import Bench
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.stay_facts import stay_facts
-from models_py.analyses.subgroups.contrasts import contrast_tables, contrasts, method
+from models_py.analyses.subgroups.contrasts import METHOD, contrast_tables, contrasts
 from models_py.analyses.subgroups.groupings import is_available, subgroups_of
 from models_py.analyses.views import views_of_predictions
 
@@ -23,7 +23,7 @@ def fairness_sections(bench: Bench) -> dict[str, Section]:
             tables += contrast_tables(result, view, table)
     if not found:
         return {}
-    blocks: list[str | Table] = [method(result), *tables]
+    blocks: list[str | Table] = [METHOD, *tables]
     blocks += [] if tables else ["No subgroup is large enough to show."]
     data = {"contrasts": pd.concat(found, ignore_index=True)}
     return {"fairness": Section("Fairness", blocks, data)}

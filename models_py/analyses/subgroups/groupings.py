@@ -14,6 +14,7 @@ from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.comparison.reading import is_text
 from models_py.warehouse.store import NO_DOWNLOADS
 
+UNKNOWN = "unknown"
 QUOTE_NAMES = "A name with a space or a dot goes in double quotes."
 # A subgroup's name is printed in the report.
 IDENTIFIERS = {"stay_id", "source_stay_id", "patient_id", "admission_id", "episode_id"}
@@ -107,5 +108,5 @@ def levels(grouping: str, stays: pa.Table) -> pd.Categorical:
         subgroups = pd.Categorical(pd.cut(values.astype(float), edges, right=False, labels=names))
     else:
         subgroups = pd.Categorical(values.astype("str"))
-    with_unknown = subgroups.categories.union(["unknown"], sort=False)
-    return subgroups.set_categories(with_unknown).fillna("unknown")
+    with_unknown = subgroups.categories.union([UNKNOWN], sort=False)
+    return subgroups.set_categories(with_unknown).fillna(UNKNOWN)

@@ -11,7 +11,7 @@ from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section
 from models_py.analyses.report.drawing import SOFT, canvas, line_styles
 from models_py.analyses.stay_facts import example_facts, stay_facts
-from models_py.analyses.subgroups.contrasts import MOST_LEVELS, contrast_tables, contrasts, method
+from models_py.analyses.subgroups.contrasts import METHOD, MOST_LEVELS, contrast_tables, contrasts
 from models_py.analyses.subgroups.groupings import (
     NAMED,
     bands,
@@ -84,7 +84,7 @@ def run(bench: Bench) -> Section:
     if not drawn:
         blocks.append("None is that large.")
     if tables := [shown for pair in compared for shown in contrast_tables(result, *pair)]:
-        blocks += [method(result), *tables]
+        blocks += [METHOD, *tables]
     all_contrasts = pd.concat([found for _, found in compared], ignore_index=True)
     return Section(LABEL, blocks, {"metrics": table, "contrasts": all_contrasts})
 

@@ -31,9 +31,8 @@ def on_the_ward(rows: ScoredRows, is_above: np.ndarray) -> dict[str, Measure]:
     }
     if ward.has_onsets:
         measures["warning_hours"] = _median(rows, tally.warning_hours)
-    if ward.has_onsets and ward.step_minutes == 60:  # the challenge scores each hour
-        worth = ward.worth_of_alerts
-        measures["utility"] = rows.ratio(worth * is_above, np.maximum(worth, 0))
+    if not np.isnan(ward.best_worth).any():
+        measures["utility"] = rows.ratio(ward.worth_of_alerts * is_above, ward.best_worth)
     return measures
 
 

@@ -104,6 +104,8 @@ class ScoredRows:
             return None
         if "onset_minute" in rows:
             rows = rows[~(rows["prediction_minute"] > rows["onset_minute"])]
+        if "stay_has_outcome" in rows:
+            rows = rows.assign(label=rows["stay_has_outcome"])
         kept = [*RANKED_COLUMNS, "fold", "by_fold", "alert"]
         return replace(self, table=rows.filter(kept).groupby(rows["stay_id"]).max())
 

@@ -7,6 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+# Rows without a score are left out of a result, but the ward lived through them, with no alert.
+# These columns then hold each stay's totals over all of its predictions.
+WHOLE_STAY = ["stay_has_outcome", "stay_days_at_risk", "stay_best_utility"]
+
 
 @dataclass(frozen=True)
 class AlertPolicy:
@@ -39,20 +43,30 @@ class Ward:
         # From the onset on, there is nothing left to warn of.
         self.is_at_risk = ~(self._hours_ahead < 0)
 
-        self._is_ever_positive = self._of_stay(label)
-        has_event = self._of_stay(label & self.is_at_risk)
-        self.event = np.zeros(len(rows), dtype=bool)
-        self.event[self._first_row] = has_event[self._first_row]
         # Where no onset is known, the label says whether the event is near.
-        is_near = np.where(
+        self._would_be_true = self.is_at_risk & np.where(
             np.isnan(self._hours_ahead), label, self._hours_ahead <= policy.window_hours
         )
-        self._would_be_true = has_event & is_near
-
         gaps = np.where(np.diff(self._stay) == 0, np.diff(self._minute), np.nan)
-        self.step_minutes = float(np.nanmedian(gaps)) if self.is_repeated else np.nan
-        minutes = np.nan_to_num(np.append(gaps, np.nan), nan=self.step_minutes)
-        self.days = minutes / (24 * 60) * self.is_at_risk
+        step_minutes = float(np.nanmedian(gaps)) if self.is_repeated else np.nan
+
+        if self.is_repeated and WHOLE_STAY[0] in rows:
+            has_outcome, self.days, self.best_worth = (
+                self._once_a_stay(rows[name].to_numpy(dtype=float)) for name in WHOLE_STAY
+            )
+        else:
+            has_outcome = self._once_a_stay(self._of_stay(label & self.is_at_risk))
+            minutes = np.nan_to_num(np.append(gaps, np.nan), nan=step_minutes)
+            self.days = minutes / (24 * 60) * self.is_at_risk
+            is_hourly = self.has_onsets and step_minutes == 60  # the challenge scores each hour
+            self.best_worth = np.maximum(self.worth_of_alerts, 0) if is_hourly else label * np.nan
+        self._has_outcome = has_outcome > 0
+        self.event = self._has_outcome | (self._once_a_stay(self._of_stay(self._would_be_true)) > 0)
+
+    def whole_stays(self) -> dict[str, np.ndarray]:
+        """The columns WHOLE_STAY, for each of these rows."""
+        totals = (self._has_outcome, self.days, self.best_worth)
+        return dict(zip(WHOLE_STAY, map(self._of_stay, totals), strict=True))
 
     def tally(self, is_above: np.ndarray) -> Tally:
         fired = self._unsilenced(is_above & self.is_at_risk)
@@ -72,11 +86,17 @@ class Ward:
             after_onset <= -6, np.maximum((after_onset + 12) / 6, -0.05), (3 - after_onset) / 9
         )
         if_silent = np.minimum(-2 * (after_onset + 6) / 9, 0)
-        has_onset = self._is_ever_positive & ~np.isnan(after_onset)
-        return np.where(has_onset, np.where(after_onset <= 3, if_alert - if_silent, 0), -0.05)
+        if_septic = np.where(after_onset <= 3, if_alert - if_silent, 0)
+        return np.where(np.isnan(after_onset), -0.05, if_septic)
 
-    def _of_stay(self, holds: np.ndarray) -> np.ndarray:
-        return (np.bincount(self._stay, holds) > 0)[self._stay]
+    def _of_stay(self, values: np.ndarray) -> np.ndarray:
+        """Its stay's sum, at each row."""
+        return np.bincount(self._stay, values)[self._stay]
+
+    def _once_a_stay(self, values: np.ndarray) -> np.ndarray:
+        at_first = np.zeros(len(values))
+        at_first[self._first_row] = values[self._first_row]
+        return at_first
 
     def _unsilenced(self, is_above: np.ndarray) -> np.ndarray:
         """Follows every stay at once, from each alert to the first row after its silence."""

@@ -14,7 +14,7 @@ from models_py.sources.local.mapping import STAYS, Mapping
 from models_py.sources.local.padded_ids import refuse_dropped_zeros
 from models_py.sources.local.stays import StayRows, stay_sources, table_of
 from models_py.sources.local.text_table import TextTable, find_files
-from models_py.sources.local.typed_table import TypedTable
+from models_py.sources.local.typed_table import TypedTable, clocks_of
 
 
 class Extract:
@@ -66,7 +66,9 @@ class Extract:
         for text in self.tables:
             if text.table.name in parts:
                 refuse_dropped_zeros(parts[text.table.name], text, self.typed[STAYS].path)
-        on_clock = {clock: name for name, table in self.typed.items() for clock in table.clocks()}
+        on_clock = {
+            clock: name for name, table in self.typed.items() for clock in clocks_of(table.path)
+        }
         if len(on_clock) > 1:
             raise WardhouseError(
                 f"table {on_clock['utc']} has times in a known zone, and {on_clock['wall']} has "

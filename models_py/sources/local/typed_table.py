@@ -21,6 +21,11 @@ from models_py.sources.local.text_table import TextTable
 MEMORY_LIMIT = "1GB"  # beyond it DuckDB spills to disk
 
 
+def clocks_of(typed_file: Path) -> set[str]:
+    """Those that its timestamps were on: `utc`, or `wall` where no time zone is known."""
+    return set(pq.read_metadata(typed_file).metadata[b"clocks"].decode().split())
+
+
 @dataclass
 class TypedTable(ABC):
     name: str
@@ -41,9 +46,6 @@ class TypedTable(ABC):
         paths = [text.path for text in self.texts.values()]
         inputs = [self.name, self.settings(), [path.name for path in paths]]
         return paths[0].parent / f"{cache_name(inputs)}.{self.suffix}.parquet"
-
-    def clocks(self) -> set[str]:
-        return set(pq.read_metadata(self.path).metadata[b"clocks"].decode().split())
 
     def write(self, workspace: Workspace) -> None:
         with (

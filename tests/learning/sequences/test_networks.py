@@ -145,6 +145,7 @@ def test_recalibration_finds_the_true_risk_and_keeps_the_ranking():
 
 def test_every_strategy_reaches_the_report(per_stay, tmp_path, without_curves):
     strategies = [each for each in STRATEGIES.names() if not each.startswith("federated")]
+    strategies.remove("as_given")
     strategies = [name for name in strategies if not STRATEGIES[name].site_robust]
     settings = Settings(
         "task",

@@ -152,6 +152,19 @@ conditions as (
     )
 ),
 
+predicted_risks as (
+    unpivot {{ source("eicu", "apachepatientresult") }}
+    on predictedicumortality, predictedhospitalmortality
+    into name predicted value risk
+),
+
+unit_discharges as (
+    select distinct
+        patientunitstayid,
+        unitdischargeoffset
+    from {{ source("eicu", "patient") }}
+),
+
 -- They rest on the worst values of the first day, so they date from its last minute.
 predictions as (
     select
@@ -161,17 +174,8 @@ predictions as (
         results.patientunitstayid as stay_id,
         nullif(results.risk, -1) as number,
         least(patients.unitdischargeoffset, 24 * 60 - 1) * 60 as second
-    from (
-        unpivot {{ source("eicu", "apachepatientresult") }}
-        on predictedicumortality, predictedhospitalmortality
-        into name predicted value risk
-    ) as results
-    left join (
-        select distinct
-            patientunitstayid,
-            unitdischargeoffset
-        from {{ source("eicu", "patient") }}
-    ) as patients on results.patientunitstayid = patients.patientunitstayid
+    from predicted_risks as results
+    left join unit_discharges as patients on results.patientunitstayid = patients.patientunitstayid
 ),
 
 cultures as (

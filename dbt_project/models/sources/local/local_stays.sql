@@ -84,7 +84,7 @@ select
     case
         when admission_month is not null then admission_month
         -- A year that is given apart from the dates shows that they were shifted.
-        when (select bool_and(admission_year = year(start_date)) is not false from stays)
+        when bool_and(stays.admission_year = year(start_date)) over () is not false
             then month({{ wardhouse.real_start("stays", "start_date") }})
     end as admission_month,
     hospital_admission_minute,

@@ -1,0 +1,50 @@
+"""Other libraries' fitted models, each as a function of a table of inputs. No pickle is opened."""
+
+from pathlib import Path
+from typing import Any
+
+from models_py.base.errors import WardhouseError
+from models_py.validation.predictors.boosters import load_lightgbm, load_xgboost, of_booster
+from models_py.validation.predictors.estimators import load_skops, of_classifier
+from models_py.validation.predictors.onnx_file import load_onnx
+from models_py.validation.predictors.predictor import Predictor
+
+PICKLES = (".pkl", ".pickle", ".joblib", ".sav", ".pt", ".pth", ".rds")
+
+
+def load_predictor(path: Path) -> Predictor:
+    loaders = {
+        ".onnx": load_onnx,
+        ".skops": load_skops,
+        **dict.fromkeys((".json", ".ubj"), load_xgboost),
+        **dict.fromkeys((".txt", ".lgb"), load_lightgbm),
+    }
+    suffix = path.suffix.lower()
+    if suffix in PICKLES:
+        raise WardhouseError(
+            f"{path} is not opened: such a file can run any code. Ask for ONNX, skops or the "
+            "library's own format, or load it yourself and use `api.validate` in Python."
+        )
+    if suffix not in loaders:
+        raise WardhouseError(f"{path} is no model file: it ends in none of {', '.join(loaders)}.")
+    try:
+        return loaders[suffix](path)
+    except WardhouseError:
+        raise
+    except Exception as error:  # any library's error
+        cause = (str(error).strip().splitlines() or [""])[0][:300]
+        raise WardhouseError(f"{path} cannot be read as a model: {cause}") from None
+
+
+def predictor_of(model: Any) -> Predictor:
+    """Of an object in memory."""
+    if hasattr(model, "predict_proba"):
+        return of_classifier(model)
+    if booster := of_booster(model):
+        return booster
+    if not callable(model) or isinstance(model, type):
+        raise WardhouseError(
+            f"A {type(model).__name__} gives no risks. Give a fitted classifier with "
+            "predict_proba, or a function from a data frame of inputs to risks."
+        )
+    return Predictor("function", None, model)

@@ -1,0 +1,36 @@
+"""Risks that were rounded to 0 or 1.
+
+Such a risk means "under half a step", not "impossible". Taken at its word, a few events at 0 would
+outweigh all other patients in the calibration slope, in every correction and in the answer.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from models_py.base.errors import WardhouseError
+from models_py.validation.cohort import Scores
+
+STEPS = (0.1, 0.01, 0.001, 0.0001)
+
+
+def without_false_certainty(scores: Scores) -> Scores:
+    """A rounded 0 becomes the middle of the risks that round to it, and so does a 1."""
+    known = scores.values[~np.isnan(scores.values)]
+    is_certain = (known == 0) | (known == 1)
+    if scores.model.is_points or not is_certain.any():
+        return scores
+    if is_certain.all():
+        raise WardhouseError(
+            f"{scores.model.label} gives only 0 or 1, and a yes or no is not a risk. Give its "
+            "risks, or call them points."
+        )
+    for step in STEPS:
+        if np.allclose(known / step, np.round(known / step), rtol=0, atol=1e-3):
+            caution = (
+                f"The risks of {scores.model.label} are rounded to {step:g}. Those of 0 or 1 are "
+                f"taken as {step / 4:g} from it, the middle of what they stand for."
+            )
+            values = np.clip(scores.values, step / 4, 1 - step / 4)
+            return replace(scores, values=values, cautions=[*scores.cautions, caution])
+    return scores
