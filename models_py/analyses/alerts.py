@@ -18,8 +18,9 @@ from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.intervals import widened, widening
 from models_py.comparison.metrics.alerts import row_by_row
+from models_py.comparison.metrics.measures import Measure
 from models_py.comparison.metrics.per_stay import on_the_ward, patients_behind_alerts
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.predictions import Key, stacked
 from models_py.comparison.result import Result
 from models_py.comparison.rules import RESAMPLES

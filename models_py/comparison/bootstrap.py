@@ -12,7 +12,8 @@ import pandas as pd
 from scipy import sparse, stats
 
 from models_py.comparison.intervals import patients_of
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.metrics.measures import Measure, NearlyLinear, Ratio
+from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.metrics.ward import AlertPolicy
 from models_py.comparison.options import ScoringOptions
 from models_py.comparison.rules import RESAMPLES
@@ -63,8 +64,15 @@ class Bootstrap:
 
     def resample(self, *repeats: Mapping[Name, Measure]) -> dict[Name, np.ndarray]:
         """Each measure, resampled. Given several repeats' measures, it is the mean over them."""
-        values = [weighted(list(measures.values()), self.draws) for measures in repeats]
+        quickest = ([self._quickest(measure) for measure in it.values()] for it in repeats)
+        values = [weighted(measures, self.draws) for measures in quickest]
         return dict(zip(repeats[0], np.mean(values, axis=0), strict=True))
+
+    def _quickest(self, measure: Measure) -> Measure:
+        """Whole hospitals move a metric too far for its expansion."""
+        if isinstance(measure, NearlyLinear) and self.hospital is None:
+            return measure.expansion
+        return measure
 
     def totals(self, by_unit: np.ndarray | sparse.csr_array) -> np.ndarray:
         """The resampled sum of a value, or a row of values, for each of `units`."""
@@ -106,14 +114,17 @@ def _in_batches(weights: np.ndarray) -> list[np.ndarray]:
 
 def weighted(measures: Sequence[Measure], weights: np.ndarray) -> np.ndarray:
     """Each measure (row) under each row of patients' weights (column); NaN where undefined."""
+    distinct = list(dict.fromkeys(measures))  # one may have two names
+    ratios = [measure for measure in distinct if isinstance(measure, Ratio)]
+    totals = np.concatenate([np.empty((0, weights.shape[1])), *(it.totals for it in ratios)])
     batches = []
     with np.errstate(invalid="ignore", divide="ignore"):
         for resamples in _in_batches(weights):
             batch = resamples.T.astype(float, order="C")
             batch *= len(batch) / batch.sum(axis=0)  # hospitals are not all of one size
-            values = {
-                measure: measure(batch) for measure in set(measures)
-            }  # one may have two names
+            sums = totals @ batch
+            values: dict = dict(zip(ratios, sums[::2] / sums[1::2], strict=True))
+            values |= {measure: measure(batch) for measure in distinct if measure not in values}
             batches.append([values[measure] for measure in measures])
     return np.concatenate(batches, axis=1)
 

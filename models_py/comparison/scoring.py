@@ -13,9 +13,10 @@ from models_py.comparison.bootstrap import Bootstrap, estimate, weighted
 from models_py.comparison.intervals import widened, widenings
 from models_py.comparison.metrics import METRICS, MetricSpec
 from models_py.comparison.metrics.alerts import last_risk_with_interval, net_benefit_name
+from models_py.comparison.metrics.measures import Measure
 from models_py.comparison.metrics.per_stay import patients_behind_alerts
 from models_py.comparison.metrics.ranking import auprc_by_rank, auroc_within_fold
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
+from models_py.comparison.metrics.scored_rows import ScoredRows, undefined
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.predictions import Key
 from models_py.comparison.splits import evaluations

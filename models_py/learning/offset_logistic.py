@@ -7,6 +7,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 SMALLEST_RISK = 1e-6  # a tree's leaf can say 0 or 1, whose log-odds are infinite
+MANY_ROWS = 100_000
+MOST_NEWTON_STEPS = 8
 
 
 def log_odds(risk: np.ndarray) -> np.ndarray:
@@ -28,6 +30,10 @@ def fit_logistic(
 ) -> np.ndarray:
     """The intercept, then one slope per column. `ridge` spares the intercept."""
     outcome = np.asarray(label, dtype=float)
+    if len(outcome) > MANY_ROWS:
+        found = _from_a_sample(matrix, outcome, weight, offset, ridge, slope_bounds)
+        if found is not None:
+            return found
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         slopes = coefficients[1:]
@@ -41,6 +47,33 @@ def fit_logistic(
     bounds = [(None, None), *[slope_bounds] * width]
     start = np.zeros(width + 1)
     return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
+
+
+def _from_a_sample(
+    matrix: np.ndarray,
+    outcome: np.ndarray,
+    weight: np.ndarray | float,
+    offset: np.ndarray | float,
+    ridge: float,
+    slope_bounds: Sequence[float | None],
+) -> np.ndarray | None:
+    """A few of Newton's steps from a sample's fit. None unless they settle, within the bounds."""
+    weight, offset = (np.broadcast_to(values, outcome.shape) for values in (weight, offset))
+    some = np.random.default_rng(0).integers(len(outcome), size=MANY_ROWS // 4)
+    found = fit_logistic(matrix[some], outcome[some], weight[some], offset[some], ridge)
+    design = np.vstack([np.ones(len(outcome)), matrix.T])
+    penalty = ridge * np.diag(np.arange(len(found)) > 0)
+    for _ in range(MOST_NEWTON_STEPS):
+        risk = expit(offset + found @ design)
+        information = design * (weight * risk * (1 - risk)) @ design.T + penalty
+        score = design @ (weight * (outcome - risk)) - penalty @ found
+        if np.linalg.matrix_rank(information) < len(found):
+            break
+        found = found + (step := np.linalg.solve(information, score))
+        if np.abs(step).max() < 1e-5:  # the next would be about its square
+            is_within = (np.clip(found[1:], *slope_bounds) == found[1:]).all()
+            return found if is_within else None
+    return None
 
 
 def fit_shift(odds: np.ndarray, label: np.ndarray, weight: np.ndarray | float = 1.0) -> float:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from models_py.comparison.bootstrap import Bootstrap
 from models_py.comparison.intervals import widened, widening
+from models_py.comparison.metrics.measures import Measure
 from models_py.comparison.metrics.ranking import auroc
-from models_py.comparison.metrics.scored_rows import Measure
 from models_py.learning.offset_logistic import log_losses, log_odds
 from models_py.learning.rows import sampling_weights
 

@@ -15,7 +15,8 @@ from models_py.analyses.views import View
 from models_py.base.privacy import WITHHELD, count_patients, may_count, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.intervals import widened, widenings
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.metrics.measures import Measure
+from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.metrics.ward import Tally
 from models_py.comparison.predictions import RESULT_KEY
 from models_py.comparison.result import Result

@@ -23,8 +23,9 @@ from models_py.analyses.views import View, views, views_of_predictions
 from models_py.base.privacy import ENOUGH_PATIENTS, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.intervals import widened, widening
+from models_py.comparison.metrics.measures import Measure
 from models_py.comparison.metrics.ranking import auroc
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.result import Result
 from models_py.comparison.rules import FEWEST_TO_SCORE

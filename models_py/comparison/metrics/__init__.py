@@ -9,7 +9,8 @@ from models_py.base.errors import WardhouseError
 from models_py.base.registry import Registry
 
 if TYPE_CHECKING:
-    from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+    from models_py.comparison.metrics.measures import Measure
+    from models_py.comparison.metrics.scored_rows import ScoredRows
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from models_py.comparison.metrics import MetricSpec
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows
+from models_py.comparison.metrics.measures import Measure
+from models_py.comparison.metrics.scored_rows import ScoredRows
 
 # Patients behind the true alerts, and the false. Resamples of fewer give too narrow an interval.
 FEWEST_ALERTED = 5

@@ -5,7 +5,8 @@ import pandas as pd
 from scipy.special import expit
 
 from models_py.comparison.metrics import MetricSpec
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
+from models_py.comparison.metrics.measures import Measure
+from models_py.comparison.metrics.scored_rows import ScoredRows, undefined
 from models_py.learning.offset_logistic import fit_logistic, log_odds
 
 

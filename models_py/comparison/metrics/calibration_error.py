@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from models_py.comparison.metrics import MetricSpec
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, without_interval
+from models_py.comparison.metrics.measures import Measure
+from models_py.comparison.metrics.scored_rows import ScoredRows, without_interval
 
 BINS = 10
 

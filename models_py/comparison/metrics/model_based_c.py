@@ -6,7 +6,8 @@ It uses no outcome, so between sites it differs by case mix alone.
 import numpy as np
 
 from models_py.comparison.metrics import MetricSpec
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
+from models_py.comparison.metrics.measures import Measure
+from models_py.comparison.metrics.scored_rows import ScoredRows, undefined
 
 
 def expected_pairs(

@@ -4,8 +4,9 @@ import numpy as np
 
 from models_py.comparison.metrics import MetricSpec
 from models_py.comparison.metrics.alerts import classification
+from models_py.comparison.metrics.measures import Measure
 from models_py.comparison.metrics.ranking import auprc, auroc
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
+from models_py.comparison.metrics.scored_rows import ScoredRows, undefined
 
 
 def per_stay(rows: ScoredRows) -> dict[str, Measure]:

@@ -1,12 +1,16 @@
 """How well risks rank the rows."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from models_py.comparison.metrics import MetricSpec
-from models_py.comparison.metrics.scored_rows import Measure, ScoredRows, undefined
+from models_py.comparison.metrics.measures import Measure, NearlyLinear
+from models_py.comparison.metrics.scored_rows import Ranking, ScoredRows, from_each_on, undefined
+
+NEARLY_LINEAR_FROM = 1000  # patients with each outcome
 
 
 def auroc(rows: ScoredRows) -> dict[str, Measure]:
@@ -34,14 +38,33 @@ def aurocs(rows: ScoredRows) -> dict[str, Measure]:
 
 
 def _over_all_pairs(rows: ScoredRows) -> Measure:
-    return lambda weights: np.divide(*rows.ranking.pairs(weights))
+    return _share_in_order(rows, lambda: [rows.ranking])
 
 
 def _within_folds(rows: ScoredRows) -> Measure:
-    def measure(weights: np.ndarray) -> np.ndarray:
-        return np.divide(*np.sum([fold.ranking.pairs(weights) for fold in rows.folds], axis=0))
+    if not rows.folds:
+        return undefined
+    return _share_in_order(rows, lambda: [fold.ranking for fold in rows.folds])
 
-    return measure if rows.folds else undefined
+
+def _share_in_order(rows: ScoredRows, rankings: Callable[[], list[Ranking]]) -> Measure:
+    def measure(weights: np.ndarray) -> np.ndarray:
+        return np.divide(*np.sum([ranking.pairs(weights) for ranking in rankings()], axis=0))
+
+    def gradient() -> np.ndarray:
+        in_order, pairs = np.sum([ranking.gradient_of_pairs() for ranking in rankings()], axis=0)
+        # A pair has two patients, so each gradient sums to twice its count.
+        return 2 * (in_order - pairs * in_order.sum() / pairs.sum()) / pairs.sum()
+
+    return _linear_if_large(rows, measure, gradient)
+
+
+def _linear_if_large(
+    rows: ScoredRows, measure: Measure, gradient: Callable[[], np.ndarray]
+) -> Measure:
+    with_each = (np.count_nonzero(rows.totals(side)) for side in (rows.label, ~rows.label))
+    is_large = all(patients >= NEARLY_LINEAR_FROM for patients in with_each)
+    return NearlyLinear(measure, gradient) if is_large else measure
 
 
 def auprc(rows: ScoredRows) -> dict[str, Measure]:
@@ -56,7 +79,14 @@ def auprc(rows: ScoredRows) -> dict[str, Measure]:
         precision = np.cumsum(events, axis=0) / np.maximum(flagged, np.finfo(float).tiny)
         return (events * precision).sum(axis=0) / events.sum(axis=0)
 
-    return {"auprc": measure}
+    def gradient() -> np.ndarray:
+        events, flagged = ranking.events.sum(axis=1), np.cumsum(everyone.sum(axis=1))
+        precision = np.cumsum(events) / flagged
+        value = events @ precision / events.sum()
+        of_events = (precision - value + from_each_on(events / flagged)) @ ranking.events
+        return (of_events - from_each_on(events * precision / flagged) @ everyone) / events.sum()
+
+    return {"auprc": _linear_if_large(rows, measure, gradient)}
 
 
 def ranks_within_folds(table: pd.DataFrame) -> pd.DataFrame:

@@ -9,11 +9,10 @@ import pandas as pd
 from scipy import sparse
 
 from models_py.comparison.intervals import is_cross_fitted
+from models_py.comparison.metrics.measures import Measure, Ratio
 from models_py.comparison.metrics.ward import AlertPolicy, Ward
 from models_py.learning.rows import sampling_weights
 
-# From patients' weights (a row each, and a column for each resample) to a value for each resample.
-Measure = Callable[[np.ndarray], np.ndarray]
 RANKED_COLUMNS = ["label", "prediction", "patient", "sampling_weight"]
 
 
@@ -46,6 +45,19 @@ class Ranking:
         outranking = reached - (self.tied_non_events @ weights) / 2
         pairs = events.sum(axis=0) * reached[-1]
         return np.stack([pairs - (events * outranking).sum(axis=0), pairs])
+
+    def gradient_of_pairs(self) -> np.ndarray:
+        """Of `pairs`, by each patient's weight, where all are 1."""
+        events, reached = self.events.sum(axis=1), np.cumsum(self.non_events.sum(axis=1))
+        outranking = reached - self.tied_non_events.sum(axis=1) / 2
+        pairs = self.events.sum(axis=0) * reached[-1] + self.non_events.sum(axis=0) * events.sum()
+        misordered = outranking @ self.events + from_each_on(events) @ self.non_events
+        return np.stack([pairs - misordered + events @ self.tied_non_events / 2, pairs])
+
+
+def from_each_on(values: np.ndarray) -> np.ndarray:
+    """The sum of each and all later ones."""
+    return np.cumsum(values[::-1])[::-1]
 
 
 @dataclass(frozen=True)
@@ -143,8 +155,7 @@ class ScoredRows:
 
     def ratio(self, above: np.ndarray, below: np.ndarray | float = 1.0) -> Measure:
         """The weighted sum of `above` over that of `below`: by default, its mean."""
-        totals = np.stack([self.totals(above), self.totals(below)])
-        return lambda weights: np.divide(*(totals @ weights))
+        return Ratio(np.stack([self.totals(above), self.totals(below)]))
 
     def measure(self, function: Callable[..., float]) -> Measure:
         """Of a function like scikit-learn's metrics, which is called once for each resample."""

@@ -1,5 +1,7 @@
 """An outcome in the unit, or in hospital, ends with that setting."""
 
+from models_py.warehouse.store import Store
+from tests.support import rows
 from tests.warehouse.test_follow_up import labels_of
 
 # In hours. The prediction is at 24 h, and the horizon 28 days.
@@ -43,3 +45,5 @@ def test_a_death_counts_only_in_the_setting(tmp_path):
     death = "onset='death_minute', horizon_hours=28 * 24"
     found = labels_of(tmp_path, STAYS, MAPPING, COHORTS, death)
     assert found == {name: labels for name, (_, labels) in COHORTS.items()}
+    with_onset = "select label from cohorts.in_unit where onset_minute is not null"
+    assert rows(Store(tmp_path), with_onset) == [(1,)]
