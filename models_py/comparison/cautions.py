@@ -105,13 +105,14 @@ def cautions(task: Task, models: Mapping[str, Model], settings: ComparisonOption
             "The cohort is a sample. Risks and metrics are weighted to the population that it was "
             "drawn from; counts are those of the sample."
         )
-    if most := most_training_rows(task, settings):
+    most = most_training_rows(task, settings)
+    if most and len(spared := unsampled_models(task, models, settings)) < len(models):
         notes.append(
             f"A model with over {most:,} training rows learnt from a random sample of that many, "
             "richer in the rarer outcome, and its risks were moved back to the outcome rate. Every "
             f"test row was scored. {argument('training_rows')} sets the limit."
         )
-        if spared := unsampled_models(task, models, settings):
+        if spared:
             notes.append(f"These read fewer features, and learnt from all: {', '.join(spared)}.")
     if settings.given and settings.threshold_rule[0] not in ("", "risk"):
         notes.append(

@@ -28,6 +28,7 @@ class Model:
     reads_both: bool = False  # sequences, and all the task's features
     is_own: bool = False
     given: GivenModel | None = None
+    may_be_updated: bool = False  # a given model, with the task's features
 
     @property
     def gives_no_risks(self) -> bool:
@@ -44,7 +45,8 @@ class Model:
             table = task.features if self.reads_both else task.features[statics]
             return table.assign(**{STEP: task.rows[STEP], SITE: task.rows["site"]})
         if self.given:
-            return task.features.assign(**{GIVEN: task.scores[self.score]})
+            beside = task.features if self.may_be_updated else task.features[[]]
+            return beside.assign(**{GIVEN: task.scores[self.score]})
         return task.features if self.score is None else task.scores[[self.score]]
 
     def rows(self, task: Task) -> Rows:
@@ -76,7 +78,14 @@ def _built(
     estimator, grid, description = spec.build(settings.seed), spec.grid, spec.description
     if given_model := settings.given.get(name):
         recipe = GivenRecipe(estimator, None, settings.fit_options())
-        return Model(spec.label, description, recipe, score=spec.score, given=given_model)
+        return Model(
+            spec.label,
+            description,
+            recipe,
+            score=spec.score,
+            given=given_model,
+            may_be_updated=settings.may_update,
+        )
     is_own = name in settings.estimators or MODELS.reference(name) is not None
     if is_own:
         require_unfitted_classifier(name, estimator)

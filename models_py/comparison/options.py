@@ -150,6 +150,10 @@ class ComparisonOptions(ScoringOptions, FitOptions, SplitOptions):
         """Whether they are wanted even if every model reads only sequences."""
         return False
 
+    @property
+    def may_update(self) -> bool:
+        return "updated" in self.strategies
+
     def own_code(self) -> list[str]:
         """The references to users' code that decide the numbers."""
         references = [

@@ -20,6 +20,10 @@ class Settings(AnalysisOptions):
 
     answer: bool = option(True, "Say what each hospital should do.")
 
+    @property
+    def may_update(self) -> bool:
+        return super().may_update or self.answer
+
     def needs_fitted(self, is_first_fold: bool) -> bool:
         return super().needs_fitted(is_first_fold) or (self.answer and is_first_fold)
 
