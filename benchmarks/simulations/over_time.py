@@ -50,7 +50,7 @@ CELLS = [
     for world, events, change, period, runs in [
         (BENT, 160, "no change", "quarter", 120),
         (BENT, 160, "no change", "month", 120),
-        (HOURLY, 200, "no change", "quarter", 100),
+        (HOURLY, 200, "no change", "quarter", 400),
         (BENT, 480, "sicker in winter", "quarter", 60),
         (BENT, 480, "half of the events lost", "quarter", 20),
         (BENT, 160, "an input moves by half a deviation", "quarter", 20),
