@@ -71,7 +71,8 @@ def _from_a_sample(
             break
         found = found + (step := np.linalg.solve(information, score))
         if np.abs(step).max() < 1e-5:  # the next would be about its square
-            is_within = (np.clip(found[1:], *slope_bounds) == found[1:]).all()
+            low, high = slope_bounds
+            is_within = (np.clip(found[1:], low, high) == found[1:]).all()
             return found if is_within else None
     return None
 

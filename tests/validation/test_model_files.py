@@ -39,7 +39,7 @@ def test_an_estimator_gets_its_inputs_exactly_as_they_are(stays, risks_of):
         assert risks_of(stays, model=given).tolist() == expected.tolist()
     model, expected = fitted(with_text(), stays, ["sex", *INPUTS])
     assert risks_of(stays, model=model).tolist() == expected.tolist()
-    halved = risks_of(stays, model=lambda rows: rows["theirs"] / 2, inputs=["theirs"])
+    halved = risks_of(stays, model=lambda rows: rows["theirs"].sort_values() / 2, inputs=["theirs"])
     assert halved.tolist() == (stays["theirs"] / 2).tolist()
 
 

@@ -60,8 +60,8 @@ def time_sections(bench: Bench) -> dict[str, Section]:
         at_site = {key: chart for key, chart in charts.items() if key.test_site == site}
         changes = [*_performance_changes(result, view_of, at_site)]
         changes += _input_changes(result, inputs[site])
-        found = changes or ["no period is outside its limits."]
-        blocks.append(" ".join([f"At {site}:", *found, *_left_out(calendars[site])]))
+        said = changes or ["no period is outside its limits."]
+        blocks.append(" ".join([f"At {site}:", *said, *_left_out(calendars[site])]))
     blocks.append(_draw(result, view_of, charts))
     by_site = pd.concat(inputs, names=["test_site"]).reset_index("test_site")
     data = {"performance": stacked(charts), "inputs": by_site.reset_index(drop=True)}

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from models_py.base.errors import WardhouseError
 from models_py.validation.predictors.boosters import load_lightgbm, load_xgboost, of_booster
 from models_py.validation.predictors.estimators import load_skops, of_classifier
@@ -47,4 +49,12 @@ def predictor_of(model: Any) -> Predictor:
             f"A {type(model).__name__} gives no risks. Give a fitted classifier with "
             "predict_proba, or a function from a data frame of inputs to risks."
         )
-    return Predictor("function", None, model)
+    return Predictor("function", None, lambda inputs: _in_order_of(inputs, model(inputs)))
+
+
+def _in_order_of(inputs: pd.DataFrame, output: Any) -> Any:
+    """A function that sorts or groups its rows may return them in another order."""
+    is_indexed = isinstance(output, pd.Series | pd.DataFrame)
+    if is_indexed and output.index.sort_values().equals(inputs.index):
+        return output.loc[inputs.index]
+    return output
