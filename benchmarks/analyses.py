@@ -78,6 +78,7 @@ def main() -> None:
                     sections,
                     quality_section(result, store),
                     [],
+                    [],
                     run_record(result, ""),
                     {},
                 )

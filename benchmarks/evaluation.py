@@ -48,7 +48,7 @@ def timed_run(table: pd.DataFrame, settings: Settings) -> dict[str, float]:
     with timed("answer"):
         decide(Bench(result, None))
     with tempfile.TemporaryDirectory() as folder, timed("files"):
-        write_outputs(Run(result, {}, None, [], run_record(result, ""), {}), Path(folder))
+        write_outputs(Run(result, {}, None, [], [], run_record(result, ""), {}), Path(folder))
     counts = {"rows": len(table), "results": len(result.scored)}
     return counts | seconds | {"in all": sum(seconds.values())}
 
