@@ -47,8 +47,6 @@ class Ward:
         self._would_be_true = self.is_at_risk & np.where(
             np.isnan(self._hours_ahead), label, self._hours_ahead <= policy.window_hours
         )
-        gaps = np.where(np.diff(self._stay) == 0, np.diff(self._minute), np.nan)
-        step_minutes = float(np.nanmedian(gaps)) if self.is_repeated else np.nan
 
         if self.is_repeated and WHOLE_STAY[0] in rows:
             has_outcome, self.days, self.best_worth = (
@@ -56,6 +54,8 @@ class Ward:
             )
         else:
             has_outcome = self._once_a_stay(self._of_stay(label & self.is_at_risk))
+            gaps = np.where(np.diff(self._stay) == 0, np.diff(self._minute), np.nan)
+            step_minutes = float(np.nanmedian(gaps)) if self.is_repeated else np.nan
             minutes = np.nan_to_num(np.append(gaps, np.nan), nan=step_minutes)
             self.days = minutes / (24 * 60) * self.is_at_risk
             is_hourly = self.has_onsets and step_minutes == 60  # the challenge scores each hour

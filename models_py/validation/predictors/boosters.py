@@ -49,7 +49,8 @@ def _xgboost(booster: Any) -> Predictor:
     names, kinds = booster.feature_names, booster.feature_types
     categories: dict[int, list] = {at: [] for at, kind in enumerate(kinds or ()) if kind == "c"}
     if categories and not (kept := booster.get_categories(export_to_arrow=True)).empty():
-        categories = {at: kept.to_arrow()[at][1].to_pylist() for at in categories}
+        by_input = kept.to_arrow()
+        categories = {at: by_input[at][1].to_pylist() for at in categories}
 
     def predict(inputs: pd.DataFrame) -> Any:
         coded = with_categories(inputs, categories)

@@ -41,12 +41,13 @@ def of_classifier(model: Any) -> Predictor:
     is_named = bool(names) and names[0] != "Column_0"
     booster = of_booster(model)
     categories = booster.categories if booster else _encoded(model, names)
+    expected = booster.expected if booster else _expected(model)
 
     def predict(inputs: pd.DataFrame) -> np.ndarray:
         inputs = with_categories(inputs, categories) if booster else inputs
         return model.predict_proba(inputs if is_named else inputs.to_numpy())
 
-    return Predictor(kind, names if is_named else None, predict, _expected(model), True, categories)
+    return Predictor(kind, names if is_named else None, predict, expected, True, categories)
 
 
 def _encoded(step: Any, names: Sequence[str], own: Sequence[str] = ()) -> dict[int, Sequence]:
