@@ -27,6 +27,8 @@ class AnalysisSpec:
         `bench.warehouse` is the warehouse.
     check
         Refuses a mistaken option before any model is fitted.
+    withholds
+        Whether it hides small groups, and so is run again for the private copy of `exact`.
 
     Examples
     --------
@@ -39,6 +41,7 @@ class AnalysisSpec:
     label: str
     run: Callable[["Bench"], "Section"]
     check: Callable[["Store | None", "Task", "AnalysisOptions"], None] | None = None
+    withholds: bool = False
 
 
 # In the report's order.

@@ -1,13 +1,16 @@
 """Run the analyses that the settings name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from traceback import format_exc
 
 from threadpoolctl import threadpool_limits
 
 from models_py.analyses.alerts import alert_sections
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.coefficients import coefficient_sections
+from models_py.analyses.focus import Focus
 from models_py.analyses.options import AnalysisOptions
 from models_py.analyses.over_time.section import time_sections
 from models_py.analyses.registry import ANALYSES, AnalysisSpec
@@ -31,29 +34,39 @@ def check_analyses(store: Store | None, task: Task, settings: AnalysisOptions) -
 
 # Sums depend on the number of threads, which on products this small mostly wait for each other.
 @threadpool_limits.wrap(limits=1, user_api="blas")
-def usual_sections(bench: Bench) -> dict[str, Section]:
+def usual_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, Section]:
     """Those that every run has, where they apply."""
     sections: dict[str, Section] = {}
     for name, make in (
         ("alerts", alert_sections),
         ("over_time", time_sections),
         ("fairness", fairness_sections),
+        ("coefficients", partial(coefficient_sections, foci=foci)),
     ):
-        with _surviving(bench, name):
+        with surviving(bench, name):
             sections |= make(bench)
     return sections
 
 
-@threadpool_limits.wrap(limits=1, user_api="blas")
 def analyse(bench: Bench, survives_errors: bool = True) -> dict[str, Section]:
     """Each analysis's section of the report, in the report's order."""
+    return _analysed(bench, bench.result.settings.analyses, survives_errors)
+
+
+def analyse_again(bench: Bench) -> dict[str, Section]:
+    """Those that differ in the private copy."""
+    chosen = [name for name in bench.result.settings.analyses if ANALYSES[name].withholds]
+    return _analysed(bench, chosen, survives_errors=True)
+
+
+@threadpool_limits.wrap(limits=1, user_api="blas")
+def _analysed(bench: Bench, chosen: Sequence[str], survives_errors: bool) -> dict[str, Section]:
     sections = {}
-    chosen = bench.result.settings.analyses
     in_order = dict.fromkeys([*ANALYSES.built_in_names(), *chosen])
     for name in (name for name in in_order if name in chosen):
         analysis = ANALYSES[name]
         sections[name] = Section(analysis.label, [FAILED.format(name)])
-        with _surviving(bench, name) if survives_errors else nullcontext():
+        with surviving(bench, name) if survives_errors else nullcontext():
             sections[name] = _section(analysis, bench)
     return sections
 
@@ -69,7 +82,7 @@ def _section(analysis: AnalysisSpec, bench: Bench) -> Section:
 
 
 @contextmanager
-def _surviving(bench: Bench, name: str) -> Iterator[None]:
+def surviving(bench: Bench, name: str) -> Iterator[None]:
     """Hours of fitting must not be lost to one analysis."""
     try:
         yield
@@ -79,4 +92,5 @@ def _surviving(bench: Bench, name: str) -> Iterator[None]:
         # The error may quote a patient's value, so it stays out of the report.
         detail = f"Analysis {name}: {format_exc()}"
         bench.result.failures.append(Failure(model="", step=name, detail=detail))
-        bench.result.left_out.append(FAILED.format(name))
+        if FAILED.format(name) not in bench.result.left_out:
+            bench.result.left_out.append(FAILED.format(name))

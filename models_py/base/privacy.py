@@ -3,7 +3,9 @@
 Only this module compares a count with the limit. Others ask it one of the questions below.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,25 @@ WITHHELD = "withheld"
 FEW_PATIENTS = f"1 to {SMALLEST_SHOWN - 1} patients"
 ENOUGH_PATIENTS = f"{SMALLEST_SHOWN} patients or more"
 TOO_SMALL = f"fewer than {SMALLEST_SHOWN} training patients with the outcome, or without it"
+
+_SMALLEST = ContextVar("smallest_shown", default=SMALLEST_SHOWN)
+
+
+@contextmanager
+def withholding(is_on: bool) -> Iterator[None]:
+    """Off only while the analyst's private copy is made.
+
+    Within that, turn it on again for what decides a number, so that both copies have the same.
+    """
+    token = _SMALLEST.set(SMALLEST_SHOWN if is_on else 1)
+    try:
+        yield
+    finally:
+        _SMALLEST.reset(token)
+
+
+def is_withholding() -> bool:
+    return _SMALLEST.get() == SMALLEST_SHOWN
 
 
 def count_patients(patient: np.ndarray) -> int:
@@ -30,7 +51,7 @@ def patients_by_outcome(rows: pd.DataFrame) -> list[int]:
 
 def may_describe(patients: Any) -> Any:
     """Whether a mean, a sum or a name may rest on so many patients. An array gives an array."""
-    return patients >= SMALLEST_SHOWN
+    return patients >= _SMALLEST.get()
 
 
 def may_describe_outcomes(rows: pd.DataFrame) -> bool:
@@ -40,7 +61,7 @@ def may_describe_outcomes(rows: pd.DataFrame) -> bool:
 
 def may_count(*counts: int) -> bool:
     """Whether a reader may learn all of these counts. An empty group may be counted."""
-    return not any(0 < count < SMALLEST_SHOWN for count in counts)
+    return not any(0 < count < _SMALLEST.get() for count in counts)
 
 
 def may_split(patient: np.ndarray, chosen: np.ndarray) -> bool:
@@ -63,7 +84,7 @@ def show_nested(counts: Sequence[int], has_small_part: bool = False) -> list[str
     `has_small_part` doubles the limit: a result needs 5 patients of each outcome, so a total of
     10 would give both counts.
     """
-    smallest = 2 * SMALLEST_SHOWN if has_small_part else SMALLEST_SHOWN
+    smallest = _SMALLEST.get() * (2 if has_small_part else 1)
     shown = {0}
     texts = []
     for count in counts:

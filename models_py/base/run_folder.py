@@ -12,7 +12,13 @@ TABLES = ("metrics", "differences", "summary", "splits", "tests")
 PREDICTIONS = "predictions.parquet"
 RECORD = "run.json"
 FAILURES = "failures.txt"
-FILES = (REPORT, PREDICTIONS, RECORD, FAILURES, *(f"{name}.csv" for name in TABLES))
+EXHIBITS = "exhibits.json"  # the report's tables and figures, with their captions and files
+PRIVATE_REPORT = "report-PRIVATE.html"
+PRIVATE = "private/"  # its tables, figures and EXHIBITS
+FILES = (
+    *(REPORT, PRIVATE_REPORT, PREDICTIONS, RECORD, EXHIBITS, FAILURES),
+    *(f"{name}.csv" for name in TABLES),
+)
 
 
 def new_folder(results: Path, task: str) -> Path:

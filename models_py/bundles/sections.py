@@ -84,7 +84,7 @@ def _curves(columns: Mapping[str, Performance]) -> Iterator[Picture]:
         calibration.set(
             title="Calibration", xlabel="Predicted risk", ylabel="Outcome rate", box_aspect=0.8
         )
-        page.legend(styles, 2)
+        page.legend(styles)
         yield page.picture("performance", BANDS)
 
 

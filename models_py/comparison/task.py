@@ -13,6 +13,7 @@ from models_py.comparison.splits import Split
 from models_py.learning.mapped import by_column
 from models_py.learning.rows import Rows, rarer_outcome_patients
 from models_py.learning.sequences.file import STEP, Sequences
+from models_py.warehouse.descriptions import TaskDescription
 from models_py.warehouse.features import Feature, FeatureRecords
 from models_py.warehouse.score_gaps import ScoreGap
 
@@ -31,6 +32,7 @@ class Task:
     builds: pd.DataFrame
     # Sentences on rows that belong to no site.
     left_out: list[str]
+    description: TaskDescription = field(default_factory=TaskDescription)
     # What each column of `features` is, and each channel of `sequences`.
     records: FeatureRecords = field(default_factory=FeatureRecords)
     # Only if a model reads them. `rows` then has each prediction's STEP.

@@ -1,36 +1,42 @@
 """From a task to all that a run holds: results, answers and analyses. Nothing is saved."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from threadpoolctl import threadpool_limits
 
-from models_py.analyses.answer.deciding import decide
+from models_py.analyses.answer.deciding import Answer, decide
 from models_py.analyses.answer.lines import answer_lines
 from models_py.analyses.answer.section import answer_section
 from models_py.analyses.bench import Bench
+from models_py.analyses.causes.section import cause_sections
+from models_py.analyses.focus import Focus, foci
 from models_py.analyses.hospitals.comparing import compare_hospitals
 from models_py.analyses.hospitals.section import hospital_sections, spread_sentence
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.curve_tables import CurveTables
 from models_py.analyses.report.quality import quality_section
 from models_py.analyses.report.standard import standard_sections
-from models_py.analyses.running import analyse, check_analyses, usual_sections
+from models_py.analyses.running import (
+    analyse,
+    analyse_again,
+    check_analyses,
+    surviving,
+    usual_sections,
+)
 from models_py.analyses.site_robust import robust_section
+from models_py.base.privacy import withholding
 from models_py.base.terminal import show_activity, show_progress
-from models_py.comparison.cautions import most_training_rows
 from models_py.comparison.checkpoints import Checkpoints
 from models_py.comparison.loading import load_task
 from models_py.comparison.models import build_models
-from models_py.comparison.provenance import data_fingerprint, run_key, versions
+from models_py.comparison.provenance import data_fingerprint, run_key
 from models_py.comparison.result import Result, compute
-from models_py.comparison.rules import RESAMPLES
 from models_py.comparison.task import Task
 from models_py.comparison.workers import Jobs, with_access
+from models_py.evaluation.record import definition_files, run_record
 from models_py.evaluation.settings import Settings
 from models_py.warehouse.store import Store
 
@@ -40,10 +46,16 @@ class Run:
     result: Result[Settings]
     sections: Mapping[str, Section]  # the answer and the analyses
     quality: Section | None  # read with the run, since a later build may change it
-    answer_lines: Sequence[str]
+    answers: Sequence[Answer]
+    foci: Mapping[str, Focus]
     hospital_lines: Sequence[str]  # how much many small hospitals differ
     record: dict  # the content of run.json
     files: Mapping[str, str]  # further texts by path: federation logs, corrected models
+    private: "Run | None" = None  # under `exact`: the same, with nothing withheld
+
+    @property
+    def answer_lines(self) -> list[str]:
+        return list(answer_lines(self.answers))
 
     @property
     def has_results(self) -> bool:
@@ -85,45 +97,34 @@ def computed_run(
         result = compute(task, settings, jobs, show_progress, checkpoints)
         bench = Bench(result, store, jobs, show_progress)
         answers = decide(bench) if settings.answer and result.scored else []
-        hospitals = compare_hospitals(bench)
-        sections = hospital_sections(hospitals) | robust_section(result)
-        sections |= usual_sections(bench) | analyse(bench)
+        focus, hospitals = foci(result, answers), compare_hospitals(bench)
+
+        def usual() -> dict[str, Section]:
+            return hospital_sections(hospitals) | usual_sections(bench, focus)
+
+        sections = robust_section(result) | usual() | analyse(bench)
+        with surviving(bench, "causes"):
+            sections |= cause_sections(bench, focus)
+        with withholding(False):
+            unhidden = usual() | analyse_again(bench) if settings.exact else {}
     if answers:
         sections = {"answer": answer_section(result, answers, sections), **sections}
-    run = Run(
-        result=result,
-        sections=sections,
-        quality=quality_section(result, store) if store else None,
-        answer_lines=list(answer_lines(answers)),
-        hospital_lines=[spread_sentence(compared) for compared in hospitals],
-        record=run_record(result, fingerprint),
-        files=checkpoints.logs() if checkpoints else {},
-    )
-    yield complete(run) if complete else run
+
+    def finished(sections: Mapping[str, Section]) -> Run:
+        run = Run(
+            result=result,
+            sections=sections,
+            quality=quality_section(result, store) if store else None,
+            answers=answers,
+            foci=focus,
+            hospital_lines=[spread_sentence(compared) for compared in hospitals],
+            record=run_record(result, fingerprint),
+            files=(checkpoints.logs() if checkpoints else {}) | definition_files(result, store),
+        )
+        return complete(run) if complete else run
+
+    with withholding(False):
+        private = finished(sections | unhidden) if settings.exact else None
+    yield replace(finished(sections), private=private)
     if checkpoints:
         checkpoints.clear()
-
-
-def run_record(result: Result, fingerprint: str) -> dict:
-    """What is needed to repeat the run. It holds no count, so it can travel with the report."""
-    return {
-        "created": datetime.now().astimezone().isoformat(timespec="seconds"),
-        **result.settings.record(),
-        "chosen_features": result.settings.features,
-        "training_rows": most_training_rows(result.task, result.settings),
-        "resamples": RESAMPLES,
-        "sites": [
-            {key: value for key, value in asdict(site).items() if key != "cohort_rows"}
-            for site in result.task.sites
-        ],
-        "features": list(result.task.is_recorded.columns),
-        "fingerprints": json.loads(result.task.builds.to_json(orient="records")),
-        "variables": result.task.variables,
-        "definitions": result.task.definitions,
-        "data_sha256": fingerprint,
-        "label_definitions": result.task.label_definitions,
-        "left_out": result.left_out,
-        "cautions": result.cautions,
-        "choices": result.choices,
-        "versions": versions(),
-    }

@@ -1,8 +1,8 @@
-"""A run's figures and analysis tables. Their folders may hold the user's own files as well."""
+"""A run's figures and tables. Their folders may hold the user's own files as well."""
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
@@ -10,8 +10,9 @@ from models_py.analyses.report.blocks import Section
 from models_py.base.spreadsheet import to_safe_csv
 
 OWN_FILE = re.compile(
-    r"figures/[\w-]+\.svg|analyses/[\w-]+\.csv|federation/[\w-]+/[\w%.~-]+\.jsonl"
-    r"|corrected/[\w-]+\.yml"
+    r"(private/)?(figures/[\w-]+\.svg|tables/[\w-]+\.csv)|analyses/[\w-]+\.csv"
+    r"|federation/[\w-]+/[\w%.~-]+\.jsonl|corrected/[\w-]+\.yml"
+    r"|definition(/[\w%~-][\w%.~-]*)+|private/exhibits\.json"
 )
 
 
@@ -23,22 +24,41 @@ def listed_files(record: Path) -> list[str]:
         return []
 
 
-def extra_files(
-    sections: Iterable[tuple[str, Section]], folder: Path, earlier: Collection[str]
-) -> dict[str, str]:
+class ExtraFiles:
     """Contents by path, under names that only `earlier` files in the folder have."""
-    files: dict[str, str] = {}
-    for kind, name, suffix, text in _contents(sections):
+
+    def __init__(self, folder: Path, earlier: Collection[str]) -> None:
+        self._folder, self._earlier = folder, earlier
+        self.texts: dict[str, str] = {}
+
+    def add_data(self, sections: Iterable[tuple[str, Section]]) -> None:
+        for name, section in sections:
+            for title, table in section.data.items():
+                self._add("analyses", f"{name}_{title}", "csv", to_safe_csv(table))
+
+    def add_exhibits(self, page: Mapping[str, Section], within: str = "") -> list[dict]:
+        """The page's tables and figures as it shows them. Returns their list, for a manuscript."""
+        return [
+            {"section": name, "heading": section.heading} | exhibit
+            for name, section in page.items()
+            for exhibit in self._exhibits(section, within)
+        ]
+
+    def _exhibits(self, section: Section, within: str) -> Iterator[dict]:
+        for table in section.tables():
+            path = self._add(f"{within}tables", table.name, "csv", to_safe_csv(table.cells))
+            yield {"kind": "table", "name": table.name, "caption": table.caption, "file": path}
+        for picture in section.pictures():
+            path = self._add(f"{within}figures", picture.name, "svg", picture.svg)
+            words = {"caption": picture.caption, "finding": picture.finding}
+            yield {"kind": "figure", "name": picture.name, **words, "file": path}
+
+    def _add(self, kind: str, name: str, suffix: str, text: str) -> str:
         stem = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:100]
         paths = (f"{kind}/{stem}{f'-{n}' if n > 1 else ''}.{suffix}" for n in count(1))
-        free = (path for path in paths if path in earlier or not (folder / path).exists())
-        files[next(path for path in free if path not in files)] = text
-    return files
-
-
-def _contents(sections: Iterable[tuple[str, Section]]) -> Iterator[tuple[str, str, str, str]]:
-    for name, section in sections:
-        for title, table in section.data.items():
-            yield "analyses", f"{name}_{title}", "csv", to_safe_csv(table)
-        for picture in section.pictures():
-            yield "figures", picture.name, "svg", picture.svg
+        free = (
+            path for path in paths if path in self._earlier or not (self._folder / path).exists()
+        )
+        path = next(path for path in free if path not in self.texts)
+        self.texts[path] = text
+        return path

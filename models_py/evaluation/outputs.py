@@ -7,31 +7,44 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from models_py.analyses.report.blocks import with_table_names
+from models_py.analyses.report.methods import methods_sections
 from models_py.analyses.report.page import render_report
 from models_py.base.files import replacing_in
 from models_py.base.parquet import write_parquet
-from models_py.base.run_folder import FAILURES, FILES, PREDICTIONS, RECORD, REPORT, TABLES
+from models_py.base.privacy import withholding
+from models_py.base.run_folder import (
+    EXHIBITS,
+    FAILURES,
+    FILES,
+    PREDICTIONS,
+    PRIVATE,
+    PRIVATE_REPORT,
+    RECORD,
+    REPORT,
+    TABLES,
+)
 from models_py.base.spreadsheet import to_safe_csv
 from models_py.comparison.result import Result
 from models_py.evaluation.computing import Run
-from models_py.evaluation.extra_files import extra_files, listed_files
+from models_py.evaluation.extra_files import ExtraFiles, listed_files
 
 AlsoWrite = Callable[[Result, Path], object]
 
 
 def write_outputs(run: Run, folder: Path, also_write: AlsoWrite | None = None) -> Path:
     """Write every file, and return the report's path."""
-    result, standard, further = run.result, run.standard_sections, run.files
-    report = render_report(result, standard, run.sections, run.record)
-    earlier = [*FILES, *listed_files(folder / RECORD)]
-    extras = extra_files([*standard.items(), *run.sections.items()], folder, earlier)
-    texts = {
-        **extras,
-        **further,
-        **{f"{name}.csv": to_safe_csv(result_table(result, name)) for name in TABLES},
-        RECORD: json.dumps(run.record | {"files": [*extras, *further]}, indent=2) + "\n",
-        REPORT: report,
-    }
+    result, earlier = run.result, [*FILES, *listed_files(folder / RECORD)]
+    extras = ExtraFiles(folder, earlier)
+    extras.add_data([*run.standard_sections.items(), *run.sections.items()])
+    texts = {**run.files, **_report_files(run, extras, REPORT, within="")}
+    if run.private:
+        with withholding(False):
+            texts |= _report_files(run.private, extras, PRIVATE_REPORT, within=PRIVATE)
+    texts |= extras.texts
+    listed = [name for name in texts if name not in FILES]
+    texts[RECORD] = _as_json(run.record | {"files": listed})
+    texts |= {f"{name}.csv": to_safe_csv(result_table(result, name)) for name in TABLES}
     if result.failures:
         texts[FAILURES] = "".join(f"{failure.detail}\n" for failure in result.failures)
     with replacing_in(folder, earlier) as draft:
@@ -44,6 +57,23 @@ def write_outputs(run: Run, folder: Path, also_write: AlsoWrite | None = None) -
         if also_write:
             also_write(result, draft)
     return folder / REPORT
+
+
+def _report_files(run: Run, extras: ExtraFiles, name: str, within: str) -> dict[str, str]:
+    page = {
+        section: with_table_names(content, section)
+        for section, content in (run.standard_sections | dict(run.sections)).items()
+    }
+    page |= methods_sections(run.result, run.record, page)
+    exhibits = extras.add_exhibits(page, within)
+    return {
+        name: render_report(run.result, run.standard_sections, run.sections, run.record),
+        within + EXHIBITS: _as_json(exhibits),
+    }
+
+
+def _as_json(content: object) -> str:
+    return json.dumps(content, indent=2) + "\n"
 
 
 def result_table(result: Result, name: str) -> pd.DataFrame:

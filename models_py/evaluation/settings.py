@@ -19,6 +19,7 @@ class Settings(AnalysisOptions):
     """
 
     answer: bool = option(True, "Say what each hospital should do.")
+    exact: bool = option(False, "Also write a private copy of the report, with nothing withheld.")
 
     @property
     def may_update(self) -> bool:

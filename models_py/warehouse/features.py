@@ -61,6 +61,12 @@ class FeatureRecords(dict[str, Feature]):
     def __missing__(self, name: str) -> Feature:
         return Feature.named(name)
 
+    def concept_label(self, concept: str) -> str:
+        """Such as "Heart rate": what its features' labels start with."""
+        of_concept = (feature for feature in self.values() if feature.concept == concept)
+        feature = next(of_concept, Feature.named(concept))
+        return feature.label.split(", ")[0] if feature.is_window else feature.label
+
     def by_concept(self, names: Iterable[str]) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
         for name in names:

@@ -58,7 +58,7 @@ def funnel_plot(by_model: Sequence[ComparedHospitals], name: str) -> Picture:
             mark = " (synthetic)" if compared.is_synthetic else ""
             panel.set_title(f"{shorten(compared.model_label, 30)} at {compared.site}{mark}")
         page.panels[0].set_ylabel("Observed/expected")
-        page.legend(STYLES, columns=3)
+        page.legend(STYLES)
         return page.picture(name, CAPTION)
 
 

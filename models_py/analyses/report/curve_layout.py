@@ -93,7 +93,7 @@ def _picture(
         if not is_apart:
             for strategy in filter({key.strategy for key in keys}.__contains__, dashes):
                 legend[_training(strategy)] = {"color": "k", "linestyle": dashes[strategy]}
-        page.legend(legend, 5 if len(legend) <= 5 and max(map(len, legend)) < 30 else 3)
+        page.legend(legend)
         return page.picture(f"{chart.name}_{number}" if number > 1 else chart.name, chart.caption)
 
 

@@ -14,26 +14,33 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from scipy.special import expit, logit
 
-from models_py.analyses.report.blocks import Picture
+from models_py.analyses.report.blocks import LegendLine, Picture
+from models_py.analyses.report.cutting import cut, group_by_panel
 from models_py.comparison.sites import Site
 
-WIDTH_INCHES = 9.0
+# A journal's page and column: 180 and 90 mm. No panel is wider than a column, or than a phone.
+PAGE_INCHES, COLUMN_INCHES = 7.08, 3.54
+MOST_COLUMNS = 3
+LETTERS_AN_INCH = 15  # with room for wide ones
 # Okabe and Ito's, which readers with colour blindness can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 DASHES = ("-", "--", ":", "-.")
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 MARKED_RISKS = np.array([0.0001, 0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999])
 MOST_MARKS = 5
+MISSING_GLYPH = "Glyph .* missing from font"  # the reader's browser draws it, with its own fonts
 SOFT = "#6b7280"
 STYLE: dict[Any, Any] = {
     "font.family": "sans-serif",
-    "font.size": 9,
-    "axes.titlesize": 9.5,
+    "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
+    "font.size": 8,
+    "axes.titlesize": 8.5,
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -77,8 +84,7 @@ class ReportFigure(Figure):
     def svg(self) -> str:
         text = io.StringIO()
         with warnings.catch_warnings(), matplotlib.rc_context(STYLE):
-            # The reader's browser draws the letters, with its own fonts.
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            warnings.filterwarnings("ignore", MISSING_GLYPH)
             # savefig would draw it all twice.
             FigureCanvasSVG(self).print_svg(text, metadata={"Date": None, "Creator": None})
         return NOT_IN_XML.sub(" ", text.getvalue())
@@ -87,30 +93,65 @@ class ReportFigure(Figure):
 
 
 class Canvas:
-    """A page-wide grid of panels. Draw inside `with canvas(...)`, and end with `picture`."""
+    """A grid of panels. Draw inside `with canvas(...)`, and end with `picture`.
+
+    The page shows the panels one by one, so each needs its own title and labels.
+    """
 
     def __init__(self, panels: int, columns: int, row_inches: float, **sharing: Any) -> None:
-        rows = ceil(panels / columns)
-        self.figure = ReportFigure((WIDTH_INCHES, rows * row_inches + 0.5), layout="constrained")
+        rows, width = ceil(panels / columns), min(PAGE_INCHES, columns * COLUMN_INCHES)
+        self.figure = ReportFigure((width, rows * row_inches), layout="constrained")
         grid = list(self.figure.subplots(rows, columns, squeeze=False, **sharing).flat)
         for unused in grid[panels:]:
             unused.remove()
         self.panels: list[Axes] = grid[:panels]
+        for panel in self.panels if sharing else ():
+            panel.tick_params(labelleft=True, labelbottom=True)
+        self.letters = int(LETTERS_AN_INCH * (width / columns - 0.6))  # in a line of a title
+        self._legend: dict[str, Line2D] = {}
 
-    def legend(self, styles: dict[str, dict[str, Any]], columns: int = 4) -> None:
-        lines = [Line2D([], [], **style) for style in styles.values()]
-        self.figure.legend(lines, list(styles), loc="outside lower center", ncols=columns)
+    def legend(self, styles: dict[str, dict[str, Any]]) -> None:
+        self._legend = {label: Line2D([], [], **style) for label, style in styles.items()}
+        letters = int(LETTERS_AN_INCH * self.figure.get_figwidth())
+        labels = [fill(label, letters - 8) for label in styles]
+        columns = max(letters // (max(map(len, labels), default=0) + 8), 1)
+        lines = ceil(sum(label.count("\n") + 1 for label in labels) / columns)
+        self.figure.set_figheight(self.figure.get_figheight() + 0.15 + 0.17 * lines)
+        self.figure.legend(self._legend.values(), labels, loc="outside lower center", ncols=columns)
 
-    def picture(self, name: str, caption: str) -> Picture:
-        return Picture(name, caption, self.figure.svg(), self.figure)
+    def picture(self, name: str, caption: str, finding: str = "") -> Picture:
+        panels = group_by_panel(self.figure)
+        for axes in self.figure.axes:
+            title = axes.get_title("left").split("\n")
+            axes.set_title("\n".join(fill(line, self.letters) for line in title))
+        svg = self.figure.svg()
+        return Picture(
+            name=name,
+            caption=caption,
+            finding=finding or caption,
+            svg=svg,
+            panels=cut(svg, panels, self.figure),
+            legend={label: _legend_line(line) for label, line in self._legend.items()},
+            figure=self.figure,
+        )
+
+
+def _legend_line(line: Line2D) -> LegendLine:
+    return LegendLine(
+        colour=to_hex(line.get_color()),
+        dash=str(line.get_linestyle()),
+        width=line.get_linewidth(),
+        has_marker=line.get_marker() not in ("None", ""),
+    )
 
 
 @contextmanager
 def canvas(
-    panels: int = 1, columns: int = 3, row_inches: float = 2.6, **sharing: Any
+    panels: int = 1, columns: int = MOST_COLUMNS, row_inches: float = 2.3, **sharing: Any
 ) -> Iterator[Canvas]:
-    with matplotlib.rc_context(STYLE):
-        yield Canvas(panels, min(columns, panels), row_inches, **sharing)
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MISSING_GLYPH)
+        yield Canvas(panels, min(columns, panels, MOST_COLUMNS), row_inches, **sharing)
 
 
 def site_label(site: Site, width: int = 28) -> str:

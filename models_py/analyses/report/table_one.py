@@ -108,7 +108,7 @@ def by_site(
             cells += [first + [column[feature] for column in added.values()], *rest]
         header = ["Characteristic", *(labels[site] for site in part), *added]
         caption = "By site, continued." if start else "By site: median (quartiles), or share."
-        tables.append(Table(caption, padded(header, cells)))
+        tables.append(Table(caption, padded(header, cells), "table_1"))
     return tables
 
 

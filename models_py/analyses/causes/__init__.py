@@ -1,0 +1,1 @@
+"""Why a model from elsewhere loses at a hospital."""

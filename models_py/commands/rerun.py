@@ -1,0 +1,5 @@
+"""`wardhouse rerun`."""
+
+
+def rerun() -> None:
+    """Repeat a run, and say what differs if the numbers do."""
