@@ -64,10 +64,10 @@ class AdditiveBoosting(OffsetModel):
 
 
 EBM = ModelSpec(
-    label="EBM",
+    label="Explainable boosting",
     description=(
-        "Explainable boosting machine: one curve per feature and no interactions. Each bag stops "
-        "early on a different fifth of the training patients."
+        "An explainable boosting machine, with one curve per feature and no interactions. Each bag "
+        "stops early on a different fifth of the training patients."
     ),
     build=AdditiveBoosting,
     settings=SETTINGS,

@@ -1,0 +1,27 @@
+"""The run's methods, in words for a manuscript, and the TRIPOD+AI checklist."""
+
+from collections.abc import Mapping
+
+from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.methods.checklist import checklist
+from models_py.analyses.report.methods.modelling import modelling_paragraphs
+from models_py.analyses.report.methods.study import study_paragraphs
+from models_py.comparison.result import Result
+
+
+def methods_sections(
+    result: Result, record: dict, others: Mapping[str, Section]
+) -> dict[str, Section]:
+    """`record` is the content of run.json, and `others` are the sections that the page shows."""
+    # One that failed or did not run has only a sentence that says so.
+    shown = {
+        name: section.heading
+        for name, section in others.items()
+        if any(section.tables()) or any(section.pictures())
+    }
+    paragraphs = study_paragraphs(result) | modelling_paragraphs(result, record, shown)
+    parts = {topic: Section(topic.value, texts) for topic, texts in paragraphs.items() if texts}
+    return {
+        "methods": Section("Methods", list(parts.values())),
+        "checklist": checklist(result, parts, shown),
+    }

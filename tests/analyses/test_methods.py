@@ -1,0 +1,92 @@
+"""The methods' words, and the TRIPOD+AI checklist."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.report.methods import methods_sections
+from models_py.evaluation.record import run_record
+from models_py.warehouse.descriptions import TaskDescription
+
+# The last sub-item of those of the 27 that have any, from table 2 of Collins et al. (2024).
+LAST_LETTERS = {3: "c", 5: "b", 6: "c", 8: "c", 9: "c", 12: "g", 18: "f", 20: "c", 23: "b", 27: "c"}
+
+
+@pytest.fixture
+def result(warehouse, site_rows, computed):
+    home = warehouse(site_rows("a", 200), site_rows("b", 200, seed=1))
+    return computed(home, folds=2, site_loss=False)
+
+
+def written(result, others=None, **settings):
+    result = replace(result, settings=replace(result.settings, **settings))
+    sections = methods_sections(result, run_record(result, ""), others or {})
+    (table,) = sections["checklist"].tables()
+    methods = {part.heading: " ".join(part.blocks) for part in sections["methods"].blocks}
+    return methods, table.cells.set_index("Item").set_axis(["topic", "run", "authors"], axis=1)
+
+
+def with_a_table(heading):
+    return Section(heading, [Table("", pd.DataFrame({"a": [1]}))])
+
+
+def test_the_checklist_has_every_item_and_leaves_none_blank(result):
+    _, items = written(result)
+    letters = "abcdefg"
+    expected = [
+        f"{number}{letter}"
+        for number in range(1, 28)
+        for letter in letters[: letters.find(LAST_LETTERS.get(number, "none")) + 1] or [""]
+    ]
+    assert list(items.index) == expected and len(expected) == 52
+    assert (items["run"] + items["authors"] != "").all()
+    only_the_authors = ["1", "2", "3c", "5b", "8b", "17", "18a", "19", "25", "26"]
+    assert (items.loc[only_the_authors, "run"] == "").all()
+
+
+def test_the_checklist_points_only_to_what_the_page_shows(result):
+    failed = {"subgroups": Section("Subgroups", ["The analysis subgroups failed."])}
+    methods, items = written(result, failed)
+    assert list(items.loc[["14", "22", "20b", "24"], "run"]) == [""] * 4
+    assert "did not assess" in items.loc["14", "authors"]
+    assert "not assessed" in methods["Fairness"]
+
+    shown = {"fairness": with_a_table("Is it fair?"), "coefficients": with_a_table("Equations")}
+    methods, items = written(result, shown)
+    assert "“Is it fair?”" in items.loc["14", "run"] and "“Equations”" in items.loc["22", "run"]
+    assert "not assess" not in methods["Fairness"] + items.loc["14", "authors"]
+    quoted = set(items["run"].str.findall("“(.+?)”").explode().dropna())
+    assert quoted <= {*methods, "Is it fair?", "Equations"}
+
+
+def test_an_outcome_counts_as_reported_only_if_the_task_describes_it(result):
+    def with_description(**words):
+        return replace(result, task=replace(result.task, description=TaskDescription(**words)))
+
+    methods, items = written(with_description())
+    assert "the label of cohorts.mortality" in methods["Outcome"]
+    assert items.loc["8a", "run"] == "" and "definition" in items.loc["8a", "authors"]
+
+    methods, items = written(
+        with_description(title="ICU death", outcome="Death in the unit", when="At 24 hours")
+    )
+    assert methods["Design and data"].startswith("Models of ICU death were developed")
+    assert methods["Outcome"] == "The outcome was death in the unit. It was predicted at 24 hours."
+    assert "“Outcome”" in items.loc["8a", "run"]
+
+
+def test_an_option_is_stated_only_when_it_is_set(result):
+    usual, _ = written(result)
+    for settings, heading, words in [
+        ({"holdout": True}, "Validation", "One fold was held out"),
+        ({"repeats": 3}, "Validation", "done 3 times"),
+        ({"test_from_year": 2020, "folds": 5}, "Validation", "Stays from 2020 on"),
+        ({"max_missing": 0.0}, "Missing data and preprocessing", "over 0% of features"),
+        ({"scale": False}, "Missing data and preprocessing", "not standardised"),
+        ({"site_intercepts": False}, "Training across sites", "no intercept for each"),
+        ({"threshold": "specificity=0.9,risk=0.1"}, "Model output", "of 90% and a risk of 10%"),
+    ]:
+        assert words in written(result, **settings)[0][heading]
+        assert words not in usual[heading]
