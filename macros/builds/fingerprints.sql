@@ -100,6 +100,7 @@
     {% endif %}
     {% if node.schema == "features" %}
         {{ wardhouse.record_features(node.alias) }}
+        {{ wardhouse.record_own_names(node) }}
     {% endif %}
 {% endmacro %}
 

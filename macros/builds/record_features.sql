@@ -76,6 +76,22 @@
 {% endmacro %}
 
 
+{# The readable names that a model gives its columns: meta={"labels": {column: text}, "units": {column: text}}. #}
+{% macro record_own_names(node) %}
+    {% set of_task = "task = " ~ wardhouse.literal(node.alias) %}
+    {% for key, field in (("labels", "label"), ("units", "unit")) %}
+        {% set texts = node.config.meta.get(key) or {} %}
+        {% do wardhouse.refuse_unless_texts(texts, "the " ~ key ~ " of " ~ node.name) %}
+        {% for feature, text in texts.items() if text %}
+            select error({{ wardhouse.literal("The " ~ key ~ " of " ~ node.name ~ " name " ~ feature ~ ", which is none of its features.") }})
+            where {{ wardhouse.literal(feature) }} not in (select feature from meta.features where {{ of_task }});
+            update meta.features set {{ field }} = {{ wardhouse.literal(text) }}
+            where {{ of_task }} and feature = {{ wardhouse.literal(feature) }};
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+
 {# A pattern for the parts of a model's SQL that are not the user's own code. #}
 {% macro feature_views_and_comments() %}
     {% set marker = wardhouse.point_in_time_marker() | replace("*", "\\*") %}

@@ -7,6 +7,7 @@
 {% macro window_record(concept, aggregate, hours, lag, bounds=none) %}
     {% set lower_bound, upper_bound = bounds | map("float") | list if bounds else (none, none) %}
     {% set window = hours ~ " h" ~ (" ending " ~ lag ~ " h earlier" if lag else "") %}
+    {% set summary = "any" if (concept.scale, aggregate) == ("flag", "max") else wardhouse.aggregate_label(aggregate) %}
     {{ return({
         "feature": concept.concept ~ "_" ~ aggregate ~ "_" ~ hours ~ "h" ~ ("_lag" ~ lag if lag else ""),
         "kind": concept.kind,
@@ -18,7 +19,7 @@
         "lower_bound": lower_bound,
         "upper_bound": upper_bound,
         "unit": wardhouse.aggregate_unit(aggregate, concept.get("unit")),
-        "label": wardhouse.concept_label(concept) ~ ", " ~ wardhouse.aggregate_label(aggregate) ~ " in " ~ window,
+        "label": wardhouse.concept_label(concept) ~ ", " ~ summary ~ " in " ~ window,
     }) }}
 {% endmacro %}
 
@@ -55,13 +56,3 @@
     {% endif %}
     {{ return(concept_unit ~ " per h" if aggregate == "slope" else concept_unit) }}
 {% endmacro %}
-
-
-{#
-    The records as a SQL comment, for record_features() to find once the table is built. A macro
-    can return only SQL, and may be called anywhere in a model, or more than once.
-#}
-{% macro records_comment(records) -%}
-    {#- Written as its JSON escape, a star in a name cannot end the comment. -#}
-    /* features: {{ records | tojson | replace("*", "\\u002a") }} */
-{%- endmacro %}

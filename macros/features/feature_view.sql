@@ -70,7 +70,7 @@
     {%- do wardhouse.refuse_names_of_cohort(records, cohort) -%}
 
     {{ wardhouse.point_in_time_marker() }}
-    {{ wardhouse.records_comment(records) }}
+    {{ wardhouse.json_comment("features", records) }}
     select * from (
     with feature_rows as materialized (select * from {{ wardhouse.current_rows(cohort) }}),
 

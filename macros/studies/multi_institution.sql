@@ -9,7 +9,7 @@
 
 
 {# Hourly for 7 days. As in the paper, the 6 hours after the onset are positive too. #}
-{% macro multi_institution_onsets(onsets, steps, joins={}, keep={}) -%}
+{% macro multi_institution_onsets(onsets, condition, steps, joins={}, keep={}) -%}
     {%- set hospitals -%}
         (
             select
@@ -21,6 +21,10 @@
         )
     {%- endset -%}
     {{ wardhouse.cohort(
+        title=condition ~ " in the ICU",
+        who=wardhouse.adults_in_words(keep_step_down=true) ~ ", with no onset in their first 6 hours",
+        when="Every hour, from 1 hour to 7 days after admission",
+        outcome=condition ~ " that begins in the next 6 hours, or began in the past 6",
         predict_at="60",
         every_hours=1,
         until="7 * 24 * 60",

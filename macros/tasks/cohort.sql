@@ -14,11 +14,14 @@
     followed_until  "unit", "hospital", or the last minute at which an onset would have been seen
     gap_label       the label of an onset that comes before the gap is over
     outcome_steps   as `steps`, for what shows only in hindsight that the outcome is undefined
+
+    title, who, when, outcome   the task in a reader's words, for the top of its report
 #}
 {% macro cohort(
     predict_at, label=none, steps=[], every_hours=none, until=none, onset=none,
     horizon_hours=none, gap_hours=0, joins={}, keep={},
-    onset_known=none, followed_until=none, gap_label=none, outcome_steps=[]
+    onset_known=none, followed_until=none, gap_label=none, outcome_steps=[],
+    title=none, who=none, when=none, outcome=none
 ) -%}
     {%- do config(post_hook="{{ wardhouse.record_attrition() }}") -%}
     {%- if (label is none) == (horizon_hours is none) or horizon_hours and not onset -%}
@@ -46,6 +49,9 @@
     ] + (
         [("outcome not yet present", "not " ~ wardhouse.was_known(onset_known or onset))] if onset else []
     ) + outcome_steps | list + [("outcome known", "label is not null")] -%}
+    {%- set description = {"title": title, "who": who, "when": when, "outcome": outcome} -%}
+    {%- do wardhouse.refuse_unless_texts(description, "cohort()") -%}
+    {{ wardhouse.json_comment("description", description) }}
     select * exclude (criteria, steps_passed)
     from (
         {{ wardhouse.candidates_marker() }}
@@ -151,12 +157,23 @@
 
 {# Step-down patients are far less ill, and only some databases hold them. #}
 {% macro adults_in_intensive_care(keep_step_down=none) %}
-    {% set keeps = var("keep_step_down", false) if keep_step_down is none else keep_step_down %}
-    {% do wardhouse.refuse_unless([keeps], [true, false], "a choice of keep_step_down") %}
     {{ return(
         [("intensive care", "setting = 'icu'"), ("adult", "age >= 18")]
-        + ([] if keeps else [("not a step-down stay", "not is_step_down")])
+        + ([] if wardhouse.keeps_step_down(keep_step_down) else [("not a step-down stay", "not is_step_down")])
     ) }}
+{% endmacro %}
+
+
+{# For a cohort's `who`: those whom adults_in_intensive_care() keeps. #}
+{% macro adults_in_words(keep_step_down=none) %}
+    {{ return("Adults in intensive care" ~ (" or a step-down unit" if wardhouse.keeps_step_down(keep_step_down) else "")) }}
+{% endmacro %}
+
+
+{% macro keeps_step_down(choice) %}
+    {% set keeps = var("keep_step_down", false) if choice is none else choice %}
+    {% do wardhouse.refuse_unless([keeps], [true, false], "a choice of keep_step_down") %}
+    {{ return(keeps) }}
 {% endmacro %}
 
 

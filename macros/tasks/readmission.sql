@@ -23,7 +23,17 @@
         "not moved straight to another intensive care unit":
             "The ward knows where it sends a patient. The record shows it only when the next stay begins.",
     }}) -%}
+    {%- set limits = (["after " ~ after_hours ~ " hours"] if after_hours else [])
+        + (["within " ~ within_hours ~ " hours"] if within_hours else []) -%}
+    {%- set period = " " ~ limits | join(" and ") if limits else "" -%}
+    {%- set other_events = ", death or a do-not-resuscitate order" if iread else " or death" -%}
     {{ wardhouse.cohort(
+        title="ICU readmission" ~ other_events ~ period,
+        who="Adults who leave intensive care " ~ ("alive" if as_published else "for a ward or step-down unit")
+            ~ (" with no do-not-resuscitate order" if iread else "")
+            ~ (", and do not have the outcome in the first " ~ after_hours ~ " hours" if after_hours else ""),
+        when="At discharge from the unit",
+        outcome="A return to intensive care" ~ other_events ~ period ~ ", in the same hospital admission",
         predict_at="los_minutes",
         label=label,
         joins={"after": ref("wardhouse", "after_discharge")},

@@ -29,6 +29,9 @@ TASKS = {
         from ({VIEW})""",
     "by_sql": "select *, 1.0 as heart_rate_max_24h from COHORT",
     "second_hand": 'select * from {{ ref("features_plain") }}',
+    "named": """
+        {{ config(meta={"labels": {"twice": "Doctor's guess"}, "units": {"twice": "µmol/L"}}) }}
+        select *, 2.0 as twice from COHORT""",
 }
 COLUMNS_WITHOUT_ONE_ROW = """
     with columns as (
@@ -115,6 +118,14 @@ def test_what_the_user_adds_renames_or_redefines_is_only_a_name(own):
     assert rows(own, comment) == [(None,)]
 
 
+def test_a_model_names_its_own_columns(own, copied):
+    assert read_features(own, "named")["twice"].title == "Doctor's guess (µmol/L)"
+    write_task(copied.workspace.home, "named", TASKS["named"].replace("as twice", "as thrice"))
+    result = dbt(copied.workspace.home, "run", "--select", "features_named")
+    assert result.returncode != 0
+    assert "labels of features_named name twice, which is none of its features" in result.stdout
+
+
 def test_records_pass_through_another_model(own):
     assert read_features(own, "second_hand") == read_features(own, "plain")
 
@@ -127,7 +138,7 @@ def test_rows_follow_a_partial_build_a_dropped_model_and_a_table_by_hand(copied)
     build(home, "--select", "features_edited")
     assert rows(copied, COLUMNS_WITHOUT_ONE_ROW) == []
     listed = "select task, feature from meta.features where task not in ('plain', 'second_hand')"
-    left = [("by_hand", "map_max_6h"), ("edited", "sex")]
+    left = [("by_hand", "map_max_6h"), ("edited", "sex"), ("named", "twice")]
     assert set(rows(copied, listed)) == {*left, ("by_sql", "heart_rate_max_24h")}
     assert dbt(home, "run-operation", "drop_tables_without_model").returncode == 0
     assert sorted(rows(copied, listed)) == left

@@ -21,6 +21,10 @@
 {% endset %}
 
 {{ wardhouse.cohort(
+    title="Acute kidney injury in the ICU",
+    who=wardhouse.adults_in_words() ~ ", with no known kidney injury or failure",
+    when="Every hour, from 1 hour to 7 days after admission",
+    outcome="Onset of acute kidney injury within the next 6 hours",
     predict_at="60",
     every_hours=1,
     until="7 * 24 * 60",

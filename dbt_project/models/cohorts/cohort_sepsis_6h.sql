@@ -11,6 +11,10 @@
 {% set is_known = wardhouse.was_known("sepsis.known_minute") %}
 
 {{ wardhouse.cohort(
+    title="Sepsis in the ICU",
+    who=wardhouse.adults_in_words() ~ ", with no known or suspected sepsis so far",
+    when="Every hour, from 1 hour to 7 days after admission",
+    outcome="Meeting the criteria for sepsis within the next 6 hours",
     predict_at="60",
     every_hours=1,
     until="7 * 24 * 60",

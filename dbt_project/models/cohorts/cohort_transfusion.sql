@@ -10,6 +10,12 @@
 
 {# Nobody knows at the bedside who will be transfused within the gap, so those hours stay in. #}
 {{ wardhouse.cohort(
+    title="Red-cell transfusion in the ICU",
+    who=wardhouse.adults_in_words()
+        ~ (", sampled by their outcome" if is_matched else ", with no transfusion known so far"),
+    when="2 hours before a patient's first transfusion, or at a matched time if there was none"
+        if is_matched else "Every hour, from 3 hours to 7 days after admission",
+    outcome="A first red-cell transfusion 2 to 3 hours later",
     predict_at="plan.matched_minute" if is_matched else "3 * 60",
     every_hours=none if is_matched else 1,
     until="7 * 24 * 60",

@@ -21,6 +21,10 @@
 {% set return_delay = "(return_minute - prediction_minute)" %}
 
 {{ wardhouse.cohort(
+    title="ICU readmission within 72 hours",
+    who="Adults who leave intensive care or a step-down unit alive",
+    when="At discharge from the unit",
+    outcome="A return to such a unit within 72 hours, in the same hospital admission",
     predict_at="los_minutes",
     label="coalesce(" ~ return_delay ~ " <= 72 * 60, false)",
     joins={"next_stays": next_stays},

@@ -14,6 +14,7 @@
 
 {{ wardhouse.multi_institution_onsets(
     onsets,
+    condition="Acute kidney injury",
     steps=[
         ("creatinine or urine is recorded (looks ahead)", "onsets.highest_stage is not null"),
         (

@@ -1,6 +1,10 @@
 {{ config(alias="study_multi_mortality") }}
 
 {{ wardhouse.cohort(
+    title="Death in the ICU",
+    who=wardhouse.adults_in_words(keep_step_down=true) ~ " for at least 30 hours",
+    when="24 hours after admission to the unit",
+    outcome="Death before leaving the unit",
     predict_at="24 * 60",
     label="died_in_unit",
     joins={"record": ref("study_multi_records")},

@@ -2,6 +2,10 @@
 
 {# No sampling_weight is kept: the paper's metrics are those of the sample, with its 20% cases. #}
 {{ wardhouse.cohort(
+    title="Red-cell transfusion in the ICU",
+    who=wardhouse.adults_in_words(keep_step_down=true) ~ ", sampled by their outcome",
+    when="2 hours before a patient's first transfusion, or at a matched time if there was none",
+    outcome="A first red-cell transfusion 2 to 3 hours later",
     predict_at="plan.matched_minute",
     joins={"plan": ref("study_transfusion_plan")},
     onset="plan.first_transfusion_minute",

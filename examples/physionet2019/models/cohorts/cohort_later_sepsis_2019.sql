@@ -5,6 +5,10 @@
 
 {# One prediction a stay: if the challenge's label is still 0 at 24 hours, does it ever turn 1? #}
 {{ wardhouse.cohort(
+    title="Later sepsis in the ICU",
+    who="Patients in intensive care, with no onset of sepsis in their first 30 hours",
+    when="24 hours after admission to the unit",
+    outcome="Onset of sepsis more than 6 hours later",
     predict_at="24 * 60",
     label="outcomes['sepsis_label_minute'] is not null",
     steps=[(

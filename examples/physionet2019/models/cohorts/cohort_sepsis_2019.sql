@@ -4,6 +4,10 @@
 
 {# The challenge's label: 1 from six hours before onset, and in every hour after that. #}
 {{ wardhouse.cohort(
+    title="Sepsis in the ICU",
+    who="Patients in intensive care",
+    when="Every hour of a patient's record",
+    outcome="Sepsis that begins within the next 6 hours, or has already begun",
     predict_at="outcomes['first_label_minute']::double",
     every_hours=1,
     label="coalesce(prediction_minute >= outcomes['sepsis_label_minute']::double, false)",
