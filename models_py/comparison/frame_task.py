@@ -26,6 +26,8 @@ from models_py.comparison.reading import (
 from models_py.comparison.sites import Site
 from models_py.comparison.stay_prints import frame_prints
 from models_py.comparison.task import Task
+from models_py.comparison.wording import described, renamed
+from models_py.warehouse.descriptions import TaskDescription
 from models_py.warehouse.features import Feature, FeatureRecords
 
 FRAME = "The data frame"
@@ -73,6 +75,9 @@ def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOption
     site_sizes = rows["site"].value_counts().sort_index()
     sites = [_site(str(name), size) for name, size in site_sizes.items()]
     wholes = rows[["site", "stay_id", "patient_id"]]
+    # Minute 0 throughout is what a frame without times is given.
+    timed = rows if rows["prediction_minute"].any() else rows.iloc[:0]
+    description = described(TaskDescription(), settings, timed, lambda _: pd.DataFrame())
 
     def stay_column(name: str) -> pd.Series:
         if name not in frame:
@@ -89,6 +94,7 @@ def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOption
     copies = copies_among(frame_prints(wholes, features if features.size else scores))
     rare_columns = remove_rare_levels(features, wholes)
     cautions = list(_cautions(wholes, rows["label"], features))
+    records = FeatureRecords.of(map(Feature.named, features.columns))
     rows, splits = with_splits(rows, settings)
     return Task(
         sites=[replace(site, shares_stays_with=copies.get(site.whole, ())) for site in sites],
@@ -99,6 +105,8 @@ def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOption
         attrition=pd.DataFrame(columns=["site", "step", "criterion", "remaining"]),
         builds=pd.DataFrame(),
         left_out=left_out,
+        description=description,
+        records=renamed(records, settings, [*frame.columns, *scores.columns]),
         rare_columns=rare_columns,
         frame_columns=frame.drop(columns=["label", *OPTIONAL_COLUMNS], errors="ignore"),
         cautions=cautions,

@@ -16,9 +16,11 @@ from models_py.comparison.reading import ROW_KEY, read_rows
 from models_py.comparison.sites import Site
 from models_py.comparison.stay_prints import task_facts
 from models_py.comparison.task import Task
+from models_py.comparison.wording import described, renamed
 from models_py.learning.sequences.channels import Channels, channels_of
 from models_py.learning.sequences.extraction import extract
 from models_py.learning.sequences.file import STEP
+from models_py.warehouse.descriptions import read_description
 from models_py.warehouse.features import FeatureRecords, read_features
 from models_py.warehouse.freshness.task_inputs import TaskInputs
 from models_py.warehouse.score_gaps import read_score_gaps
@@ -38,14 +40,16 @@ def load_task(
         inputs.refuse_failing_codes()
         variables, doubted_units = inputs.variables(), inputs.doubted_units()
         of_label, of_features = map(inputs.definitions, (inputs.cohort, inputs.features))
+        stated = read_description(opened, settings.task)
     available = read_features(store, settings.task) if has_features else FeatureRecords()
     if has_features and not available:
         raise WardhouseError(
             f"features.{settings.task} has no features: its columns are all the cohort's."
         )
-    feature_records = chosen_features(available, settings.features)
+    feature_records = chosen_features(renamed(available, settings, available), settings.features)
     channels, only = _channels(store, settings, feature_records)
     rows, columns = read_rows(store, settings.task, settings.sites, only)
+    description = described(stated, settings, rows, partial(_setting_and_length, store))
     if "label_definition" not in rows and (named := _label_definitions(of_label)):
         rows["label_definition"] = rows["site"].map(named)
     sequences = None
@@ -88,6 +92,7 @@ def load_task(
         attrition=attrition[attrition["task"] == settings.task].sort_values(["step", "site"]),
         builds=builds,
         left_out=left_out,
+        description=description,
         records=channels.records if channels else feature_records,
         sequences=sequences,
         variables=variables,
@@ -179,3 +184,9 @@ def _stay_column(store: Store, rows: pd.DataFrame, column: str) -> pd.Series:
     key = ["site", "stay_id"]
     stays = store.pandas("core.stays", list(rows["site"].unique()), [*key, column])
     return rows[key].merge(stays, how="left", validate="many_to_one")[column]
+
+
+def _setting_and_length(store: Store, rows: pd.DataFrame) -> pd.DataFrame:
+    key = ["site", "stay_id"]
+    stays = store.sql("select columns('^(site|stay_id|setting|los_minutes)$') from core.stays")
+    return rows[key].merge(stays, how="left")

@@ -71,8 +71,22 @@ class ScoringOptions(Options):
     )
 
 
+@dataclass(frozen=True, kw_only=True)
+class WordOptions(Options):
+    """The task in words, in place of its cohort's"""
+
+    title: str | None = option(None, "The report's title, such as 'Death in the ICU'.")
+    who: str | None = option(None, "Who was studied, such as 'Adults in intensive care'.")
+    when: str | None = option(None, "When the prediction is made, such as 'At triage'.")
+    outcome: str | None = option(None, "What is predicted, such as 'Death within 28 days'.")
+    labels: Mapping[str, str] = option(
+        {}, "Features' readable names, by column.", is_python_only=True
+    )
+    units: Mapping[str, str] = option({}, "Features' units, by column.", is_python_only=True)
+
+
 @dataclass(frozen=True)
-class ComparisonOptions(ScoringOptions, FitOptions, SplitOptions):
+class ComparisonOptions(WordOptions, ScoringOptions, FitOptions, SplitOptions):
     task: str = option(MISSING, "A table in the features schema, such as mortality_24h.")
     # Names, or each name with the settings that differ from its defaults.
     models: Sequence[str] | Mapping[str, Mapping[str, Any]] = option(

@@ -87,6 +87,14 @@ def evaluate(
     >>> result = api.evaluate(patients, models=["logistic"], features=["age", "lactate"])
     >>> sorted(result.predictions["test_site"].unique())
     ['north', 'south']
+
+    In the report's words:
+
+    >>> result = api.evaluate(
+    ...     patients, ["logistic"], title="Death in the ICU", who="Adults in intensive care",
+    ...     when="At admission", outcome="Death before leaving the unit",
+    ...     labels={"lactate": "First lactate"}, units={"lactate": "mmol/L"},
+    ... )
     """
     keys = KeyColumns(site=site, patient=patient, label=label)
     options |= {"sites": sites, "features": features}

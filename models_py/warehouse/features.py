@@ -10,6 +10,15 @@ from models_py.warehouse.store import Connection, Store
 from models_py.warehouse.unrecorded_features import rows_from_names
 
 FeatureKind = Literal["measurement", "treatment", "score", "static", "attribute", "own"]
+# The concepts' units are plain ASCII, as mappings spell them.
+READABLE_UNITS = {
+    "degC": "°C",
+    "umol/L": "µmol/L",
+    "ug/dL": "µg/dL",
+    "K/uL": "thousand/µL",
+    "M/uL": "million/µL",
+    **dict.fromkeys(["pH", "ratio"], ""),
+}
 
 
 @dataclass(frozen=True)
@@ -47,8 +56,14 @@ class Feature:
         return self.aggregate is not None
 
     @property
+    def readable_unit(self) -> str:
+        """Empty if it has none."""
+        unit, per, time = (self.unit or "").partition(" per ")
+        return f"{READABLE_UNITS.get(unit, unit)}{per}{time}".strip()
+
+    @property
     def title(self) -> str:
-        return f"{self.label} ({self.unit})" if self.unit else self.label
+        return f"{self.label} ({self.readable_unit})" if self.readable_unit else self.label
 
 
 class FeatureRecords(dict[str, Feature]):
