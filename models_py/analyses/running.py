@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from models_py.analyses.alerts import alert_sections
 from models_py.analyses.bench import Bench, NotApplicable
-from models_py.analyses.coefficients import coefficient_sections
+from models_py.analyses.coefficients.section import coefficient_sections
 from models_py.analyses.focus import Focus
 from models_py.analyses.options import AnalysisOptions
 from models_py.analyses.over_time.section import time_sections

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from models_py.base.privacy import nameable_levels
-from models_py.bundles.crowd import BEYOND_ALL, Crowd, is_crowd
 from models_py.bundles.predictor import Tabular
 from models_py.learning import heads
+from models_py.learning.crowd import BEYOND_ALL, Crowd, is_common, is_crowd
 from models_py.learning.inputs import Input, IsAmong, Number, matrix_of
 from models_py.learning.plain import significant
 
@@ -17,18 +17,8 @@ LEAF_DIGITS = {"risk": 2, "log_odds": 5}
 
 
 def common_features(features: pd.DataFrame, patient: np.ndarray) -> list[str]:
-    """Those to fit on. Where few patients have a value, or differ, its mean gives theirs away."""
-    common = []
-    for name, column in features.items():
-        is_known = column.notna().to_numpy()
-        if not is_crowd(patient[is_known]):
-            continue
-        if pd.api.types.is_numeric_dtype(column):
-            differs = is_known & (column != column.median()).to_numpy()
-            if differs.any() and not is_crowd(patient[differs]):
-                continue
-        common.append(str(name))
-    return common
+    """Those to fit on."""
+    return [str(name) for name, column in features.items() if is_common(column, patient)]
 
 
 def blur(model: Tabular, features: pd.DataFrame, patient: np.ndarray) -> Tabular:

@@ -23,7 +23,6 @@ from models_py.bundles.content import (
     Threshold,
 )
 from models_py.bundles.convert import holds_rows
-from models_py.bundles.crowd import is_crowd
 from models_py.bundles.effects import effects_of
 from models_py.bundles.fitting import SHARED_LEVEL, Portable, fit_portable
 from models_py.bundles.here import concepts_here
@@ -36,6 +35,7 @@ from models_py.comparison.provenance import versions
 from models_py.comparison.rules import FEWEST_TO_SCORE
 from models_py.comparison.task import Task
 from models_py.evaluation.settings import Settings
+from models_py.learning.crowd import is_crowd
 from models_py.learning.mapped import release
 from models_py.learning.options import parsed_rule
 from models_py.learning.plain import significant

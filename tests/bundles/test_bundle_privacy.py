@@ -11,11 +11,11 @@ from models_py.base.errors import WardhouseError
 from models_py.bundles import network_conversion
 from models_py.bundles.content import Origin
 from models_py.bundles.convert import convert
-from models_py.bundles.crowd import Crowd
 from models_py.bundles.fitting import fit_portable
 from models_py.bundles.performance import measure
 from models_py.comparison.models import build_models
 from models_py.evaluation.settings import Settings
+from models_py.learning.crowd import Crowd
 from models_py.learning.heads import LEAF
 from models_py.learning.inputs import matrix_of
 from models_py.learning.rows import Rows

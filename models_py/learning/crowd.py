@@ -1,4 +1,4 @@
-"""Round numbers that stand for a median or a cut, which would be some patient's own value."""
+"""What in a model rests on enough patients, and round numbers in place of a patient's own value."""
 
 from bisect import bisect_left, bisect_right
 from functools import cached_property
@@ -17,6 +17,17 @@ def is_crowd(patient: np.ndarray) -> bool:
     """Whether these rows are of enough patients. The first few usually show it."""
     first = set(patient[: 5 * SMALLEST_SHOWN].tolist())
     return may_describe(len(first)) or may_describe(count_patients(patient))
+
+
+def is_common(feature: pd.Series, patient: np.ndarray) -> bool:
+    """Where few patients have a value, or differ, the feature's mean gives theirs away."""
+    is_known = feature.notna().to_numpy()
+    if not is_crowd(patient[is_known]):
+        return False
+    if not pd.api.types.is_numeric_dtype(feature):
+        return True
+    differs = is_known & (feature != feature.median()).to_numpy()
+    return not differs.any() or is_crowd(patient[differs])
 
 
 def roundest(low: float, high: float, near: float) -> float:

@@ -1,0 +1,1 @@
+"""The equations of a run's regression models."""

@@ -1,0 +1,223 @@
+"""Which regression models the report gives in full, and how it words them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import exp, floor, isinf, isnan, log10
+
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from models_py.analyses.bench import Bench
+from models_py.analyses.coefficients.equation import (
+    Equation,
+    LevelTerm,
+    MeasuredTerm,
+    NumberTerm,
+    Term,
+    equation_of,
+)
+from models_py.analyses.focus import Focus, largest_training_first
+from models_py.analyses.report.blocks import Block, Section, Table
+from models_py.analyses.report.drawing import site_labels
+from models_py.analyses.report.methods.wording import listed, paragraph
+from models_py.base.privacy import (
+    FEW_PATIENTS,
+    TOO_SMALL,
+    WITHHELD,
+    may_describe_outcomes,
+)
+from models_py.comparison.fits import Fit
+from models_py.comparison.models import Model
+from models_py.comparison.plan import TrainingSet
+from models_py.comparison.result import Result
+from models_py.learning.recipe import Fitted, evenly_sampled
+from models_py.learning.rows import Rows
+from models_py.learning.summaries import Level
+
+REGRESSIONS = ("logistic", "cox")
+MOST_EQUATIONS = 4  # each may take a fit, and several printed pages
+READING = (
+    "Each ratio is for the step under “Per”, with all other inputs held equal. Related inputs, "
+    "such as a measurement's lowest and highest value, share one effect between them. The ratios "
+    "describe how the model predicts, not what causes the outcome."
+)
+
+
+def coefficient_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, Section]:
+    result = bench.result
+    fits = list(dict.fromkeys(_fits_that_matter(bench, foci)))
+    if not fits:
+        return {}
+    models = bench.fitted(fits[:MOST_EQUATIONS])
+    parts = [_model_section(bench, fit, fitted) for fit, fitted in models.items()]
+    if not any(table for part in parts for table in part.tables()):
+        return {"coefficients": Section("Regression coefficients", parts)}
+    is_penalised = all(not isinf(getattr(it.model.classifier_, "C", 0)) for it in models.values())
+    intervals = (
+        "A penalty shrinks them towards 1, so the usual confidence intervals would mislead, and "
+        "none is given."
+        if is_penalised
+        else "No confidence intervals were computed."
+    )
+    others = len(fits) > MOST_EQUATIONS and (
+        f"These are the {MOST_EQUATIONS} models that matter most to the largest hospitals. "
+        "“wardhouse model export” gives any other."
+    )
+    how = Section("Computing a risk", _how_to_compute(result, parts), is_folded=True)
+    blocks: list[Block] = [paragraph(READING, intervals, others), *parts, how]
+    return {"coefficients": Section("Regression coefficients", blocks)}
+
+
+def _is_regression(name: str, model: Model) -> bool:
+    if model.is_own:
+        return type(getattr(model.recipe.estimator, "classifier", None)) is LogisticRegression
+    return name in REGRESSIONS and not model.given
+
+
+def _fits_that_matter(bench: Bench, foci: Mapping[str, Focus]) -> Iterator[Fit]:
+    """Those with the training sites of each hospital's own answer, then those that it weighed."""
+    result = bench.result
+    names = [name for name, model in result.models.items() if _is_regression(name, model)]
+    sites = sorted(foci, key=lambda site: -result.task.site(site).cohort_rows)
+    wanted = [foci[site].lead for site in sites] + [foci[site].away for site in sites]
+    for key in filter(None, wanted):
+        plain = [
+            other
+            for other in largest_training_first(result, key.test_site)
+            if other.model in names and result.plan.comparison_of(other).is_plain
+        ]
+        alike = [other for other in plain if other.train_sites == key.train_sites]
+        for other in alike or plain[:1]:
+            fit, _ = bench.fits_behind(other)[0]
+            yield replace(fit, fold=None) if result.settings.cross_fits else fit
+
+
+def _model_section(bench: Bench, fit: Fit, fitted: Fitted) -> Section:
+    result, rows = bench.result, bench.rows(fit.model)
+    model, labels = result.models[fit.model], site_labels(result.task.sites, width=1000)
+    heading = f"{model.label}, trained at {listed(labels[site] for site in fit.train_sites)}"
+    heading += f", without the patients of {labels[fit.without]}" if fit.without else ""
+    sample = model.recipe.training_rows(rows, fit.rows(result.task))
+    training = model.recipe.usable(evenly_sampled(sample, result.settings.seed))
+    if not may_describe_outcomes(training.facts):
+        return Section(heading, [f"Its coefficients are {WITHHELD}: it had {TOO_SMALL}."])
+    if not any(site in fit.train_sites for _, site in _uses(result, fit)):
+        fitted = replace(fitted, site_intercepts={})  # no result has them
+    equation = equation_of(fitted, training, rows.features)
+    ratio = "Hazard ratio" if equation.is_of_hazards else "Odds ratio"
+    lines = [
+        *_level_lines(equation, fitted, training, labels),
+        *(
+            {"Input": result.task.records[term.feature].title, **_cells(term, ratio)}
+            for term in equation.terms
+        ),
+    ]
+    header = ["Input", "Per", ratio, "Coefficient", "If missing", "Limits"]
+    cells = pd.DataFrame(lines, columns=header).fillna("")
+    caption = f"{heading}. {_which_fit(result, fit)}"
+    return Section(heading, [Table(caption, cells, "coefficients")], is_folded=True)
+
+
+def _which_fit(result: Result, fit: Fit) -> str:
+    settings = result.settings
+    if settings.test_from_year is not None:
+        return f"This is the model that was tested, fitted before {settings.test_from_year}."
+    if not settings.cross_fits:
+        repeats = len(result.task.splits)
+        which = "the model that was" if repeats == 1 else f"the first of {repeats} models that were"
+        return f"This is {which} tested, fitted without the patients who were held out."
+    if not any(training.by_fold for training, _ in _uses(result, fit)):
+        return "This is the model that was tested elsewhere, fitted once, without folds."
+    return (
+        "It was fitted on all folds together. Results at a site whose patients it learnt from are "
+        "those of models that each left out a fold, whose coefficients differ from these."
+    )
+
+
+def _uses(result: Result, fit: Fit) -> Iterator[tuple[TrainingSet, str]]:
+    """Where a model of its training sites is tested."""
+    for planned in result.plan.comparisons:
+        for training in planned.training_sets:
+            if (training.sites, training.without) == (fit.train_sites, fit.without):
+                yield training, planned.test_site
+
+
+def _level_lines(
+    equation: Equation, fitted: Fitted, training: Rows, labels: Mapping[str, str]
+) -> Iterator[dict[str, str]]:
+    yield {"Input": "Intercept", "Coefficient": _decimal(equation.intercept)}
+    if equation.shift:
+        yield {
+            "Input": "Added to the log-odds for sampling",
+            "Coefficient": _decimal(equation.shift),
+        }
+    for site, intercept in fitted.site_intercepts.items():
+        may_show = may_describe_outcomes(training.facts[training.facts["site"] == site])
+        added = _decimal(intercept) if may_show else WITHHELD
+        yield {"Input": f"Added to the log-odds at {labels[site]}", "Coefficient": added}
+
+
+def _cells(term: Term, ratio: str) -> dict[str, str]:
+    cells = {"Coefficient": _decimal(term.coefficient)}
+    if not isnan(term.coefficient):
+        cells[ratio] = f"{exp(min(term.coefficient, 100)):#.4g}"
+    match term:
+        case MeasuredTerm():
+            cells["Per"] = "measured against not"
+        case LevelTerm():
+            cells["Per"] = f"{_named(term.levels)} against {_named(term.reference)}"
+        case NumberTerm():
+            cells["If missing"] = _decimal(term.if_missing)
+            if term.is_flag:
+                cells["Per"] = "yes (1) against no (0)"
+            elif not isnan(term.step):
+                cells |= _scale_cells(term)
+    return cells
+
+
+def _scale_cells(term: NumberTerm) -> dict[str, str]:
+    decimals = 2 - floor(log10(term.step))
+    low, high = (f"{round(limit, decimals):.10g}" for limit in term.limits)
+    limits = "" if isinf(term.limits[0]) else f"{low} to {high}"
+    return {
+        "Per": f"{term.step:.10g} above {round(term.reference, decimals + 2):.10g}",
+        "Limits": limits,
+    }
+
+
+def _named(levels: Sequence[Level]) -> str:
+    return " or ".join("unknown" if it is None else str(it) for it in levels) or "any other"
+
+
+def _decimal(number: float) -> str:
+    return WITHHELD if isnan(number) else f"{number:z.4f}"
+
+
+def _how_to_compute(result: Result, parts: Sequence[Section]) -> list[str]:
+    tables = [table.cells for part in parts for table in part.tables()]
+    settings = result.settings
+    steps = paragraph(
+        "Start from the intercept. For each number, first bring the value within its limits. Then "
+        "add the coefficient times the number of steps above the reference: with “10 above 80”, "
+        "a value of 65 is -1.5 steps. For a missing value, add what “If missing” gives instead. "
+        "For a category, add its coefficient; the one that the others are set against adds 0.",
+        any("Odds ratio" in cells for cells in tables)
+        and "In logistic regression the sum is the log-odds, and the risk is 1 / (1 + exp(-sum)).",
+        any("Hazard ratio" in cells for cells in tables)
+        and "In Cox regression the risk is 1 - exp(-exp(sum)), and a row that is added to the "
+        "log-odds applies to those of that risk.",
+        "An input that is not listed has no weight. The risks are those before any correction for "
+        "another hospital.",
+    )
+    gaps = paragraph(
+        any(cells.eq(WITHHELD).any(axis=None) for cells in tables)
+        and f"A term that rests on {FEW_PATIENTS} is {WITHHELD}. Taking it as 0 gives the model's "
+        "own risk for every patient to whom it does not apply.",
+        settings.trim is not None
+        and "The model also takes extreme values as missing. Those bounds lie close to single "
+        "patients' values, and are not given.",
+        settings.impute == "knn"
+        and "The model fills a missing value from similar patients, which no equation can give. "
+        "“If missing” is for a value that is filled with the mean.",
+    )
+    return [steps, gaps] if gaps else [steps]
