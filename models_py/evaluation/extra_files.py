@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
-from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.base.spreadsheet import to_safe_csv
 
 OWN_FILE = re.compile(
@@ -37,21 +37,29 @@ class ExtraFiles:
                 self._add("analyses", f"{name}_{title}", "csv", to_safe_csv(table))
 
     def add_exhibits(self, page: Mapping[str, Section], within: str = "") -> list[dict]:
-        """The page's tables and figures as it shows them. Returns their list, for a manuscript."""
+        """The page's tables and figures. Returns their list, with its text, for a manuscript."""
         return [
             {"section": name, "heading": section.heading} | exhibit
             for name, section in page.items()
-            for exhibit in self._exhibits(section, within)
+            for exhibit in self._exhibits(section, within, subheadings=[])
         ]
 
-    def _exhibits(self, section: Section, within: str) -> Iterator[dict]:
-        for table in section.tables():
-            path = self._add(f"{within}tables", table.name, "csv", to_safe_csv(table.cells))
-            yield {"kind": "table", "name": table.name, "caption": table.caption, "file": path}
-        for picture in section.pictures():
-            path = self._add(f"{within}figures", picture.name, "svg", picture.svg)
-            words = {"caption": picture.caption, "finding": picture.finding}
-            yield {"kind": "figure", "name": picture.name, **words, "file": path}
+    def _exhibits(self, section: Section, within: str, subheadings: list[str]) -> Iterator[dict]:
+        for block in section.blocks:
+            if isinstance(block, Section):
+                yield from self._exhibits(block, within, [*subheadings, block.heading])
+            else:
+                yield {"subheadings": subheadings} | self._exhibit(block, within)
+
+    def _exhibit(self, block: str | Table | Picture, within: str) -> dict:
+        if isinstance(block, Table):
+            path = self._add(f"{within}tables", block.name, "csv", to_safe_csv(block.cells))
+            return {"kind": "table", "name": block.name, "caption": block.caption, "file": path}
+        if isinstance(block, Picture):
+            path = self._add(f"{within}figures", block.name, "svg", block.svg)
+            words = {"caption": block.caption, "finding": block.finding}
+            return {"kind": "figure", "name": block.name, **words, "file": path}
+        return {"kind": "text", "text": str(block)}
 
     def _add(self, kind: str, name: str, suffix: str, text: str) -> str:
         stem = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:100]

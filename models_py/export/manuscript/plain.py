@@ -1,0 +1,43 @@
+"""Each table as CSV, and the words around them as plain text."""
+
+import pandas as pd
+
+from models_py.base.spreadsheet import to_safe_csv
+from models_py.export.manuscript.content import (
+    PRIVATE_MARK,
+    Block,
+    Figure,
+    Heading,
+    Manuscript,
+    Table,
+)
+from models_py.export.manuscript.figures import path_of
+
+UNDERLINES = "=-."
+
+
+def plain_files(manuscript: Manuscript) -> dict[str, bytes]:
+    # Without a byte-order mark, Excel misreads dashes and units.
+    tables = {
+        _path(table): to_safe_csv(pd.DataFrame(table.rows, columns=table.header)).encode(
+            "utf-8-sig"
+        )
+        for table in manuscript.each(Table)
+    }
+    mark = [PRIVATE_MARK] if manuscript.is_private else []
+    text = "\n\n".join([*mark, manuscript.title, *map(_text, manuscript.blocks)])
+    return {f"{manuscript.stem}.txt": f"{text}\n".encode(), **tables}
+
+
+def _path(table: Table) -> str:
+    return f"tables/{table.stem}.csv"
+
+
+def _text(block: Block) -> str:
+    match block:
+        case Heading():
+            return f"{block.text}\n{UNDERLINES[block.level - 1] * len(block.text)}"
+        case Table() | Figure():
+            path = _path(block) if isinstance(block, Table) else path_of(block, "pdf")
+            return f"{block.label} {block.caption} [{path}]".lstrip()
+    return block
