@@ -68,7 +68,11 @@ def by_the_table(cells, features, site=None):
             total += coefficient * values.notna()
         elif if_missing:
             step, reference = map(float, per.split(" above ")) if " above " in per else (1, 0)
-            values = values.clip(*map(float, limits.split(" to "))) if limits else values
+            values = (
+                values.clip(*map(float, limits.replace("up", "-inf").split(" to ")))
+                if limits
+                else values
+            )
             total += (coefficient * (values - reference) / step).fillna(float(if_missing))
         else:
             level, reference = per.split(" against ")

@@ -122,7 +122,8 @@ def test_an_interrupted_run_resumes_unless_its_data_changed(home, tmp_path, monk
         return len(calls) - before
 
     monkeypatch.setattr(RidgeLogistic, "fit", stop_at_the_fifth)
-    assert [fits_to_finish(name) for name in ("resumed", "resumed", "whole")] == [5, 2, 6]
+    # Two sites have three folds each, and then a fit on all rows for their coefficients.
+    assert [fits_to_finish(name) for name in ("resumed", "resumed", "whole")] == [5, 4, 8]
     resumed, whole = (
         (tmp_path / name / "metrics.csv").read_text() for name in ("resumed", "whole")
     )
@@ -133,7 +134,7 @@ def test_an_interrupted_run_resumes_unless_its_data_changed(home, tmp_path, monk
     fits_to_finish("changed")
     with duckdb.connect(home / "warehouse.duckdb") as connection:
         connection.execute("update features.mortality set lactate = 0 where stay_id = 7000000")
-    assert fits_to_finish("changed") == 6
+    assert fits_to_finish("changed") == 8
 
 
 def test_every_option_reaches_the_record_and_every_table_loads_in_sql(home, tmp_path):

@@ -113,17 +113,19 @@ def _number_part(
         step = 1.0
     if varies and values.min() < values.max():
         reference = step * round(reference / step)
-    coefficient = slope * step
+    coefficient, shown_limits = slope * step, limits
     if is_flag := (varies or reference == 0) and _is_flag(values) and _is_flag(everywhere):
         # The limits may cut a rare flag short of 1, so its slope would overstate it.
-        reference, step, limits, coefficient = 0.0, 1.0, (-inf, inf), effect(1) - effect(0)
+        reference, step, coefficient, shown_limits = 0.0, 1.0, effect(1) - effect(0), (-inf, inf)
+    elif limits[0] < 0 and not (everywhere < 0).any():
+        shown_limits = (-inf, limits[1])
 
     usual = effect(reference) if is_usually_known else missing
     may_show_gaps = not (indicator and is_usually_known) or is_crowd(patient[~is_known])
     if_missing = missing - usual if may_show_gaps else nan
     if not is_common(values, patient):
         return usual, [NumberTerm(name, nan, if_missing)]
-    term = NumberTerm(name, coefficient, if_missing, reference, step, limits, is_flag)
+    term = NumberTerm(name, coefficient, if_missing, reference, step, shown_limits, is_flag)
     measured = [] if is_usually_known else [MeasuredTerm(name, effect(reference) - usual)]
     return usual, [term, *measured]
 

@@ -178,10 +178,10 @@ def _cells(term: Term, ratio: str) -> dict[str, str]:
 def _scale_cells(term: NumberTerm) -> dict[str, str]:
     decimals = 2 - floor(log10(term.step))
     low, high = (f"{round(limit, decimals):.10g}" for limit in term.limits)
-    limits = "" if isinf(term.limits[0]) else f"{low} to {high}"
+    limits = f"{'up' if isinf(term.limits[0]) else low} to {high}"
     return {
         "Per": f"{term.step:.10g} above {round(term.reference, decimals + 2):.10g}",
-        "Limits": limits,
+        "Limits": "" if isinf(term.limits[1]) else limits,
     }
 
 

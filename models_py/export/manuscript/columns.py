@@ -9,6 +9,7 @@ from models_py.export.manuscript.content import TEXT_MM, Table
 POINTS = 8.5
 LETTER_MM, PADDING_MM = 1.65, 3.0  # at that size, with room for wide letters
 LONGEST_WORD, LONGEST_LINE = 24, 60  # longer ones are broken
+MOST_LINES = 6  # of a cell, or its column is widened
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,9 @@ def columns_of(table: Table) -> Columns:
     else:
         # Short cells, such as an estimate and its interval, are the first to get one line.
         spare, extra = room - least.sum(), np.zeros(len(least))
-        for waiting, column in zip(
-            range(len(least), 0, -1), np.argsort(ample - least), strict=True
-        ):
-            extra[column] = min(ample[column] - least[column], (spare - extra.sum()) / waiting)
+        for served, column in enumerate(np.argsort(ample - least)):
+            share = (spare - extra.sum()) / (len(least) - served)
+            extra[column] = min(ample[column] - least[column], share)
         widths = least + extra
     shrinkage = min(1, room / least.sum())
     return Columns(widths.tolist(), PADDING_MM * shrinkage, POINTS * shrinkage, is_landscape)
@@ -42,7 +42,9 @@ def columns_of(table: Table) -> Columns:
 
 def _widths_mm(heading: str, *cells: str) -> tuple[float, float]:
     """The least, and that which breaks only the heading."""
-    words = " ".join([heading, *cells]).split()
-    word = min(max(map(len, words), default=1), LONGEST_WORD)
-    line = min(max(word, len(heading) // 2, *map(len, cells)), LONGEST_LINE)
+    in_bold = [len(word) + 1 for word in heading.split()]
+    longest = max(map(len, cells), default=0)
+    word = max([1, longest // MOST_LINES, *in_bold, *map(len, " ".join(cells).split())])
+    word = min(word, LONGEST_WORD)
+    line = min(max(word, len(heading) // 2, longest), LONGEST_LINE)
     return PADDING_MM + LETTER_MM * word, PADDING_MM + LETTER_MM * line

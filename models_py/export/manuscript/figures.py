@@ -10,7 +10,7 @@ import typst
 from PIL import Image
 
 from models_py.base.errors import WardhouseError
-from models_py.export.manuscript.content import Figure
+from models_py.export.manuscript.content import PAGE_MM, Figure
 
 FOLDER = "figures"
 DOTS_AN_INCH = 600
@@ -29,24 +29,28 @@ def figure_files(figures: Iterable[Figure]) -> dict[str, bytes]:
     """By path. The letters are matplotlib's own, for which the figures were laid out."""
     fonts = typst.Fonts(font_paths=[Path(matplotlib.get_data_path(), "fonts", "ttf")])
     files = {}
-    # In an empty folder, a figure can draw in no other file.
-    with tempfile.TemporaryDirectory() as empty:
+    # Typst reads nothing outside this folder, whatever file a figure names.
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "figure.typ")
+        source.write_bytes(PAGE)
         for figure in figures:
             inputs = {"svg": figure.svg, "width": str(figure.size_mm[0])}
-            page = typst.Compiler(PAGE, root=empty, font_paths=fonts, sys_inputs=inputs)
+            page = typst.Compiler(source, root=folder, font_paths=fonts, sys_inputs=inputs)
+            # One that is taller than a page is printed smaller, and its dots would fill memory.
+            dots = DOTS_AN_INCH if figure.size_mm[1] <= PAGE_MM[1] else DOTS_AN_INCH // 2
             try:
-                pdf, png = page.compile(format="pdf"), page.compile(format="png", ppi=DOTS_AN_INCH)
+                pdf, png = page.compile(format="pdf"), page.compile(format="png", ppi=dots)
             except typst.TypstError as error:
                 raise WardhouseError(f"{figure.stem} cannot be drawn: {error}") from None
             assert isinstance(pdf, bytes) and isinstance(png, bytes)  # as there is one page
             image = Image.open(io.BytesIO(png)).convert("RGB")
             files[path_of(figure, "pdf")] = pdf
-            files[path_of(figure, "png")] = _saved(image, "PNG", compress_level=3)
-            files[path_of(figure, "tif")] = _saved(image, "TIFF", compression="tiff_lzw")
+            files[path_of(figure, "png")] = _saved(image, "PNG", dots, compress_level=3)
+            files[path_of(figure, "tif")] = _saved(image, "TIFF", dots, compression="tiff_lzw")
     return files
 
 
-def _saved(image: Image.Image, kind: str, **options: object) -> bytes:
+def _saved(image: Image.Image, kind: str, dots: int, **options: object) -> bytes:
     content = io.BytesIO()
-    image.save(content, kind, dpi=(DOTS_AN_INCH, DOTS_AN_INCH), **options)
+    image.save(content, kind, dpi=(dots, dots), **options)
     return content.getvalue()

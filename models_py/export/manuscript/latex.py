@@ -50,6 +50,7 @@ PREAMBLE = rf"""\documentclass[10pt,a4paper]{{article}}
 \usepackage{{array,booktabs,longtable,graphicx,pdflscape,parskip,fancyhdr}}
 \usepackage[font=small,labelfont=bf,labelsep=period,singlelinecheck=false]{{caption}}
 \setlength{{\emergencystretch}}{{3em}}
+\newcommand{{\needroom}}{{\par\ifdim\dimexpr\pagegoal-\pagetotal<7\baselineskip\newpage\fi}}
 \pagestyle{{fancy}}\fancyhead{{}}\renewcommand{{\headrulewidth}}{{0pt}}"""
 
 
@@ -106,7 +107,7 @@ def _path(table: Table) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading():
-            return rf"\{HEADINGS[block.level - 1]}*{{{escaped(block.text)}}}"
+            return rf"\needroom\{HEADINGS[block.level - 1]}*{{{escaped(block.text)}}}"
         case Table():
             table = rf"\renewcommand{{\thetable}}{{{block.number}}}\input{{{_path(block)}}}"
             is_wide = columns_of(block).is_landscape

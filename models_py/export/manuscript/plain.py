@@ -17,16 +17,15 @@ UNDERLINES = "=-."
 
 
 def plain_files(manuscript: Manuscript) -> dict[str, bytes]:
-    # Without a byte-order mark, Excel misreads dashes and units.
-    tables = {
-        _path(table): to_safe_csv(pd.DataFrame(table.rows, columns=table.header)).encode(
-            "utf-8-sig"
-        )
-        for table in manuscript.each(Table)
-    }
+    tables = {_path(table): _csv(table) for table in manuscript.each(Table)}
     mark = [PRIVATE_MARK] if manuscript.is_private else []
     text = "\n\n".join([*mark, manuscript.title, *map(_text, manuscript.blocks)])
     return {f"{manuscript.stem}.txt": f"{text}\n".encode(), **tables}
+
+
+def _csv(table: Table) -> bytes:
+    """Without a byte-order mark, Excel misreads dashes and units."""
+    return to_safe_csv(pd.DataFrame(table.rows, columns=table.header)).encode("utf-8-sig")
 
 
 def _path(table: Table) -> str:

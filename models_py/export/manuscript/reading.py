@@ -18,10 +18,8 @@ from models_py.base.spreadsheet import from_safe_csv
 from models_py.export.manuscript.content import Block, Figure, Heading, Manuscript, Table
 
 # The sections of the paper itself. The others are its supplement, and the checklist comes last.
-MAIN = (
-    *("methods", "patients", "cohort", "answer", "performance", "results", "missing"),
-    *("coefficients", "corrected"),
-)
+MAIN = ("methods", "patients", "cohort", "answer", "performance", "results", "missing")
+FIRST_IN_SUPPLEMENT = ("coefficients", "corrected")
 CHECKLIST = "checklist"
 PRIVATE_SUFFIX = "-PRIVATE"
 JOURNAL_WIDTHS_MM = (90, 180)
@@ -104,6 +102,7 @@ def _body(run: Path, entries: Sequence[Entry], suffix: str) -> Iterator[Block]:
     main = [entry for name in MAIN for entry in entries if entry.section == name]
     checklist = [entry for entry in entries if entry.section == CHECKLIST]
     supplement = [entry for entry in entries if entry.section not in (*MAIN, CHECKLIST)]
+    supplement.sort(key=lambda entry: entry.section not in FIRST_IN_SUPPLEMENT)
     for part, numbers, above in (
         (main, _numbers(main, ""), []),
         (supplement, _numbers(supplement, "S"), ["Supplement"]),
@@ -113,7 +112,8 @@ def _body(run: Path, entries: Sequence[Entry], suffix: str) -> Iterator[Block]:
         for entry in part:
             headings = [*above, entry.heading, *entry.subheadings]
             for level, text in enumerate(headings, start=1):
-                if headings[:level] != open_headings[:level]:
+                is_in_caption = level > len(above) + 1 and entry.caption.startswith(f"{text}.")
+                if headings[:level] != open_headings[:level] and not is_in_caption:
                     yield Heading(_printable(text), min(level, DEEPEST_HEADING))
             open_headings = headings
             if entry.kind == "text":
