@@ -1,8 +1,8 @@
 """What an analysis works with: a computed evaluation, its fitted models and the warehouse."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from joblib import delayed
@@ -17,6 +17,9 @@ from models_py.learning.recipe import Fitted, Recipe
 from models_py.learning.rows import Rows
 from models_py.learning.site_intercepts import with_site_intercepts
 from models_py.warehouse.store import Store
+
+if TYPE_CHECKING:
+    from models_py.analyses.focus import Focus
 
 NEEDS_A_LEARNER = (
     "it needs a result of a model that learns from the task's features, not a clinical score or a "
@@ -34,6 +37,7 @@ class Bench:
     store: Store | None  # None for a task that is a data frame
     jobs: Jobs = 1
     progress: Progress = no_progress
+    foci: Mapping[str, "Focus"] = field(default_factory=dict)  # once the answers are known
 
     @property
     def warehouse(self) -> Store:

@@ -65,7 +65,7 @@ def with_losses(scored: Mapping[Key, Scored]) -> dict[Key, Scored]:
         for loss, others in references.items():
             best = np.max([other.resampled[RANKING] for other in others], axis=0)
             resampled[loss] = best - figures.resampled[RANKING]
-            factors[loss] = _paired_widening(figures, *others)
+            factors[loss] = paired_widening(figures, *others)
             # Within one split, plain AUROC is that within folds.
             best = np.max([other.by_split["auroc"] for other in others], axis=0)
             by_split[loss] = best - figures.by_split["auroc"]
@@ -98,7 +98,7 @@ def differences(scored: Mapping[Key, Scored]) -> pd.DataFrame:
     records = []
     for key, versus in _pairs(scored):
         first, second = scored[key], scored[versus]
-        factor = _paired_widening(first, second)
+        factor = paired_widening(first, second)
         ranked_by = RANKING if first.by_fold or second.by_fold else "auroc"
         error = (first.placements[ranked_by] - second.placements[ranked_by]).standard_error()
         names = (*key, versus.model, versus.strategy, versus.train_sites)
@@ -110,7 +110,7 @@ def differences(scored: Mapping[Key, Scored]) -> pd.DataFrame:
     return pd.DataFrame(records, columns=DIFFERENCE_COLUMNS)
 
 
-def _paired_widening(*results: Scored) -> float:
+def paired_widening(*results: Scored) -> float:
     return CROSS_FITTED_DIFFERENCE if any(figures.by_fold for figures in results) else 1.0
 
 

@@ -98,6 +98,7 @@ def computed_run(
         bench = Bench(result, store, jobs, show_progress)
         answers = decide(bench) if settings.answer and result.scored else []
         focus, hospitals = foci(result, answers), compare_hospitals(bench)
+        bench = replace(bench, foci=focus)
 
         def usual() -> dict[str, Section]:
             return hospital_sections(hospitals) | usual_sections(bench, focus)

@@ -263,19 +263,18 @@ def test_the_answer_draws_on_the_analyses_that_ran(answered, site_rows):
     result, answers = answered(*frames, strategies=["local", "pooled"], holdout=True)
     advice = answer_section(result, answers, {}).data["hospitals"]["patients_needed"][0]
     assert "`analyses=['learning_curve']`" in advice
-    features = {"test_site": "a", "feature": ["fio2", "albumin"], "is_flagged": [True, False]}
-    features["finding"] = "measured less often"
+    causes = {"test_site": ["a", "c"], "cause": ["FiO2 is missing more often.", "albumin"]}
     effects = {"feature": ["lactate"], "is_flagged": True, "is_reversed": True}
     curve = {"test_site": ["a"], "model": "logistic", "training": "local", "versus": "external"}
     curve |= {"patients": 500, "ci_low": 250, "ci_high": np.inf, "share_reached": 0.9}
     curve |= {"smallest_size": 100, "largest_size": 1000}
     sections = {
-        "attribution": Section("", [], {"features": pd.DataFrame(features)}),
+        "causes": Section("", [], {"hospitals": pd.DataFrame(causes)}),
         "effects": Section("", [], {"disagreement": pd.DataFrame(effects)}),
         "learning_curve": Section("", [], {"break_even": pd.DataFrame(curve)}),
     }
     text = repr(answer_section(result, answers, sections).blocks)
-    expected = ("fio2 (measured less often)", "lactate (reversed)", "500 (250 to not reached)")
+    expected = ("FiO2 is missing more often.", "lactate (reversed)", "500 (250 to not reached)")
     assert all(each in text for each in expected)
     assert "albumin" not in text
 

@@ -46,16 +46,9 @@ def patients_needed(result: Result, answer: Answer, sections: Mapping[str, Secti
 
 
 def features_to_check(answer: Answer, sections: Mapping[str, Section]) -> str:
-    table = _data(sections, "attribution", "features")
-    if table.empty or (at_site := table[table["test_site"] == answer.site.name]).empty:
-        return ""
-    if (flagged := at_site[at_site["is_flagged"].astype(bool)]).empty:
-        return "No feature was singled out as a cause of loss in transfer."
-    names = (flagged["feature"] + " (" + flagged["finding"] + ")").tolist()
-    return (
-        "A model from the other hospitals misreads these here, so check how they are measured and "
-        f"charted: {_first(names)}."
-    )
+    """Why the model from elsewhere loses here. Nothing, unless it is shown to."""
+    hospitals = _data(sections, "causes", "hospitals").to_dict("records")
+    return next((row["cause"] for row in hospitals if row["test_site"] == answer.site.name), "")
 
 
 def features_that_differ(sections: Mapping[str, Section]) -> str:

@@ -18,6 +18,7 @@ SMALLEST_SHARE = 0.2  # of rows, measured at one side and not at the other
 FEWEST_FOR_A_MEAN = 30  # patients, for its error to be near normal
 FINDINGS_A_CONCEPT = 2
 CASE_MIX = "values differ, and outcomes follow"
+MORE_OFTEN, LESS_OFTEN = "measured more often", "measured less often"
 # These summaries tell how often a concept is charted, and nothing of its values.
 FREQUENCY_SIGNS = {"count": 1, "since": -1}
 
@@ -105,4 +106,4 @@ def _most_shifted(moved: pd.Series, records: FeatureRecords) -> tuple[str, str]:
 
 
 def _how_often(gap: float) -> str:
-    return f"measured {'more' if gap > 0 else 'less'} often"
+    return MORE_OFTEN if gap > 0 else LESS_OFTEN

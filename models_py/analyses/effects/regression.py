@@ -48,6 +48,25 @@ class RegressionSample:
         ratios, axes = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, sandwich).T))
         return fitted, (root @ axes * np.maximum(ratios, 1)) @ (root @ axes).T
 
+    def scores(self, columns: np.ndarray, odds: np.ndarray) -> np.ndarray:
+        """What each row of `columns` would add to the recalibrated log-odds, as a z-score.
+
+        These are Rao's tests, which need no fit of their own.
+        """
+        design = np.array([np.ones(len(odds)), odds - odds.mean()])
+        risk = expit(self.logistic([design[1]])[0] @ design)
+        spread, residual = self.weight * risk * (1 - risk), self.label - risk
+        known = np.linalg.pinv(design * spread @ design.T) @ (design * spread @ columns.T)
+        new = columns - known.T @ design
+        pulls = self._by_patient @ (new * residual).T
+        variance = np.maximum(np.square(pulls).sum(axis=0), np.square(new) @ spread)
+        return pulls.sum(axis=0) / np.sqrt(variance + RIDGE)
+
+    def level(self, odds: np.ndarray) -> tuple[float, float]:
+        """What the log-odds lack for the outcomes to be as expected, and its variance."""
+        fitted, covariance = self.logistic([], odds)
+        return fitted[0], covariance[0, 0]
+
     def mean(self, values: np.ndarray, chosen: np.ndarray) -> tuple[float, float]:
         """The weighted mean of the chosen rows, and its variance."""
         total = self.weight @ chosen

@@ -19,7 +19,7 @@ MOST_DROPPED = 5
 
 
 def gains(here: Explained, concepts: pd.Series) -> pd.DataFrame:
-    auroc, log_loss = (_gain(here, concepts, measure) for measure in (_auroc, _log_likelihood))
+    auroc, log_loss = (_gain(here, concepts, measure) for measure in (auroc_of, _log_likelihood))
     return pd.DataFrame({"auroc_gain": auroc, "log_loss_gain": log_loss})
 
 
@@ -37,7 +37,7 @@ def _gain(here: Explained, concepts: pd.Series, measure: Callable) -> pd.Series:
     return pd.Series(without, concepts.index, float) - measure(here.rows, odds)
 
 
-def _auroc(rows: Rows, odds: np.ndarray) -> float:
+def auroc_of(rows: Rows, odds: np.ndarray) -> float:
     return roc_auc_score(rows.label, odds, sample_weight=rows.weight)
 
 

@@ -26,13 +26,14 @@ class SiteFits:
         self,
         sample: RegressionSample,
         concepts: list[str],
+        wanted: list[int],
         values: np.ndarray,
         is_missing: np.ndarray,
         parts_of_risk: np.ndarray,
     ) -> None:
         self.sample, self.concepts = sample, concepts
         self.values, self.is_missing = values, is_missing
-        self.telling = {index for index in range(len(values)) if self._can_tell(index)}
+        self.telling = {index for index in wanted if self._can_tell(index)}
         total = parts_of_risk.sum(axis=0)
         self.rest = {concept: total.copy() for concept in set(concepts)}
         for concept, part in zip(concepts, parts_of_risk, strict=True):

@@ -5,7 +5,7 @@ which would pass for disagreement.
 """
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,13 +40,19 @@ class Term:
 
 
 @threadpool_limits.wrap(limits=1)  # sums depend on the number of threads
-def site_effects(rows: Rows, sites: Mapping[str, np.ndarray], seed: int) -> list[Term]:
-    """`sites` gives each site's positions in `rows`."""
-    most = max(ROWS_IN_ALL // len(sites), FEWEST_ROWS_A_SITE)
+def site_effects(
+    rows: Rows,
+    sites: Mapping[str, np.ndarray],
+    seed: int,
+    only: Container[str] | None = None,
+    rows_in_all: int = ROWS_IN_ALL,
+) -> list[Term]:
+    """`sites` gives each site's positions in `rows`. Concepts outside `only` just adjust."""
+    most = max(rows_in_all // len(sites), FEWEST_ROWS_A_SITE)
     # Sampling by outcome moves no slope, so it needs no weights.
     parts = [rows[drawn_by_outcome(rows, positions, most, seed)[0]] for positions in sites.values()]
     site = np.repeat(np.arange(len(parts)), [len(part.label) for part in parts])
-    terms, values = _standardised(pd.concat([part.features for part in parts]), rows.records)
+    terms, values = standardised(pd.concat([part.features for part in parts]), rows.records)
     if not terms:
         return []
     is_missing, values = np.isnan(values), np.nan_to_num(values, copy=False)
@@ -55,7 +61,10 @@ def site_effects(rows: Rows, sites: Mapping[str, np.ndarray], seed: int) -> list
     concepts = [term.concept for term in terms]
     starts = np.flatnonzero(np.diff(site)) + 1  # of each site's columns but the first's
     by_site = zip(parts, *(np.split(array, starts, axis=1) for array in arrays), strict=True)
-    fits = [SiteFits(RegressionSample(part), concepts, *columns) for part, *columns in by_site]
+    wanted = [index for index, concept in enumerate(concepts) if only is None or concept in only]
+    fits = [
+        SiteFits(RegressionSample(part), concepts, wanted, *columns) for part, *columns in by_site
+    ]
     freed = _freed(fits, concepts)
     for name, at_site in zip(sites, fits, strict=True):
         for index in at_site.telling:
@@ -92,23 +101,29 @@ def _chance(slopes: list[tuple[float, float]]) -> float:
     return chi2.sf((gaps**2 / variance).sum(), len(slope) - 1)
 
 
-def _standardised(features: pd.DataFrame, records: FeatureRecords) -> tuple[list[Term], np.ndarray]:
+def standardised(features: pd.DataFrame, records: FeatureRecords) -> tuple[list[Term], np.ndarray]:
+    """The terms that vary, and a row of values for each."""
     terms, rows = [], []
     for name, values in features.items():
-        if is_numeric_dtype(values):
-            low, high = values.quantile([CLIPPED_SHARE, 1 - CLIPPED_SHARE])
-            columns = {"": values.clip(low, high) if low < high else values}
-        else:
-            levels = values.value_counts().loc[lambda counts: counts > 0].index[:MOST_LEVELS]
-            levels = levels[:1] if len(levels) == 2 else levels  # the second mirrors the first
-            columns = {
-                level: (values == level).astype(float).where(values.notna()) for level in levels
-            }
-        for level, column in columns.items():
-            if column.max() > column.min():
-                terms.append(Term(str(name), records[str(name)].concept, level, {}))
-                rows.append(((column - column.mean()) / column.std()).to_numpy(np.float32))
+        for level, column in as_columns(values).items():
+            known = column[~np.isnan(column)]
+            if not len(known) or known.min() == known.max():
+                continue
+            low, high = np.quantile(known, [CLIPPED_SHARE, 1 - CLIPPED_SHARE])
+            if low < high:
+                column, known = column.clip(low, high), known.clip(low, high)
+            terms.append(Term(str(name), records[str(name)].concept, level, {}))
+            rows.append(((column - known.mean()) / known.std(ddof=1)).astype(np.float32))
     return terms, np.array(rows)
+
+
+def as_columns(values: pd.Series) -> dict[str, np.ndarray]:
+    """A number under no name, or a flag for each of a category's commonest levels."""
+    if is_numeric_dtype(values):
+        return {"": values.to_numpy(float)}
+    levels = values.value_counts().loc[lambda counts: counts > 0].index[:MOST_LEVELS]
+    levels = levels[:1] if len(levels) == 2 else levels  # the second mirrors the first
+    return {level: np.where(values.notna(), values == level, np.nan) for level in levels}
 
 
 def _shared_model(

@@ -45,7 +45,7 @@ def drawn_by_outcome(
 
 def sampled(rows: Rows, positions: np.ndarray, seed: int, most: int = MOST_ROWS) -> Rows:
     """As many rows as can be explained in bounded time, weighted to stand for all."""
-    most = min(most, VALUES_A_SAMPLE // rows.features.shape[1])
+    most = min(most, VALUES_A_SAMPLE // max(rows.features.shape[1], 1))
     kept, chance = drawn_by_outcome(rows, positions, most, seed)
     sample = rows[kept]
     return replace(sample, facts=sample.facts.assign(sampling_weight=sample.weight / chance))

@@ -1,5 +1,7 @@
 """Rank concepts by how far a model from other sites misreads them at this one."""
 
+from operator import itemgetter
+
 import numpy as np
 import pandas as pd
 
@@ -15,6 +17,7 @@ from models_py.analyses.effects.explained import Explained
 from models_py.analyses.effects.slopes import Term
 
 MEAN_DEVIATION = np.sqrt(2 / np.pi)  # of a standard normal
+REVERSED, DIFFERS = "effect reversed", "effect differs"
 FINDING = ["feature", "concept", "finding", "distortion", "p_value", "matters"]
 
 
@@ -27,7 +30,7 @@ def rank_concepts(
     """
     sources = set(source.rows.facts["site"])
     effects = _effects(terms, site, sources)
-    tests = sites * (len(effects) + FINDINGS_A_CONCEPT * here.parts.shape[1])
+    tests = sites * (1 + FINDINGS_A_CONCEPT) * here.parts.shape[1]
     changed = [concept for _, concept, *_, p_value, _ in effects if p_value * tests < FALSE_ALARM]
     table = pd.DataFrame([*effects, *charting(here, source, changed)], columns=FINDING)
     table["p_adjusted"] = (table["p_value"] * tests).clip(upper=1)
@@ -45,14 +48,16 @@ def _effects(terms: list[Term], site: str, sources: set[str]) -> list[list]:
         if site not in term.at or not others:
             continue
         pair = [term.at[site], combined(others)]
-        q, _, p_value = heterogeneity(pair)
+        # Two sources with opposite slopes combine into a U, one arm of which fits any site.
+        rivals = [pair[1], *others] if len(others) > 1 else others
+        q, _, p_value = min((heterogeneity([pair[0], it]) for it in rivals), key=itemgetter(2))
         tests.append(
             {
                 "feature": term.feature,
                 "concept": term.concept,
-                "finding": "effect reversed" if is_opposed(pair) else "effect differs",
+                "finding": REVERSED if is_opposed(pair) else DIFFERS,
                 "distortion": MEAN_DEVIATION * abs(pair[0].slope - pair[1].slope),
-                "p_value": p_value,
+                "p_value": min(p_value * len(rivals), 1),
                 "matters": True,
                 "q": q,
             }

@@ -1,0 +1,123 @@
+"""How a hospital's inputs differ, beyond chance, from those that its model learnt on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from scipy.stats import norm
+
+from models_py.analyses.causes.traveller import Traveller
+from models_py.analyses.effects.charting import FREQUENCY_SIGNS, LESS_OFTEN, MORE_OFTEN
+from models_py.analyses.effects.disagreement import FALSE_ALARM
+from models_py.analyses.effects.regression import RegressionSample
+from models_py.analyses.effects.slopes import Term, site_effects, standardised
+from models_py.analyses.effects.transfer import DIFFERS, REVERSED, rank_concepts
+from models_py.comparison.task import Task
+
+# Regressions at every site are costly, so only the concepts that a model misjudges most get them.
+MOST_SUSPECTS, SUSPECT_FROM = 3, 3.0  # a z-score
+REGRESSED_ROWS = 12_000
+# Another unit widens the range several times over, or less but moves all of it, as Fahrenheit does.
+FAR_WIDER, WIDER = 3.0, 1.5
+MISSING_GAP = 0.1
+
+
+class Kind(Enum):
+    """Where hospitals see one input differently, the earliest explains the others."""
+
+    SCALE = auto()
+    MISSING = auto()
+    EFFECT = auto()
+    FREQUENCY = auto()
+    VALUES = auto()
+    MISJUDGED = auto()  # by a given model, whose own patients are not here to compare with
+    # The rest are of no one input.
+    SEVERAL = auto()
+    RATE = auto()
+    CASE_MIX = auto()
+    SIZE = auto()
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Kind
+    concept: str = ""
+    feature: str = ""  # the concept's clearest column
+    is_less_measured: bool = False
+
+
+def misfits(traveller: Traveller) -> pd.DataFrame:
+    """By concept, worst first: its `feature`, and the `z` of what the model misses of it."""
+    here = traveller.sides[0]
+    terms, values = standardised(here.rows.features, here.rows.records)
+    if not terms:
+        return pd.DataFrame(columns=["feature", "z", "p_adjusted"])
+    values = np.nan_to_num(values)
+    scores = RegressionSample(here.rows).scores(np.vstack([values, values**2]), here.log_odds)
+    names = [(term.concept, term.feature) for term in terms]
+    table = pd.DataFrame(2 * names, columns=["concept", "feature"]).assign(z=np.abs(scores))
+    table["p_adjusted"] = 2 * norm.sf(table["z"]) * len(table)
+    return table.sort_values("z", ascending=False).drop_duplicates("concept").set_index("concept")
+
+
+def suspects_effects(travellers: Sequence[Traveller], misfit: Sequence[pd.DataFrame]) -> list[Term]:
+    suspects = {name for it in misfit for name in it.index[it["z"] > SUSPECT_FROM][:MOST_SUSPECTS]}
+    result = travellers[0].bench.result
+    sites = {site: result.task.positions(site) for it in travellers for site in it.compared}
+    if not suspects or len(sites) < 2:
+        return []
+    return site_effects(travellers[0].rows, sites, result.settings.seed, suspects, REGRESSED_ROWS)
+
+
+def differences(
+    traveller: Traveller, misfit: pd.DataFrame, terms: list[Term], hospitals: int
+) -> list[Difference]:
+    """The weightiest first. So many `hospitals` share one chance of a false alarm."""
+    found = {}
+    if traveller.references:
+        here, source = traveller.sides
+        ranking = rank_concepts(here, source, terms, traveller.site, hospitals)
+        for row in ranking[ranking["is_flagged"]].to_dict("records"):
+            kind = _kind(traveller, row["feature"], row["finding"])
+            is_less = row["finding"] == LESS_OFTEN
+            found[row["concept"]] = Difference(kind, row["concept"], row["feature"], is_less)
+    if not traveller.sources:
+        misjudged = misfit.loc[misfit["p_adjusted"] * hospitals < FALSE_ALARM, "feature"]
+        for concept, feature in misjudged[:MOST_SUSPECTS].items():
+            found.setdefault(concept, Difference(Kind.MISJUDGED, str(concept), feature))
+    return list(found.values())
+
+
+def _kind(traveller: Traveller, feature: str, finding: str) -> Kind:
+    task = traveller.bench.result.task
+    pairs = product([traveller.site], traveller.references)
+    if any(on_other_scales(task, feature, *pair) for pair in pairs):
+        return Kind.SCALE
+    if finding in (REVERSED, DIFFERS):
+        return Kind.EFFECT
+    if finding not in (MORE_OFTEN, LESS_OFTEN):
+        return Kind.VALUES
+    gaps = [side.rows.features[feature].isna().mean() for side in traveller.sides]
+    is_frequency = task.records[feature].aggregate in FREQUENCY_SIGNS
+    return Kind.FREQUENCY if is_frequency and np.ptp(gaps) < MISSING_GAP else Kind.MISSING
+
+
+def on_other_scales(task: Task, feature: str, first: str, second: str) -> bool:
+    record, values = task.records[feature], task.features[feature]
+    is_practice = record.kind == "treatment" or record.aggregate in FREQUENCY_SIGNS
+    if is_practice or not is_numeric_dtype(values):
+        return False
+    known = [values.iloc[task.positions(site)].dropna().to_numpy(float) for site in (first, second)]
+    if not all(map(len, known)):
+        return False
+    marks = (np.quantile(at_site, [0.1, 0.5, 0.9]) for at_site in known)
+    narrow, wide = sorted(marks, key=np.ptp)
+    if not np.diff(narrow).all():  # mostly one value, so it has no scale
+        return False
+    is_apart = wide[0] > narrow[-1] or wide[-1] < narrow[0]
+    is_far_wider = (np.diff(wide) >= FAR_WIDER * np.diff(narrow)).all()
+    return bool(is_far_wider or (is_apart and np.ptp(wide) >= WIDER * np.ptp(narrow)))

@@ -1,0 +1,122 @@
+"""Each cause once, however many hospitals it harms, with every site's figure and the odd site."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from models_py.analyses.causes.diagnosis import Diagnosis
+from models_py.analyses.causes.differences import Difference, Kind, on_other_scales
+from models_py.analyses.effects.disagreement import heterogeneity
+from models_py.analyses.effects.odd_site import FEWEST_SITES, Figure, odd_site
+from models_py.analyses.effects.regression import RegressionSample
+from models_py.analyses.effects.slopes import as_columns
+from models_py.base.privacy import count_patients, may_count, may_describe, may_split, withholding
+from models_py.comparison.task import Task
+from models_py.learning.rows import Rows
+
+# These are facts of one hospital and its model, with no figure to compare between sites.
+OF_ONE_HOSPITAL = (Kind.MISJUDGED, Kind.SEVERAL, Kind.CASE_MIX, Kind.SIZE)
+
+
+@dataclass(frozen=True)
+class Cause:
+    difference: Difference
+    harmed: list[Diagnosis]
+    figures: dict[str, Figure]  # by site: a mean, a share, a slope or a level of log-odds
+    level: str = ""  # of a category, that the figures are of
+    odd: str | None = None
+
+    def stands_for(self, diagnosis: Diagnosis, difference: Difference) -> bool:
+        return _subject(diagnosis, difference) == _subject(self.harmed[0], self.difference)
+
+
+def _subject(diagnosis: Diagnosis, difference: Difference) -> tuple:
+    """What findings have in common if they are one cause."""
+    is_own = difference.kind in OF_ONE_HOSPITAL
+    return (diagnosis.site, difference) if is_own else (difference.concept,)
+
+
+def gathered(found: Sequence[tuple[Diagnosis, Difference]]) -> list[Cause]:
+    groups: dict[tuple, list[tuple[Diagnosis, Difference]]] = {}
+    for diagnosis, difference in found:
+        groups.setdefault(_subject(diagnosis, difference), []).append((diagnosis, difference))
+    with withholding(True):
+        return [_cause(group) for group in groups.values()]
+
+
+def _cause(group: list[tuple[Diagnosis, Difference]]) -> Cause:
+    lead, difference = min(group, key=lambda pair: pair[1].kind.value)
+    harmed = [diagnosis for diagnosis, _ in group]
+    cause = Cause(difference, harmed, {})
+    if difference.kind in OF_ONE_HOSPITAL:
+        return cause
+    task = lead.traveller.bench.result.task
+    sites = sorted({site for diagnosis in harmed for site in diagnosis.traveller.compared})
+    if difference.kind == Kind.RATE:
+        cause = replace(cause, figures={site: lead.traveller.level_at(site) for site in sites})
+    elif difference.kind == Kind.EFFECT:
+        cause = _with_slopes(cause, lead, sites)
+    else:
+        cause = _with_means(cause, task, sites)
+    # Two sites that share patients agree for that reason, so they cannot outvote a third.
+    members = [task.site(site) for site in cause.figures]
+    if any(first.overlaps(second) for first, second in combinations(members, 2)):
+        return cause
+    is_scale = difference.kind == Kind.SCALE
+    odd = _odd_in_scale(cause, task) if is_scale else odd_site(cause.figures)
+    is_behind_all = all(odd in (it.site, *it.traveller.sources) for it in harmed)
+    return replace(cause, odd=odd) if is_behind_all else cause
+
+
+def _with_slopes(cause: Cause, lead: Diagnosis, sites: list[str]) -> Cause:
+    terms = [it for it in lead.terms if it.feature == cause.difference.feature and len(it.at) > 1]
+    term = max(terms, key=lambda term: heterogeneity(list(term.at.values()))[0])
+    figures = {
+        site: (term.at[site].slope, term.at[site].variance) for site in sites if site in term.at
+    }
+    return replace(cause, figures=figures, level=term.level)
+
+
+def _with_means(cause: Cause, task: Task, sites: list[str]) -> Cause:
+    """Over all rows, as elsewhere in the report. Of a category, its level that differs most."""
+    samples = {site: RegressionSample(_facts(task, site)) for site in sites}
+    options = []
+    for level, column in _columns(cause, task).items():
+        figures = {}
+        for site, sample in samples.items():
+            values = column[task.positions(site)]
+            if may_describe(sample.patients(is_known := ~np.isnan(values))):
+                figures[site] = sample.mean(np.nan_to_num(values), is_known)
+        options.append(replace(cause, figures=figures, level=level))
+    return max(options, key=lambda it: np.ptp([value for value, _ in it.figures.values()] or 0))
+
+
+def _columns(cause: Cause, task: Task) -> dict[str, np.ndarray]:
+    values = task.features[cause.difference.feature]
+    return as_columns(values.notna() if cause.difference.kind == Kind.MISSING else values)
+
+
+def _facts(task: Task, site: str) -> Rows:
+    facts = task.rows.filter(["label", "patient", "sampling_weight"]).iloc[task.positions(site)]
+    return Rows(facts[[]], facts)
+
+
+def _odd_in_scale(cause: Cause, task: Task) -> str | None:
+    """The one site that is in every pair whose scales differ."""
+    pairs = combinations(cause.figures, 2)
+    apart = [set(pair) for pair in pairs if on_other_scales(task, cause.difference.feature, *pair)]
+    common = set.intersection(*apart) if apart else set()
+    return common.pop() if len(common) == 1 and len(cause.figures) >= FEWEST_SITES else None
+
+
+def may_show_mean(cause: Cause, task: Task, site: str) -> bool:
+    """The mean of a flag, or of a drug that few get, would count them."""
+    positions = task.positions(site)
+    values = _columns(cause, task)[cause.level][positions]
+    is_known = ~np.isnan(values)
+    values, patient = values[is_known], task.rows["patient"].to_numpy()[positions][is_known]
+    if np.isin(values, (0, 1)).all():
+        return may_split(patient, values == 1)
+    return may_count(count_patients(patient[values != np.quantile(values, 0.5, method="lower")]))

@@ -1,0 +1,81 @@
+"""Each site's figure behind a cause, as it may be shown."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.stats import norm
+
+from models_py.analyses.causes.differences import Kind
+from models_py.analyses.causes.evidence import Cause, may_show_mean
+from models_py.analyses.causes.wording import task_of
+from models_py.analyses.report.blocks import Table
+from models_py.analyses.report.drawing import site_labels
+from models_py.analyses.report.tables import Estimate
+from models_py.base.privacy import FEW_PATIENTS, WITHHELD
+from models_py.learning.rows import sampling_weights
+
+HALF_INTERVAL = norm.isf(0.025)
+
+
+def cause_table(cause: Cause) -> Iterator[Table]:
+    if len(cause.figures) < 2:
+        return
+    task, sites = task_of(cause), list(cause.figures)
+    describe = {Kind.RATE: _rates, Kind.EFFECT: _slopes}.get(cause.difference.kind, _means)
+    caption, columns = describe(cause)
+    labels = site_labels(task.sites, 200)
+    cells = pd.DataFrame({"Hospital": [labels[site] for site in sites], **columns})
+    if (cells == WITHHELD).any(axis=None):
+        caption += f" Withheld: it would single out {FEW_PATIENTS}."
+    yield Table(caption, cells, marked_rows=[sites.index(cause.odd)] if cause.odd else ())
+
+
+def _title(cause: Cause) -> str:
+    record = task_of(cause).records[cause.difference.feature]
+    return f"{record.label} “{cause.level}”" if cause.level else record.title
+
+
+def _means(cause: Cause) -> tuple[str, dict[str, list[str]]]:
+    means = np.array([mean for mean, _ in cause.figures.values()])
+    if cause.difference.kind == Kind.MISSING:
+        heading, texts = "Missing", [_percent(1 - mean) for mean in means]
+    elif cause.level:
+        heading, texts = "Share", [_percent(mean) for mean in means]
+    else:
+        heading = "Mean"
+        texts = [np.format_float_positional(mean, 3, fractional=False, trim="-") for mean in means]
+    shown = [
+        text if may_show_mean(cause, task_of(cause), site) else WITHHELD
+        for site, text in zip(cause.figures, texts, strict=True)
+    ]
+    return f"{_title(cause)}, over all of each hospital's predictions.", {heading: shown}
+
+
+def _slopes(cause: Cause) -> tuple[str, dict[str, list[str]]]:
+    caption = (
+        f"{_title(cause)}: the odds ratio of the outcome for one standard deviation more, given "
+        "the other inputs, with its 95% interval. The test also compares how the relation curves."
+    )
+    return caption, {"Odds ratio": [_odds_ratio(*figure) for figure in cause.figures.values()]}
+
+
+def _rates(cause: Cause) -> tuple[str, dict[str, list[str]]]:
+    task = task_of(cause)
+    rows = [task.rows.iloc[task.positions(site)] for site in cause.figures]
+    rates = [np.average(it["label"], weights=sampling_weights(it)) for it in rows]
+    middle = np.median([level for level, _ in cause.figures.values()])
+    caption = (
+        "The outcome at each hospital. The odds ratio is for patients whom the model gives the "
+        "same risk, against the middle of these hospitals, with its 95% interval."
+    )
+    ratios = [_odds_ratio(level - middle, variance) for level, variance in cause.figures.values()]
+    return caption, {"Outcome rate": [f"{rate:.1%}" for rate in rates], "Odds ratio": ratios}
+
+
+def _odds_ratio(log_odds: float, variance: float) -> str:
+    return Estimate(*np.exp(log_odds + HALF_INTERVAL * variance**0.5 * np.r_[0, -1, 1])).text(2)
+
+
+def _percent(share: float) -> str:
+    return "<1%" if 1e-9 < share < 0.01 else ">99%" if 0.99 < share < 1 - 1e-9 else f"{share:z.0%}"

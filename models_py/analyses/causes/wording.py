@@ -1,0 +1,193 @@
+"""Losses and their causes in plain words. They leave the hospital, so they hold no count."""
+
+import numpy as np
+from scipy.stats import norm
+
+from models_py.analyses.answer.wording import listed
+from models_py.analyses.causes.diagnosis import Diagnosis
+from models_py.analyses.causes.differences import Kind
+from models_py.analyses.causes.evidence import Cause
+from models_py.analyses.causes.losses import Loss
+from models_py.analyses.effects.charting import FREQUENCY_SIGNS
+from models_py.analyses.effects.disagreement import FALSE_ALARM
+from models_py.analyses.report.tables import Estimate
+from models_py.comparison.task import Task
+
+NO_CAUSE = "No single cause found"
+THE_REST = "the other hospitals"
+MOST_NAMED = 4
+WHAT_TO_CHECK = {
+    Kind.SCALE: "Check its unit and its mapping. If one is wrong, mend it and run again.",
+    Kind.MISSING: (
+        "A model reads a gap as it learnt to. Check whether the measurement is not made, or only "
+        "not mapped."
+    ),
+    Kind.EFFECT: (
+        "Check that it means the same at each hospital, and who is measured or treated for it. "
+        "This is an association: it does not show what the input does to a patient."
+    ),
+    Kind.FREQUENCY: "The model reads how often it is charted as a sign of illness.",
+    Kind.VALUES: (
+        "Outcomes do not follow the difference, so check how it is measured and recorded. "
+        "Different patients together with a different outcome rate would look the same."
+    ),
+    Kind.MISJUDGED: (
+        "The model may leave it out, or have learnt another relation. Its own patients are not "
+        "here to compare with."
+    ),
+    Kind.SEVERAL: "None of them accounts for a third of the loss, but together they do for most.",
+    Kind.RATE: (
+        "That holds for patients with the same recorded values. Check how the outcome is defined "
+        "and recorded. Care, or illness that the inputs do not show, may differ too."
+    ),
+    Kind.CASE_MIX: (
+        "Patients who are more alike are harder for any model to rank. It is no fault of this one."
+    ),
+    Kind.SIZE: "Between models that learnt from as many patients, no loss was shown.",
+}
+METHOD = (
+    "A hospital is listed if a 95% interval shows a loss that is large enough to matter and that "
+    "agrees with its answer: 0.02 of AUROC, a tenth more or fewer outcomes than predicted, or a "
+    "calibration slope that is a fifth off. Its inputs are then compared with those of the "
+    "hospitals where the model learnt. One is called a cause if it differs beyond chance, allowing "
+    "for the number of inputs and hospitals, and accounts for a third of the loss or more. A "
+    "hospital is called the odd one only if it differs from two others or more, and those agree. "
+    "Being odd is not being wrong. Small hospitals can hide both a loss and its cause."
+)
+
+
+def names(sites: list[str] | tuple[str, ...]) -> str:
+    more = [f"{len(sites) - MOST_NAMED} more"] if len(sites) > MOST_NAMED + 1 else []
+    return listed([*sites[:MOST_NAMED], *more] if more else sites)
+
+
+def loss_paragraph(diagnosis: Diagnosis) -> str:
+    traveller = diagnosis.traveller
+    model = traveller.bench.result.models[traveller.key.model].label
+    origin = f"trained at {names(traveller.sources)}" if traveller.sources else "as it was given"
+    sentences = [_loss(kind, size, diagnosis) for kind, size in diagnosis.losses.items()]
+    return " ".join([f"At {diagnosis.site}: {model}, {origin}.", *sentences])
+
+
+def _loss(kind: Loss, size: Estimate, diagnosis: Diagnosis) -> str:
+    if kind == Loss.LEVEL:
+        counted = Estimate(100 * size.value, 100 * size.low, 100 * size.high).text(0)
+        side = "low" if size.value > 1 else "high"
+        return f"Its risks are too {side}: {counted} outcomes occur for every 100 that it predicts."
+    if kind == Loss.SPREAD:
+        side = "close together" if size.value > 1 else "extreme"
+        return f"Its risks are too {side}: the calibration slope is {size.text(2)}, and 1 is right."
+    if kind == Loss.RANKING:
+        rival = "a model that learnt here"
+    elif len(diagnosis.traveller.sources) == 1:
+        rival = "at home"
+    else:
+        rival = "those hospitals' own models do at home"
+    return f"It ranks patients less well than {rival}: its AUROC is {size.text(2)} lower."
+
+
+def statement(cause: Cause) -> str:
+    """Of the odd site; or else of the two that lie furthest apart."""
+    if cause.odd:
+        return _compared(cause, [cause.odd], [it for it in cause.figures if it != cause.odd])
+    if len(cause.figures) < 2:
+        return _of_one_hospital(cause)
+    lowest, *_, highest = sorted(cause.figures, key=cause.figures.__getitem__)
+    return _compared(cause, [highest], [lowest])
+
+
+def for_hospital(cause: Cause, diagnosis: Diagnosis) -> str:
+    """One short sentence, that can be read without the section."""
+    site, traveller = diagnosis.site, diagnosis.traveller
+    if cause.odd and cause.odd != site:
+        return f"{statement(cause)}, and the model learnt from {cause.odd}."
+    references = [other for other in traveller.references if other in cause.figures]
+    if len(cause.figures) > 2 and not cause.odd and site in cause.figures and references:
+        furthest = max(
+            references, key=lambda it: abs(cause.figures[it][0] - cause.figures[site][0])
+        )
+        return f"{_compared(cause, [site], [furthest])}."
+    return f"{statement(cause)}."
+
+
+def reach(cause: Cause) -> str:
+    """Whom it harms, and whether a site can be blamed."""
+    sites = [diagnosis.site for diagnosis in cause.harmed]
+    if not cause.figures:
+        return ""
+    if not cause.odd:
+        verdict = (
+            "Of two hospitals, neither can be called the odd one."
+            if len(cause.figures) == 2
+            else "No one hospital clearly stands apart from the rest."
+        )
+        return f"This is behind the loss at {names(sites)}. {verdict}"
+    losses = ["there"] if cause.odd in sites else []
+    if others := [site for site in sites if site != cause.odd]:
+        models = "models" if len(others) > 1 else "model"
+        losses.append(f"at {names(others)}, whose {models} learnt from it")
+    return f"The odd one is {cause.odd}. This is behind the loss {', and '.join(losses)}."
+
+
+def differing_inputs(diagnosis: Diagnosis) -> str:
+    records = diagnosis.traveller.rows.records
+    labels = [records.concept_label(difference.concept) for difference in diagnosis.others]
+    return f"They are led by {listed(labels[:MOST_NAMED])}."
+
+
+def task_of(cause: Cause) -> Task:
+    return cause.harmed[0].traveller.bench.result.task
+
+
+def subject(cause: Cause) -> str:
+    label = task_of(cause).records.concept_label(cause.difference.concept)
+    return f"{label} “{cause.level}”" if cause.level else label
+
+
+def _mean(cause: Cause, sites: list[str]) -> tuple[float, float]:
+    """With its standard error."""
+    value, variance = np.transpose([cause.figures[site] for site in sites])
+    return value.mean(), np.sqrt(variance.sum()) / len(sites)
+
+
+def _compared(cause: Cause, these: list[str], those: list[str]) -> str:
+    kind, name = cause.difference.kind, subject(cause)
+    (first, error), (second, other_error) = _mean(cause, these), _mean(cause, those)
+    here, there = names(these), names(those) if len(those) < 3 else THE_REST
+    places, is_higher = f"at {here} than at {there}", first > second
+    if kind == Kind.RATE:
+        return f"The outcome is {'more' if is_higher else 'less'} common {places}"
+    if kind == Kind.SCALE:
+        return f"{name} is on another scale {places}"
+    if kind == Kind.MISSING and min(first, second) == 0:
+        absent, present = (there, here) if is_higher else (here, there)
+        return f"{name} is recorded at {present}, but never at {absent}"
+    if kind == Kind.MISSING:
+        return f"{name} is missing {'less' if is_higher else 'more'} often {places}"
+    record = task_of(cause).records[cause.difference.feature]
+    if kind == Kind.FREQUENCY:
+        is_more = is_higher == (FREQUENCY_SIGNS[record.aggregate or ""] > 0)
+        return f"{name} is charted {'more' if is_more else 'less'} often {places}"
+    if kind == Kind.VALUES and (cause.level or record.kind == "treatment"):
+        return f"{name} is recorded {'more' if is_higher else 'less'} {places}"
+    if kind == Kind.VALUES:
+        return f"{name} reads {'higher' if is_higher else 'lower'} {places}"
+    is_clear = min(abs(first) / error, abs(second) / other_error) > norm.isf(FALSE_ALARM / 2)
+    if first * second < 0 and is_clear:
+        ways = ("higher", "lower") if is_higher else ("lower", "higher")
+        return f"{name} goes with {ways[0]} risk at {here}, but with {ways[1]} risk at {there}"
+    return f"{name} is related to the outcome differently {places}"
+
+
+def _of_one_hospital(cause: Cause) -> str:
+    diagnosis, kind = cause.harmed[0], cause.difference.kind
+    site, sources = diagnosis.site, diagnosis.traveller.sources
+    if kind == Kind.CASE_MIX:
+        return f"Patients at {site} are more alike than at {names(sources)}"
+    if kind == Kind.SIZE:
+        return f"The model from {names(sources)} learnt from fewer patients than {site} has"
+    if kind == Kind.MISJUDGED:
+        return f"{subject(cause)} tells more about risk at {site} than the model allows for"
+    if kind == Kind.SEVERAL:
+        return f"Several inputs differ between {site} and {names(diagnosis.traveller.references)}"
+    return f"{subject(cause)} differs between {site} and {THE_REST}"
