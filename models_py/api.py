@@ -12,6 +12,7 @@ from models_py.comparison.strategies import StrategySpec
 from models_py.evaluation.evaluation import Evaluation
 from models_py.evaluation.in_memory import evaluate
 from models_py.learning.models import ModelSpec
+from models_py.repeating.run import rerun
 from models_py.validation.in_memory import validate
 from models_py.validation.size import size
 from models_py.warehouse.building import build, init
@@ -31,6 +32,7 @@ __all__ = [
     "evaluate",
     "init",
     "load_model",
+    "rerun",
     "size",
     "validate",
 ]

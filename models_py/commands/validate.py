@@ -53,11 +53,10 @@ def validate(
     """Test a model that you already have at every site, and say what each should do with it."""
     from models_py.evaluation.run import evaluate
     from models_py.validation.run import of_warehouse
-    from models_py.validation.sources import Source
+    from models_py.validation.sources import sources_of
     from models_py.warehouse.store import Store
 
-    named = {"risks": risks, "column": column, "equation": equation, "model": model}
-    sources = [Source(kind, one) for kind, given in named.items() for one in given or ()]
+    sources = sources_of(risks=risks, column=column, equation=equation, model=model)
     reading = ReadingOptions(allow_missing, disjoint, skip_unknown_stays, score_hours)
     validation = of_warehouse(Store(), sources, settings, reading)
     report = evaluate(

@@ -1,8 +1,9 @@
 """A task that is given as a data frame, with no warehouse behind it."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -27,12 +28,14 @@ from models_py.comparison.sites import Site
 from models_py.comparison.stay_prints import frame_prints
 from models_py.comparison.task import Task
 from models_py.comparison.wording import described, renamed
+from models_py.warehouse.as_built import AsBuilt
 from models_py.warehouse.descriptions import TaskDescription
 from models_py.warehouse.features import Feature, FeatureRecords
 
 FRAME = "The data frame"
 FORMAT = "data frame"
 ONLY_SITE = "all"
+KEYS_RECORD = "frame.json"
 # No single value known beforehand ranks an outcome this well.
 TELLING_AUROC = 0.97
 # Text with so many different numbers in it is a measurement that was read as text.
@@ -55,6 +58,9 @@ class KeyColumns:
     site: str | None  # None if all rows are of one
     patient: str | None  # by default `patient_id`, or else `patient`
     label: str
+
+    def as_kept(self) -> AsBuilt:
+        return AsBuilt({KEYS_RECORD: json.dumps(asdict(self), indent=2) + "\n"})
 
 
 def cohort_frame(
@@ -107,6 +113,7 @@ def frame_task(frame: pd.DataFrame, keys: KeyColumns, settings: ComparisonOption
         left_out=left_out,
         description=description,
         records=renamed(records, settings, [*frame.columns, *scores.columns]),
+        as_built=keys.as_kept(),
         rare_columns=rare_columns,
         frame_columns=frame.drop(columns=["label", *OPTIONAL_COLUMNS], errors="ignore"),
         cautions=cautions,

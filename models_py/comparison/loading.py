@@ -20,6 +20,7 @@ from models_py.comparison.wording import described, renamed
 from models_py.learning.sequences.channels import Channels, channels_of
 from models_py.learning.sequences.extraction import extract
 from models_py.learning.sequences.file import STEP
+from models_py.warehouse.as_built import read_as_built
 from models_py.warehouse.descriptions import read_description
 from models_py.warehouse.features import FeatureRecords, read_features
 from models_py.warehouse.freshness.task_inputs import TaskInputs
@@ -41,6 +42,7 @@ def load_task(
         variables, doubted_units = inputs.variables(), inputs.doubted_units()
         of_label, of_features = map(inputs.definitions, (inputs.cohort, inputs.features))
         stated = read_description(opened, settings.task)
+        as_built = read_as_built(inputs, store.workspace)
     available = read_features(store, settings.task) if has_features else FeatureRecords()
     if has_features and not available:
         raise WardhouseError(
@@ -96,6 +98,7 @@ def load_task(
         records=channels.records if channels else feature_records,
         sequences=sequences,
         variables=variables,
+        as_built=as_built,
         definitions=of_features,
         doubted_units=doubted_units,
         score_gaps=read_score_gaps(

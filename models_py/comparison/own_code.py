@@ -36,6 +36,17 @@ def own_code_fingerprint(settings: ComparisonOptions) -> str | None:
     return digest.hexdigest()
 
 
+def own_code_digests(settings: ComparisonOptions) -> dict[str, str]:
+    """By name, of the modules that the settings refer to."""
+    names = sorted({reference.partition(":")[0] for reference in settings.own_code()})
+    files = {name: getattr(sys.modules.get(name), "__file__", None) for name in names}
+    return {
+        name: hashlib.sha256(Path(file).read_bytes().replace(b"\r", b"")).hexdigest()
+        for name, file in files.items()
+        if file and Path(file).is_file()
+    }
+
+
 def _source_files(packages: Iterable[str]) -> list[Path]:
     """Those of the packages, and of every loaded module that is the user's and may be a helper."""
     installed = [

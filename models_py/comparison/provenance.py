@@ -7,11 +7,14 @@ from dataclasses import asdict
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import models_py
+from models_py.base.privacy import count_patients, may_describe
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.own_code import own_code_fingerprint
+from models_py.comparison.reading import COHORT_COLUMNS, OPTIONAL_COLUMNS
 from models_py.comparison.task import Task
 from models_py.learning.mapped import by_column
 
@@ -21,9 +24,9 @@ LIBRARIES = (
 )
 
 
-def versions() -> dict[str, str]:
+def versions(*further: str) -> dict[str, str]:
     by_name = {"python": platform.python_version()}
-    for name in (*LIBRARIES, "xgboost", "xgboost-cpu"):
+    for name in (*LIBRARIES, "xgboost", "xgboost-cpu", *further):
         with suppress(PackageNotFoundError):
             by_name[name.removesuffix("-cpu")] = version(name)
     return by_name
@@ -38,6 +41,35 @@ def data_fingerprint(task: Task) -> str:
             digest.update(str(name).encode())
             digest.update(values.to_numpy().tobytes())
     return digest.hexdigest()
+
+
+def site_fingerprints(task: Task) -> dict[str, str]:
+    """By name in sites.yml, a SHA-256 of the site's rows that no other site's can change.
+
+    A site of few patients has none, since their values could be found by trial.
+    """
+    parts: dict[str, list[str]] = {}
+    for site in task.sites:
+        parts.setdefault(site.whole, []).append(site.name)
+    patient = task.rows["patient"].to_numpy()
+    places = {whole: task.positions(*names) for whole, names in parts.items()}
+    places = {name: at for name, at in places.items() if may_describe(count_patients(patient[at]))}
+    digests = {name: hashlib.sha256() for name in places}
+    cohort = task.rows.filter([*COHORT_COLUMNS, *OPTIONAL_COLUMNS, "hospital_id", "admission_year"])
+    for table in (cohort, task.as_stored().features, task.scores):
+        for name, column in by_column(table):
+            values = _hashable(column)
+            for site, at in places.items():
+                digests[site].update(str(name).encode())
+                digests[site].update(values[at].tobytes())
+    return {site: digest.hexdigest() for site, digest in digests.items()}
+
+
+def _hashable(column: pd.Series) -> np.ndarray:
+    if column.dtype != "float32":
+        return pd.util.hash_pandas_object(column, index=False).to_numpy()
+    values = column.to_numpy()
+    return np.where(np.isnan(values), np.float32("nan"), values)  # a NaN has many spellings
 
 
 def code_fingerprint() -> str:

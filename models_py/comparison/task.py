@@ -13,6 +13,7 @@ from models_py.comparison.splits import Split
 from models_py.learning.mapped import by_column
 from models_py.learning.rows import Rows, rarer_outcome_patients
 from models_py.learning.sequences.file import STEP, Sequences
+from models_py.warehouse.as_built import AsBuilt
 from models_py.warehouse.descriptions import TaskDescription
 from models_py.warehouse.features import Feature, FeatureRecords
 from models_py.warehouse.score_gaps import ScoreGap
@@ -39,6 +40,8 @@ class Task:
     sequences: Sequences | None = None
     # The dbt variables that were set when its tables were built.
     variables: dict[str, Any] = field(default_factory=dict)
+    # Read with the rows, since a build during the run would change it.
+    as_built: AsBuilt = field(default_factory=AsBuilt)
     # By definition and site: those behind its label or its features.
     definitions: dict[str, dict[str, str]] = field(default_factory=dict)
     # Site and concept.

@@ -120,7 +120,7 @@ def computed_run(
             foci=focus,
             hospital_lines=[spread_sentence(compared) for compared in hospitals],
             record=run_record(result, fingerprint),
-            files=(checkpoints.logs() if checkpoints else {}) | definition_files(result, store),
+            files=(checkpoints.logs() if checkpoints else {}) | definition_files(result),
         )
         return complete(run) if complete else run
 

@@ -37,7 +37,7 @@ def evaluate(
     store = Store(home)
     task = task or load_for_run(store, settings)
     with (
-        _folder_for(store, settings.task, out, overwrite) as folder,
+        folder_for(store, settings.task, out, overwrite) as folder,
         computed_run(task, settings, store, jobs, complete) as run,
         writing_to(folder),
         show_activity("Writing"),
@@ -55,7 +55,7 @@ def evaluate(
 
 
 @contextmanager
-def _folder_for(store: Store, task: str, out: str | Path | None, overwrite: bool) -> Iterator[Path]:
+def folder_for(store: Store, task: str, out: str | Path | None, overwrite: bool) -> Iterator[Path]:
     """Claimed before the fits. One that we named is removed again if it stays empty."""
     with writing_to(Path(out or store.workspace.results)):
         if out is None:

@@ -1,18 +1,19 @@
 """`api.validate`: a validation that returns its results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from models_py.base.workspace import Workspace
 from models_py.comparison.frame_task import KeyColumns
 from models_py.comparison.workers import Jobs
 from models_py.evaluation.evaluation import Evaluation
 from models_py.evaluation.in_memory import USUAL_KEYS, evaluation_of, settings_of
 from models_py.validation.options import USUAL_MODELS, USUAL_STRATEGIES, ReadingOptions
 from models_py.validation.run import of_frame, of_warehouse
-from models_py.validation.sources import Source
+from models_py.validation.sources import sources_of
 from models_py.warehouse.store import Store
 
 
@@ -86,20 +87,12 @@ def validate(
     """
     keys = KeyColumns(site=site, patient=patient, label=label)
     settings = settings_of(task, models, strategies, keys, jobs, options)
-    named = {"risks": risks, "column": column, "equation": equation, "model": model}
-    sources = [source for kind, given in named.items() for source in _sources(kind, given, inputs)]
+    sources = sources_of(inputs, risks=risks, column=column, equation=equation, model=model)
     reading = ReadingOptions(allow_missing, disjoint, skip_unknown_stays, score_hours)
     if isinstance(task, pd.DataFrame):
-        store, validation = None, of_frame(task, keys, sources, settings, reading)
+        store = None
+        validation = of_frame(task, keys, sources, settings, reading, Workspace.locate(home).home)
     else:
         store = Store(home)
         validation = of_warehouse(store, sources, settings, reading)
     return evaluation_of(validation.task, validation.settings, store, jobs, validation.completed)
-
-
-def _sources(kind: str, given: Any, inputs: Sequence[str] | None) -> Iterator[Source]:
-    if isinstance(given, Mapping):
-        yield from (Source(kind, one, str(name), inputs) for name, one in given.items())
-    elif given is not None:
-        several = given if isinstance(given, list | tuple) else [given]
-        yield from (Source(kind, one, None, inputs) for one in several)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from models_py.comparison.task import Task
 from models_py.evaluation.computing import Run
 from models_py.evaluation.in_memory import USUAL_KEYS
 from models_py.evaluation.settings import Settings
+from models_py.validation.as_given import as_given
 from models_py.validation.cohort import Cohort, Scores
 from models_py.validation.corrected import by_path, corrected_models, corrected_sections
 from models_py.validation.coverage import Coverage, is_scored, with_whole_stays
@@ -59,6 +61,7 @@ def of_warehouse(
     scored = cohort.rows[ROW_KEY].assign(**{it.name: it.values for it in all_scores})[has_score]
     with show_activity("Reading"):
         task = load_task(store, settings, scored)
+    task = replace(task, as_built=task.as_built | as_given(sources, options, store.workspace.home))
     return _validation(settings, task, all_scores, cohort, has_score)
 
 
@@ -68,6 +71,7 @@ def of_frame(
     sources: Sequence[Source],
     settings: Settings,
     options: ReadingOptions,
+    home: Path,
 ) -> Validation:
     frame = cohort_frame(frame, keys, settings.sites)
     rows = frame.assign(patient=pd.factorize(frame["patient_id"])[0])
@@ -80,6 +84,7 @@ def of_frame(
     settings, has_score = _with_given(settings, all_scores, features), is_scored(cohort, all_scores)
     scored = frame.assign(**{it.name: it.values for it in all_scores})[has_score]
     task = frame_task(scored, USUAL_KEYS, replace(settings, sites=None))
+    task = replace(task, as_built=keys.as_kept() | as_given(sources, options, home))
     return _validation(settings, task, all_scores, cohort, has_score)
 
 

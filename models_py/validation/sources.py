@@ -1,6 +1,6 @@
 """Each way to name a model, and the reader that it goes to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,18 @@ class Source:
     given: Any  # a path or a name; in Python also a data frame of risks, or a fitted model
     name: str | None = None
     inputs: Sequence[str] | None = None  # of a fitted model that does not name them
+
+
+def sources_of(inputs: Sequence[str] | None = None, **by_kind: Any) -> list[Source]:
+    """Each kind has none, one, a list, or a dictionary by name."""
+    sources = []
+    for kind, given in by_kind.items():
+        if isinstance(given, Mapping):
+            sources += [Source(kind, one, str(name), inputs) for name, one in given.items()]
+        elif given is not None:
+            several = given if isinstance(given, list | tuple) else [given]
+            sources += [Source(kind, one, None, inputs) for one in several]
+    return sources
 
 
 def read_scores(source: Source, cohort: Cohort) -> Scores:

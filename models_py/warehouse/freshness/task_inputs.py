@@ -9,9 +9,11 @@ from typing import Any
 import duckdb
 
 from models_py.base.errors import WardhouseError
+from models_py.base.privacy import WITHHELD
 from models_py.warehouse.freshness.graph import grouped, has_table, reachable
-from models_py.warehouse.freshness.project import PACKAGE
+from models_py.warehouse.freshness.project import PACKAGE, TableOrigin
 from models_py.warehouse.ingredients import made_from
+from models_py.warehouse.redaction import is_private
 
 # These hold every concept, of which a reader takes only those that it names.
 _BY_CONCEPT = ("core.", "quality.", "staging.", "derived.measurements", "derived.definitions")
@@ -27,16 +29,31 @@ class TaskInputs:
         self.cohort, self.features = f"cohorts.{task}", f"features.{task}"
 
     def variables(self) -> dict[str, Any]:
-        """Those that were set. The rest have their defaults."""
-        upstream = reachable([self.cohort, self.features], self._inputs)
-        origins = self._rows(
-            "meta.origins", "relation, name, value", "kind in ('variable', 'command')"
-        )
-        return {
-            name: json.loads(value)
-            for relation, name, value in sorted(origins, key=str)
-            if relation in upstream and value is not None and name != "studies"
+        """Those that were set, as they may be shown. The rest have their defaults."""
+        values = {
+            name: value
+            for _, kind, _, name, value in self.origins()
+            if kind in ("variable", "command") and value is not None and name != "studies"
         }
+        return {
+            name: WITHHELD if is_private(name, value, self.connection) else json.loads(value)
+            for name, value in values.items()
+        }
+
+    def origins(self) -> list[TableOrigin]:
+        """Of the two tables, and of all that they were made from."""
+        upstream = reachable([self.cohort, self.features], self._inputs)
+        rows = self._rows("meta.origins", ", ".join(TableOrigin._fields))
+        return [TableOrigin(*row) for row in sorted(rows, key=str) if row[0] in upstream]
+
+    def queries(self) -> list[tuple[str, str, str]]:
+        """The relation, package and compiled SQL of the two tables."""
+        rows = self._rows("meta.queries", "relation, package, query", "query is not null")
+        return sorted(row for row in rows if row[0] in (self.cohort, self.features))
+
+    def formats(self) -> dict[str, str]:
+        """By site."""
+        return dict(self._of_sites("core.sites", "format"))
 
     def definitions(self, relation: str) -> dict[str, dict[str, str]]:
         """Each site's choice for the definitions that are behind one of the two tables."""

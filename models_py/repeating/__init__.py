@@ -1,0 +1,1 @@
+"""Repeat a run from its folder, and say what differs."""
