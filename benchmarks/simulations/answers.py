@@ -8,6 +8,7 @@ against are fitted here by Wardhouse's own parts, since no run learns from every
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -56,27 +57,33 @@ class Source:
         return world.differing(**self.differences).site(name, self.stays, generator)
 
 
-def true_skills(world: World, sites: list[pd.DataFrame], models: Sequence[str]) -> pd.Series:
-    """Of each candidate as it would be deployed, by option, model and training sites."""
-    table = pd.concat(sites, ignore_index=True)
+def as_deployed(
+    table: pd.DataFrame, features: list[str], hospital: str, models: Sequence[str]
+) -> dict[tuple[str, str, str], Any]:
+    """Each of the hospital's candidates, by option, model and training sites."""
     facts = table[["site", "label"]].assign(patient=pd.factorize(table["patient_id"])[0])
-    rows = Rows(table[world.features].astype("float32"), facts)
-    sources = tuple(sorted(set(table["site"]) - {HOSPITAL}))
+    rows = Rows(table[features].astype("float32"), facts)
+    sources = tuple(sorted(set(table["site"]) - {hospital}))
 
     def positions(*names: str) -> np.ndarray:
         return np.flatnonzero(table["site"].isin(names))
 
     deployed = {}
     for name, model in build_models(Settings("task", models)).items():
-        for option, trained_at in (("local", (HOSPITAL,)), ("pool", (HOSPITAL, *sources))):
+        for option, trained_at in (("local", (hospital,)), ("pool", (hospital, *sources))):
             fitted = fit_on(model.recipe, rows, positions(*trained_at))
-            deployed[option, name, "+".join(sorted(trained_at))] = fitted.at(HOSPITAL)
+            deployed[option, name, "+".join(sorted(trained_at))] = fitted.at(hospital)
         for trained_at in dict.fromkeys([sources, *((source,) for source in sources)]):
             external = fit_on(model.recipe, rows, positions(*trained_at))
             deployed["adopt", name, "+".join(trained_at)] = external
             for option, strategy in CORRECTIONS.items():
-                adapt, local = STRATEGIES[strategy].adapt, rows[positions(HOSPITAL)]
+                adapt, local = STRATEGIES[strategy].adapt, rows[positions(hospital)]
                 deployed[option, name, "+".join(trained_at)] = adapt(external, model.recipe, local)
+    return deployed
+
+
+def true_skills(world: World, sites: list[pd.DataFrame], models: Sequence[str]) -> pd.Series:
+    deployed = as_deployed(pd.concat(sites, ignore_index=True), world.features, HOSPITAL, models)
     return pd.Series(
         {key: true_skill(world, risks_in(world, model)) for key, model in deployed.items()}
     )

@@ -40,8 +40,11 @@ def true_auroc(world: World, risk: np.ndarray) -> float:
 
 
 def true_skill(world: World, risk: np.ndarray) -> float:
+    return skill(world.population["true_risk"].to_numpy(), risk)
+
+
+def skill(truth: np.ndarray, risk: np.ndarray) -> float:
     """The percentage by which log loss is under that of one risk for everyone."""
-    truth = world.population["true_risk"].to_numpy()
 
     def log_loss(odds: np.ndarray) -> float:
         return float(np.mean(np.logaddexp(0, odds) - truth * odds))

@@ -1,18 +1,13 @@
 """`wardhouse demo`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from models_py.base.errors import WardhouseError
 from models_py.base.workspace import Workspace
 from models_py.sources.physionet import PHYSIONET_FILES
-from models_py.synth import DEFAULT_STAYS
-
-ICU_FORMATS = ["mimic_iv", "eicu", "hirid", "aumc", "local"]
-# Two emergency departments, so that their tasks have a transfer to show.
-FORMATS = [*ICU_FORMATS, "mimic_iv_ed", "mimic_iv_ed"]
 
 
 def demo(
@@ -22,7 +17,7 @@ def demo(
     ] = None,
     stays: Annotated[
         int | None,
-        typer.Option(help="Stays per synthetic site.", show_default=str(DEFAULT_STAYS)),
+        typer.Option(help="Stays per synthetic site.", show_default="enough for clear answers"),
     ] = None,
     real: Annotated[
         bool,
@@ -37,7 +32,8 @@ def demo(
     from models_py.evaluation.run import evaluate
     from models_py.evaluation.settings import Settings
     from models_py.sources.physionet.demos import download_demos
-    from models_py.synth.sites import fill_workspace
+    from models_py.synth.demo import FEATURES, HOSPITALS, MODELS, SEED, TASK, demo_plans
+    from models_py.synth.sites import fill_as_planned
     from models_py.warehouse.dbt_command import run_build
 
     workspace = Workspace.locate(home)
@@ -46,13 +42,28 @@ def demo(
     if real:
         typer.echo(f"1/3 Downloading the open demos to {workspace.home}")
         download_demos(workspace, mirror or PHYSIONET_FILES, typer.echo)
-        sites = None
+        chosen: dict[str, Any] = {}
     else:
         typer.echo(f"1/3 Writing synthetic raw files in {workspace.home}")
-        fill_workspace(workspace, DEFAULT_STAYS if stays is None else stays, formats=FORMATS)
-        sites = [f"synthetic_{name}" for name in ICU_FORMATS]
+        fill_as_planned(workspace, demo_plans(stays), SEED)
+        chosen = {"models": MODELS, "sites": list(HOSPITALS), "features": FEATURES}
     typer.echo("2/3 dbt build")
     run_build(workspace, [], "--quiet")
-    typer.echo("3/3 python -m models_py.evaluate --task mortality_24h")
-    report = evaluate(Settings("mortality_24h", sites=sites), workspace.home)
+    flags = [f"--{name} {','.join(values)}" for name, values in chosen.items()]
+    typer.echo(" ".join([f"3/3 python -m models_py.evaluate --task {TASK}", *flags]))
+    # The synthetic sites' fits take less time than starting workers would.
+    report = evaluate(Settings(TASK, **chosen), workspace.home, jobs=None if real else 1)
+    if not real:
+        _say_what_was_planted(has_planned_sizes=stays is None)
     typer.echo(f"Report: {report}")
+
+
+def _say_what_was_planted(has_planned_sizes: bool) -> None:
+    from models_py.analyses.answer.wording import ADVICE
+    from models_py.synth.demo import HOSPITALS
+
+    typer.echo("What was planted, to check the report against")
+    for site, hospital in HOSPITALS.items():
+        # With other numbers of patients, another answer may be the right one.
+        expected = f" Expect: {ADVICE[hospital.answer]}." if has_planned_sizes else ""
+        typer.echo(f"  {site}: {hospital.planted}{expected}")

@@ -27,9 +27,12 @@ class Profile:
     # Log hazard of death per standard deviation of a patient's usual albumin.
     # A positive number plants an effect that is the reverse of other sites'.
     albumin_effect: float = -0.6
+    # A hazard that is the same for every patient, so that nothing in the record foretells it.
+    unforeseeable_deaths_per_hour: float = 0
 
     # Charting.
     monitor_readings_per_hour: int = 1
+    monitor_every_hours: int = 1  # the hours between have no readings
     nursing_every_hours: int = 4
     labs_every_hours: int = 24
     lab_delay_minutes: int = 70

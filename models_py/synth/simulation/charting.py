@@ -34,10 +34,11 @@ def chart(
     read = readings(moments, rng)
     moments = moments.drop(columns=read.columns, errors="ignore").join(read)
     rounds = moments[turn == 0]
+    is_due = moments["hour"] % profile.monitor_every_hours == 0
 
     parts = [
         _record(stays.assign(minute=0), ["height", "weight"]),
-        _record(moments[rng.random(len(moments)) < 0.97], MONITORED),
+        _record(moments[is_due & (rng.random(len(moments)) < 0.97)], MONITORED),
         *_nursing(rounds, profile),
         *_laboratory(rounds, stays, profile, rng),
         *_blood_gases(rounds, rng),

@@ -104,8 +104,9 @@ class _Unit:
             + self.profile.albumin_effect * self.nutrition
             + 2.0 * (self.code_status == COMFORT_CARE)
         )
+        hazard = np.exp(log_hazard) + self.profile.unforeseeable_deaths_per_hour
         # Deaths in the first hours are rarer than severity alone would make them.
-        return self._happens(np.exp(log_hazard) * np.clip((self.hour - 2) / 40, 0, 1))
+        return self._happens(hazard * np.clip((self.hour - 2) / 40, 0, 1))
 
     def is_discharged(self) -> np.ndarray:
         supported = (self.oxygen_support >= HIGH_FLOW) | (self.norepinephrine > 0) | self.dialysis
