@@ -86,8 +86,9 @@ def _accounting(
     if causes := [it for it in ranked[:MOST_CAUSES] if shares[it] >= A_CAUSE]:
         return causes, share(causes) >= MOST_OF_IT
     helping = [difference for difference in ranked if shares[difference] > 0]
-    is_shared = len(helping) > 1 and share(helping) >= MOST_OF_IT
-    return [Difference(Kind.SEVERAL)] * is_shared, is_shared
+    if len(helping) > 1 and share(helping) >= MOST_OF_IT:
+        return [Difference(Kind.SEVERAL)], True
+    return [], False
 
 
 def _of_ranking(
@@ -109,8 +110,9 @@ def _of_level(
     traveller: Traveller, found: Sequence[Difference], hospitals: int
 ) -> list[Difference]:
     causes, is_explained = _accounting(found, Shares(traveller.sides).of_level)
-    is_rate = not is_explained and _is_rate(traveller, hospitals)
-    return causes + [Difference(Kind.RATE)] * is_rate
+    if not is_explained and _is_rate(traveller, hospitals):
+        causes.append(Difference(Kind.RATE))
+    return causes
 
 
 def _is_rate(traveller: Traveller, hospitals: int) -> bool:
