@@ -1,5 +1,6 @@
 """The run's models: the built-in ones and the user's own, with the options applied."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -99,6 +100,12 @@ def _built(
     encoding = {option: value for option, value in chosen.items() if value is not None}
     if encoding and isinstance(estimator, TabularModel):
         estimator.set_params(encoding=encoding)
+    if settings.tune and grid:
+        parts = [grid] if isinstance(grid, Mapping) else grid
+        searched = ", ".join(dict.fromkeys(setting for part in parts for setting in part))
+        description += f" These settings were tuned, which overrides that description: {searched}."
+    if isinstance(estimator, TabularModel):
+        description += f" {estimator.chosen_encoding().description}"
 
     options = settings.fit_options()
     if spec.reads_sequences:

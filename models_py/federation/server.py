@@ -1,7 +1,7 @@
 """The server's side of a federation. It never holds a row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -145,4 +145,4 @@ def _prepare(server: Server, trim: float | None) -> None:
     if trim is not None:
         preparation.agree_on_trimming(server, trim)
     if isinstance(model := server.model, TabularModel):
-        preparation.agree_on_encoding(server, replace(model.ENCODING, **model.encoding or {}))
+        preparation.agree_on_encoding(server, model.chosen_encoding())

@@ -18,6 +18,13 @@ RARELY_MISSING_SHARE = 0.01
 SAMPLED_ROWS = 100_000  # enough for a mean or a median
 MOST_NEIGHBOUR_ROWS = 10_000  # every gap is compared with all of them
 ROWS_TO_ENCODE_AT_ONCE = 20_000
+FILLED = {
+    "median": "Missing values were filled with the training rows' median",
+    "knn": "Missing values were filled from the five nearest training rows",
+    "none": "Missing values were left for the model to learn from",
+    "rare": "Missing values were left for the model to learn from (or filled with the median, "
+    f"where under {RARELY_MISSING_SHARE:.0%} of training rows lacked the feature)",
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,17 @@ class Encoding:
     scale: bool = True
     # Fitted from a Summary of all rows, and so the same whether pooled or federated.
     from_summary: bool = False
+
+    @property
+    def description(self) -> str:
+        sentences = [
+            FILLED[self.impute] + (", and had indicators." if self.indicators else "."),
+            f"Values were standardised, and limited to {CLIP_STANDARD_DEVIATIONS} standard "
+            "deviations from the mean."
+            if self.scale or self.impute == "knn"
+            else "Values were not scaled.",
+        ]
+        return " ".join(sentences)
 
 
 @dataclass(frozen=True)

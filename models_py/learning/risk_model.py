@@ -107,9 +107,11 @@ class TabularModel(MatrixModel):
             )
         return self
 
+    def chosen_encoding(self) -> Encoding:
+        return replace(self.ENCODING, **self.encoding or {})
+
     def _fit_matrix(self, X: pd.DataFrame) -> np.ndarray:
-        encoding = replace(self.ENCODING, **self.encoding or {})
-        self.encoder_ = fit_encoder(X, encoding, self.random_state)
+        self.encoder_ = fit_encoder(X, self.chosen_encoding(), self.random_state)
         return self.matrix(X)
 
     def _settings(self, **defaults: Any) -> dict:

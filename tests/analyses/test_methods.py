@@ -1,12 +1,15 @@
 """The methods' words, and the TRIPOD+AI checklist."""
 
+import json
 from dataclasses import replace
 
 import pandas as pd
 import pytest
 
+from models_py import api
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.methods import methods_sections
+from models_py.analyses.report.methods.wording import within_sentence
 from models_py.evaluation.record import run_record
 from models_py.warehouse.descriptions import TaskDescription
 
@@ -72,7 +75,6 @@ def test_an_outcome_counts_as_reported_only_if_the_task_describes_it(result):
     methods, items = written(
         with_description(title="ICU death", outcome="Death in the unit", when="At 24 hours")
     )
-    assert methods["Design and data"].startswith("Models of ICU death were developed")
     assert methods["Outcome"] == "The outcome was death in the unit. It was predicted at 24 hours."
     assert "“Outcome”" in items.loc["8a", "run"]
 
@@ -84,9 +86,77 @@ def test_an_option_is_stated_only_when_it_is_set(result):
         ({"repeats": 3}, "Validation", "done 3 times"),
         ({"test_from_year": 2020, "folds": 5}, "Validation", "Stays from 2020 on"),
         ({"max_missing": 0.0}, "Missing data and preprocessing", "over 0% of features"),
-        ({"scale": False}, "Missing data and preprocessing", "not standardised"),
-        ({"site_intercepts": False}, "Training across sites", "no intercept for each"),
+        ({"site_intercepts": False}, "Training", "no intercept for each"),
         ({"threshold": "specificity=0.9,risk=0.1"}, "Model output", "of 90% and a risk of 10%"),
     ]:
         assert words in written(result, **settings)[0][heading]
         assert words not in usual[heading]
+
+
+def prose(evaluation, folder):
+    evaluation.save(folder)
+    entries = json.loads((folder / "exhibits.json").read_text("utf-8"))
+    return " ".join(entry["text"] for entry in entries if entry["section"] == "methods")
+
+
+@pytest.fixture
+def frame(site_rows):
+    rows = pd.concat([site_rows("a"), site_rows("b", seed=1)], ignore_index=True)
+    return rows[["site", "patient_id", "label", "lactate"]].assign(
+        patient_id=rows["site"] + rows["patient_id"]
+    )
+
+
+def test_a_validation_claims_no_training(frame, tmp_path):
+    scored = frame.assign(risk=frame["lactate"].rank() / (len(frame) + 1))
+    given = api.validate(scored, column="risk", strategies=["as_given"], answer=False)
+    text = prose(given, tmp_path)
+    assert "An existing prediction model was validated," in text and "cannot tell whether" in text
+    for untrue in ("fold", "training rows", "No patient was scored", "developed", "schema"):
+        assert untrue not in text
+
+
+def test_folds_are_mentioned_only_where_a_model_used_them(warehouse, site_rows, computed):
+    home = warehouse(site_rows("a"), site_rows("b", seed=1))
+    external, local = (
+        " ".join(written(computed(home, strategies=[name], site_loss=False))[0].values())
+        for name in ("external", "local")
+    )
+    assert "fold" not in external and "trained on all their rows" in external
+    assert "widened" in local and "trained on all their rows" not in local
+
+
+def test_weights_and_repeated_predictions_are_stated(warehouse, site_rows, computed, result):
+    rows = site_rows("a")
+    hourly = rows.assign(stay_id=rows["stay_id"] // 2, prediction_minute=60 * (1 + rows.index % 2))
+    sample = hourly.assign(sampling_weight=3.0 - 2 * rows["label"])
+    text, usual = (
+        " ".join(written(run)[0].values())
+        for run in (computed(warehouse(sample), strategies=["local"]), result)
+    )
+    for words in ("several predictions", "weighted to the population", "population's outcome"):
+        assert words in text and words not in usual
+
+
+def test_each_model_says_what_became_of_missing_values(warehouse, site_rows, computed):
+    home, options = warehouse(site_rows("a")), {"strategies": ["local"], "folds": 2}
+    usual = computed(home, models=["logistic", "tree"], **options).models
+    assert "median, and had indicators. Values were standardised" in usual["logistic"].description
+    assert "not scaled" in usual["tree"].description
+    changed = computed(home, scale=False, indicators=False, tune="random", trials=1, **options)
+    text = written(changed)[0]["Models"]
+    assert "median. Values were not scaled" in text and "were tuned" in text
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        ("Heart rate.", "heart rate"),
+        ("In-hospital death", "in-hospital death"),
+        ("Blood pH", "blood pH"),
+        ("Unplanned ICU readmission", "unplanned ICU readmission"),
+        *((name, name) for name in ("Glasgow Coma Scale", "SpO2", "ICU death", "Sepsis-3")),
+    ],
+)
+def test_a_name_keeps_its_capital_within_a_sentence(label, expected):
+    assert within_sentence(label) == expected

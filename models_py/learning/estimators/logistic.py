@@ -45,10 +45,7 @@ class RidgeLogistic(TabularModel):
 
 LOGISTIC = ModelSpec(
     label="Logistic regression",
-    description=(
-        "Ridge logistic regression on standardised values, with medians and indicators for missing "
-        "ones. The penalty is set by the number of inputs, not tuned."
-    ),
+    description="With a ridge penalty, whose strength is set by the number of inputs.",
     build=RidgeLogistic,
     settings=SETTINGS,
     grid=GRID,

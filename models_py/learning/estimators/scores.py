@@ -12,7 +12,10 @@ from models_py.learning.models import ModelSpec
 from models_py.learning.offset_logistic import fit_logistic
 from models_py.learning.risk_model import RiskModel
 
-HOW = "A logistic curve fitted on training rows turns its points into risk, and keeps their order."
+HOW = (
+    "A logistic curve fitted on training rows turns its points into risk, and keeps their order. "
+    "A missing score counts as the median."
+)
 RIDGE = 1.0  # keeps the slope finite when the points separate a few events perfectly
 
 

@@ -188,7 +188,8 @@ XGBOOST = ModelSpec(
     label="XGBoost",
     description=(
         "Gradient-boosted trees of depth 4. Their number is chosen on a fifth of the training "
-        "patients, and the model is then refitted on all of them."
+        "patients, and the model is then refitted on all of them. Of very many rows without the "
+        "outcome, it keeps a weighted sample."
     ),
     build=BoostedTrees,
     settings=SETTINGS,

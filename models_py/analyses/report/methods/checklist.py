@@ -81,5 +81,6 @@ def _facts(result: Result) -> dict[str, bool]:
         "updates": bool(strategies & {*CORRECTIONS, "fine_tuned", "refit"}),
         "tunes": bool(settings.tune),
         "has_threshold": bool(settings.threshold),
+        "knows_every_model": not any(it.is_own or it.given for it in result.models.values()),
         "has_only_built_in_models": not any(model.is_own for model in result.models.values()),
     }

@@ -1,17 +1,19 @@
 """The methods' second half: how models were trained, tested and compared."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from models_py.analyses.report.drawing import as_percent
 from models_py.analyses.report.methods.study import develops
 from models_py.analyses.report.methods.wording import Paragraphs, Topic, listed, paragraph
+from models_py.base.privacy import ENOUGH_PATIENTS
 from models_py.comparison.bootstrap import hospitals_of
 from models_py.comparison.cautions import unsampled_models
-from models_py.comparison.options import ComparisonOptions
+from models_py.comparison.plan import Comparison
 from models_py.comparison.result import Result
 from models_py.comparison.strategies import STRATEGIES
 from models_py.learning.options import parsed_rule
 
+GROUP_SECTIONS = ("fairness", "subgroups")
 THRESHOLDS = {
     "youden": "the risk with the highest Youden index",
     "f1": "the risk with the highest F1 score",
@@ -24,9 +26,8 @@ THRESHOLDS = {
 
 def modelling_paragraphs(result: Result, record: dict, shown: Collection[str]) -> Paragraphs:
     """`shown` names the report's sections."""
-    versions = [f"{name} {version}" for name, version in record["versions"].items()]
     return {
-        Topic.PREPARATION: [_preprocessing(result.settings)] if develops(result) else [],
+        Topic.PREPARATION: [_preprocessing(result)] if develops(result) else [],
         Topic.MODELS: [
             paragraph(f"{model.label}.", model.description) for model in result.models.values()
         ],
@@ -35,33 +36,41 @@ def modelling_paragraphs(result: Result, record: dict, shown: Collection[str]) -
         Topic.IMBALANCE: [_imbalance(result, record["training_rows"])],
         Topic.OUTPUT: [_output(result)],
         Topic.PERFORMANCE: _performance(result, record["resamples"]),
-        Topic.FAIRNESS: [_fairness(shown)],
-        Topic.SOFTWARE: [f"The analysis ran with these versions: {listed(versions)}."],
+        Topic.FAIRNESS: [_fairness(result, shown)],
+        Topic.SOFTWARE: [_software(record["versions"])],
     }
 
 
-def _preprocessing(settings: ComparisonOptions) -> str:
-    options = paragraph(
+def _preprocessing(result: Result) -> str:
+    settings = result.settings
+    steps = paragraph(
         settings.max_missing is not None
-        and f"Training rows with over {settings.max_missing:.0%} of features missing were dropped.",
+        and f"Training rows with over {as_percent(settings.max_missing)} of features missing were "
+        "dropped.",
         settings.trim
-        and f"Values in the lowest and highest {settings.trim:g}% were set to missing.",
+        and f"The lowest and highest {settings.trim:g}% of each continuous feature were set to "
+        "missing.",
         settings.max_correlation
         and f"Of features correlated above {settings.max_correlation}, one was kept.",
         settings.select == "top"
-        and f"The top {settings.top_features} features were selected on repeated small samples.",
+        and f"The {settings.top_features} features that gained most in gradient-boosted trees, "
+        "over repeated small samples, were selected.",
         settings.select == "backward" and "Features were selected by backward elimination.",
-        settings.impute == "median" and "Missing values were filled with the median.",
-        settings.impute == "knn"
-        and "Missing values were filled from the five nearest training rows.",
-        settings.indicators and "Missing values had indicators.",
-        settings.indicators is False and "Missing values had no indicators.",
-        settings.scale and "Values were standardised.",
-        settings.scale is False and "Values were not standardised.",
-        settings.tune and f"Settings were tuned on validation AUROC by {settings.tune} search.",
     )
-    usual = "Missing values and scaling were handled as each model's description says"
-    return f"{usual}, except as follows. {options}" if options else f"{usual}."
+    is_spared = any(it.score or it.reads_sequences for it in result.models.values())
+    return paragraph(
+        steps,
+        steps
+        and is_spared
+        and "Scores were used as they were. Hourly sequences were at most selected from.",
+        (result.task.features.dtypes == "category").any()
+        and f"Categories were merged, unless {ENOUGH_PATIENTS} had them at one site.",
+        "How each model dealt with missing values is given with that model, below.",
+        any(model.recipe.grid for model in result.models.values())
+        and settings.tune
+        and f"Settings were tuned by {settings.tune} search, for the highest AUROC in validation "
+        "patients who were taken from the training rows.",
+    )
 
 
 def _training(result: Result, shown: Collection[str]) -> list[str]:
@@ -70,7 +79,7 @@ def _training(result: Result, shown: Collection[str]) -> list[str]:
     strategies = [STRATEGIES[name] for name in settings.strategies if name in with_results]
     shares_a_model = any(
         planned.test_site in training.sites and len(training.sites) > 1
-        for planned in result.plan.comparisons
+        for planned in _scored(result)
         for training in planned.training_sets
     )
     intercepts = (
@@ -81,60 +90,99 @@ def _training(result: Result, shown: Collection[str]) -> list[str]:
         "high at one and too low at another."
     )
     details = paragraph(
-        "Every result is for one test site.",
+        len(result.task.sites) > 1 and "Each site was tested separately.",
         shares_a_model and intercepts,
-        "recalibrated" in settings.strategies and f"Recalibration was {settings.recalibration}.",
+        "recalibrated" in with_results
+        and f"Recalibration was by {settings.recalibration} regression.",
         "answer" in shown
         and "The advice to a hospital compared its options by expected log loss on training "
         "patients, with a margin for those that take more work. Patients who were set aside then "
         "served to check it, where there were enough, and to rule out using a miscalibrated model "
         "unchanged.",
     )
-    return [*(paragraph(f"{about.label}.", about.description) for about in strategies), details]
+    described = [paragraph(f"{about.label}.", about.description) for about in strategies]
+    return [*described, details] if details else described
+
+
+def _scored(result: Result) -> list[Comparison]:
+    return [result.plan.comparison_of(key) for key in result.scored]
 
 
 def _validation(result: Result) -> str:
-    settings = result.settings
-    return paragraph(
+    settings, scored = result.settings, _scored(result)
+    is_fitted = any(planned.train_sites or planned.adapts for planned in scored)
+    by_fold = any(planned.by_fold for planned in scored)
+    is_whole = any(planned.train_sites and not planned.by_fold for planned in scored)
+    folds = (
         f"Patients were split into {settings.folds} folds by a hash of their identifier (seed "
         f"{settings.seed})."
-        if settings.test_from_year is None
-        else f"Stays from {settings.test_from_year} on were tested. Models were trained on earlier "
-        "stays of other patients. Stays of unknown year were not used.",
-        settings.five_by_five
-        and "One fold was held out for testing at every site. Five models were trained, each on "
-        "four fifths of the other patients. Each metric is the mean of the five.",
-        settings.holdout
-        and "One fold was held out for testing at every site, and models were trained on the "
-        "others.",
-        settings.cross_fits
-        and "Where training included the test site, each fold was scored by a model trained on "
-        "the other folds. Where the training sites shared no patient with it, one model was "
-        "trained on all their rows.",
-        # Who taught a given model is not known.
-        settings.cross_fits
-        and not settings.given
-        and "Every prediction thus comes from a model that never saw that patient.",
+    )
+    if settings.test_from_year is not None:
+        split = paragraph(
+            f"Stays from {settings.test_from_year} on were tested.",
+            is_fitted and "All fitting used earlier stays of other patients.",
+            "Stays of unknown year were not used.",
+        )
+    elif settings.cross_fits:
+        split = paragraph(
+            "Every patient was tested.",
+            by_fold and folds,
+            by_fold
+            and "Where a model learnt from the test site's patients, each fold was scored by a "
+            "model that learnt from the other folds only.",
+            is_whole
+            and "Where the training sites shared no patient with the test site, one model was "
+            "trained on all their rows.",
+        )
+    else:
+        split = paragraph(
+            folds,
+            "One fold was held out for testing at every site.",
+            is_fitted and settings.holdout and "All fitting used the other folds.",
+            is_fitted
+            and settings.five_by_five
+            and "Five models were trained, each on four fifths of the other patients. Each metric "
+            "is the mean of the five.",
+        )
+    return paragraph(
+        split,
         settings.repeats > 1
+        and (by_fold or not settings.cross_fits)
         and f"This was done {settings.repeats} times with different folds. Each metric is the mean "
         "of the repeats.",
-        "All models and strategies share their test rows. Preprocessing, selection, tuning, early "
-        "stopping, recalibration and thresholds used training rows only.",
+        settings.given
+        and "The analysis cannot tell whether an existing model had learnt from these patients.",
+        not settings.given and "No patient was scored by a model that had learnt from them.",
+        len(scored) > 1 and "All results at a site are from the same test rows.",
+        is_fitted
+        and "Any preprocessing, selection, tuning, early stopping, recalibration and choice of "
+        "threshold used training rows only.",
     )
 
 
 def _imbalance(result: Result, most_rows: int | None) -> str:
-    unsampled = ", ".join(unsampled_models(result.task, result.models, result.settings))
+    settings, models = result.settings, result.models
+    unsampled = listed(
+        models[name].label for name in unsampled_models(result.task, models, settings)
+    )
+    is_balanced = any(
+        it.get("class_weight") == "balanced" for it in settings.model_settings.values()
+    )
     return paragraph(
         f"A model with over {most_rows:,} training rows learnt from a seeded random sample of that "
         "many: all rows with the rarer outcome, up to half of the sample, and the rest with the "
         "other. Its log-odds were then shifted back to the outcome rate (King and Zeng 2001). Test "
         f"rows were not sampled{unsampled and f', nor the training rows of {unsampled}'}."
         if most_rows
-        else "The evaluation did not resample to balance the outcome.",
-        "Any resampling within the cohort or a model is given in its description.",
-        result.settings.tune
-        and "Where tuning chose balanced class weights, risks were moved back to the outcome rate.",
+        else "The analysis did not resample to balance the outcome.",
+        develops(result)
+        and "sampling_weight" in result.task.rows
+        and "As the cohort is itself a sample, models' log-odds were shifted to the population's "
+        "outcome rate.",
+        develops(result) and "Any resampling within a model is given in its description.",
+        (settings.tune or is_balanced)
+        and "Where a model had balanced class weights, its risks were moved back to the outcome "
+        "rate.",
     )
 
 
@@ -162,7 +210,8 @@ def _performance(result: Result, resamples: int) -> list[str]:
         "curve (AUROC) and the precision-recall curve (AUPRC), calibration by its slope, its "
         "intercept and the ratio of observed to expected outcomes, and overall accuracy by the "
         "Brier score.",
-        risks and f"Clinical usefulness was measured by net benefit, at a risk of {risks}.",
+        risks
+        and f"Clinical usefulness was measured by net benefit, at a threshold risk of {risks}.",
         "random_effects" in set(result.summary["average"])
         and "Results were pooled over sites by random-effects meta-analysis, with Paule and "
         "Mandel's estimate of the variance between sites.",
@@ -172,7 +221,7 @@ def _performance(result: Result, resamples: int) -> list[str]:
         + (f", or of its hospitals at {listed(by_hospital)}." if by_hospital else "."),
         "They describe the models that were fitted. Whether two intervals overlap is not a test of "
         "the difference.",
-        settings.cross_fits
+        any(scored.by_fold for scored in result.scored.values())
         and "Where each fold had its own model, the AUROC compares patients within a fold, since "
         "those models differ in level. The intervals are then widened by a factor from simulation, "
         "as each test patient also taught the other folds' models.",
@@ -180,7 +229,18 @@ def _performance(result: Result, resamples: int) -> list[str]:
     return [measures, intervals]
 
 
-def _fairness(shown: Collection[str]) -> str:
-    if "fairness" in shown or "subgroups" in shown:
+def _fairness(result: Result, shown: Collection[str]) -> str:
+    if any(name in shown for name in GROUP_SECTIONS):
         return "Performance was compared between the groups of patients that were large enough."
+    if any(failure.step in GROUP_SECTIONS for failure in result.failures):
+        return "Fairness was not assessed."
     return "Fairness was not assessed: no groups of sex, age or ethnicity could be compared."
+
+
+def _software(versions: Mapping[str, str]) -> str:
+    """Not every library that is installed has a part in a run."""
+    others = listed(
+        f"{name} {version}" for name, version in versions.items() if name != "wardhouse"
+    )
+    ours = paragraph("Wardhouse", versions.get("wardhouse"))
+    return f"The analysis used {ours}, installed with {others}."

@@ -1,6 +1,5 @@
 """The methods' first half: who was studied, and what was predicted from what."""
 
-from models_py.analyses.report.drawing import site_labels
 from models_py.analyses.report.methods.wording import (
     Paragraphs,
     Topic,
@@ -9,10 +8,11 @@ from models_py.analyses.report.methods.wording import (
     within_sentence,
 )
 from models_py.comparison.result import Result
+from models_py.comparison.sites import Site
 from models_py.comparison.task import Task
 
 MOST_NAMED = 60
-SOURCES = {
+FORMATS = {
     "mimic_iv": "MIMIC-IV",
     "mimic_iii": "MIMIC-III",
     "mimic_iv_ed": "MIMIC-IV-ED",
@@ -21,13 +21,14 @@ SOURCES = {
     "aumc": "AmsterdamUMCdb",
     "omop": "OMOP",
     "clif": "CLIF",
+    "local": "its own",
 }
 
 
 def study_paragraphs(result: Result) -> Paragraphs:
     return {
-        Topic.DATA: [_design(result), _preparation(result.task)],
-        Topic.PARTICIPANTS: [_participants(result.task)],
+        Topic.DATA: [_design(result), _preparation(result)],
+        Topic.PARTICIPANTS: [_participants(result)],
         Topic.OUTCOME: [_outcome(result)],
         Topic.PREDICTORS: [_predictors(result.task)] if develops(result) else [],
     }
@@ -40,61 +41,76 @@ def develops(result: Result) -> bool:
 
 def _design(result: Result) -> str:
     task, settings = result.task, result.settings
-    subject = within_sentence(task.description.title) or settings.task
     if not settings.given:
-        aim = f"Models of {subject} were developed and evaluated"
+        aim = "Prediction models were developed and evaluated"
     else:
-        beside = ", and compared with new ones" if develops(result) else ""
-        aim = f"Existing models of {subject} were validated{beside}"
-    labels = site_labels(task.sites, width=1000)
-    sites = [
-        labels[site.name] + (f" ({SOURCES[site.format]} format)" if site.format in SOURCES else "")
-        for site in task.sites
-    ]
+        aim = (
+            "An existing prediction model was validated"
+            if len(settings.given) == 1
+            else "Existing prediction models were validated"
+        )
+        aim += ", and compared with new models" if develops(result) else ""
+    wholes = {site.whole: site for site in task.sites}
+    sites = [_site(name, site) for name, site in wholes.items()]
     count = "one site" if len(sites) == 1 else f"{len(sites)} sites"
     return paragraph(
-        f"{aim}, with data from {count}: {listed(sites).replace(') (', ', ')}.",
+        f"{aim}, with data from {count}: {listed(sites)}.",
         any(site.is_synthetic for site in task.sites)
         and "A synthetic site holds no real patient, and its results say nothing about any.",
         settings.site_by
-        and f"Sites were divided by {settings.site_by.removesuffix('_id').replace('_', ' ')}. The "
-        "patients of one that was held out were dropped from the others' training rows.",
+        and f"Sites were divided by {settings.site_by.removesuffix('_id').replace('_', ' ')}, and "
+        "each part was then treated as a site. A part's patients were dropped from the training "
+        "rows of the models that it received from others.",
     )
 
 
-def _preparation(task: Task) -> str:
+def _site(name: str, site: Site) -> str:
+    kinds = ["synthetic"] if site.is_synthetic else []
+    kinds += [f"{FORMATS[site.format]} format"] if site.format in FORMATS else []
+    return f"{name} ({', '.join(kinds)})" if kinds else name
+
+
+def _preparation(result: Result) -> str:
+    task = result.task
     if task.frame_columns is not None:
         return "The rows were given as a data frame, and used as they were."
-    variables = ", ".join(f"{name} = {value}" for name, value in task.variables.items())
-    return paragraph(
-        "Each site was mapped to one schema, with common units and plausible bounds.",
-        f"The build's variables were {variables}; the others had their defaults."
-        if variables
-        else "No variable of the build that shapes this task was set.",
+    variables = listed(f"{name} = {value}" for name, value in task.variables.items())
+    changed = f"{variables}, and otherwise " if variables else ""
+    return (
+        "Each site's data were mapped to one schema, with common units and plausible bounds. "
+        f"The task, {result.settings.task}, was built with {changed}the default settings."
     )
 
 
-def _participants(task: Task) -> str:
+def _participants(result: Result) -> str:
+    task = result.task
     criteria = task.attrition.drop_duplicates("step").sort_values("step")["criterion"]
     return paragraph(
         task.description.who and f"The study included {within_sentence(task.description.who)}.",
-        len(criteria) and f"The cohort's criteria, in order, were: {'; '.join(criteria)}.",
+        len(criteria) and f"The cohort was selected in these steps: {'; '.join(criteria)}.",
+        result.settings.given
+        and "Only predictions with a score from each existing model were analysed.",
         "sampling_weight" in task.rows
-        and "Rows are a sample, and metrics weight them to the population.",
-        "All sites share the task's criteria and features." if len(task.sites) > 1 else "",
-        "No sample size was calculated.",
+        and "The cohort is a sample, and results were weighted to the population that it is from.",
+        len(task.sites) > 1 and "All sites had the same criteria and candidate predictors.",
+        "The analysis included no calculation of sample size.",
     )
 
 
 def _outcome(result: Result) -> str:
     task, about = result.task, result.task.description
     source = f"cohorts.{result.settings.task}" if task.frame_columns is None else "the data frame"
-    by_site = "; ".join(f"{site}: {name}" for site, name in task.label_definitions.items())
+    by_definition: dict[str, list[str]] = {}
+    for site, name in task.label_definitions.items():
+        by_definition.setdefault(name, []).append(site)
+    definitions = "; ".join(f"{name} at {listed(sites)}" for name, sites in by_definition.items())
     return paragraph(
         f"The outcome was {within_sentence(about.outcome) or f'the label of {source}'}.",
         about.when and f"It was predicted {within_sentence(about.when)}.",
-        by_site and f"It was defined at {by_site}.",
-        task.labels_differ and "The sites do not share the outcome's definition.",
+        task.rows.duplicated(["site", "stay_id"]).any()
+        and "A stay could have several predictions. Each was a row, in training and in testing.",
+        definitions and f"Its definition was {definitions}.",
+        task.labels_differ and "The sites therefore do not share one outcome.",
     )
 
 
@@ -105,17 +121,22 @@ def _predictors(task: Task) -> str:
     if len(named) > MOST_NAMED:
         named = [*named[:MOST_NAMED], f"{len(named) - MOST_NAMED} more"]
     has_windows = any(task.records[name].is_window for name in names)
-    by_times: dict[str, list[str]] = {}
-    for site in {site.whole: site for site in task.sites}.values() if has_windows else ():
-        by_times.setdefault(site.result_times, []).append(site.whole)
-    times = "; ".join(f"{kind} at {listed(sites)}" for kind, sites in by_times.items())
-    count = (
-        "was one candidate feature" if len(names) == 1 else f"were {len(names)} candidate features"
-    )
+    count = "was one candidate predictor"
+    if len(names) != 1:
+        count = f"were {len(names)} candidate predictors"
+    lead_in = ": " if len(concepts) == len(names) else ", made from "
     return paragraph(
-        f"There {count}" + (f", from {listed(named)}." if named else "."),
+        f"There {count}" + (f"{lead_in}{listed(named)}." if named else "."),
         has_windows
-        and "Measurements and treatments were summarised over windows of time that ended by the "
-        "prediction.",
-        times and f"The times at which laboratory results became known were {times}.",
+        and "Measurements and treatments were summarised over windows of time, from values that "
+        "were known before the prediction.",
+        has_windows and _result_times(task),
     )
+
+
+def _result_times(task: Task) -> str:
+    by_kind: dict[str, dict[str, None]] = {}
+    for site in task.sites:
+        by_kind.setdefault(site.result_times, {})[site.whole] = None
+    times = ", and ".join(f"{kind} at {listed(sites)}" for kind, sites in by_kind.items())
+    return f"The time at which a laboratory result came back was {times}."

@@ -106,7 +106,8 @@
     - what: Their handling
       methods: [PREPARATION, MODELS]
       when: develops
-      otherwise: How the model handles missing values.
+    - when: knows_every_model
+      otherwise: Their handling inside any model that the authors supplied.
     - {what: Their amount, sections: [missing, coverage], otherwise: How much is missing.}
   authors: Why values are missing.
 12a:
@@ -201,6 +202,7 @@
   topic: Access to code
   run:
     - {what: Versions, methods: [SOFTWARE]}
+    - {what: The settings in run.json}
   authors: Where the study's code and settings are published.
 19:
   topic: Patient and public involvement
@@ -234,7 +236,7 @@
   development_only: true
   run:
     - {what: Regression equations, sections: [coefficients]}
-  authors: Any final model not given in full, such as a file from “wardhouse model export”, and the terms of its use.
+  authors: Any term that is withheld, any other final model, such as a file from “wardhouse model export”, and the terms of its use.
 23a:
   topic: Performance
   run:

@@ -11,7 +11,7 @@ class Topic(Enum):
     PREDICTORS = "Predictors"
     PREPARATION = "Missing data and preprocessing"
     MODELS = "Models"
-    TRAINING = "Training across sites"
+    TRAINING = "Training"
     VALIDATION = "Validation"
     IMBALANCE = "Class imbalance"
     OUTPUT = "Model output"
@@ -28,12 +28,14 @@ def paragraph(*sentences: object) -> str:
     return " ".join(text for text in sentences if text and isinstance(text, str))
 
 
-def listed(names: Iterable[str], separator: str = ", ") -> str:
+def listed(names: Iterable[str]) -> str:
     *first, last = list(names) or [""]
-    return f"{separator.join(first)} and {last}" if first else last
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def within_sentence(text: str) -> str:
-    """Without its capital and full stop. An abbreviation, such as ICU or pH, stays as it is."""
+    """Without its capital and full stop. A name, such as ICU, pH or Glasgow Coma Scale, stays."""
     first, space, rest = text.removesuffix(".").partition(" ")
-    return (first.lower() if first[1:].islower() and first.isalpha() else first) + space + rest
+    is_plain = first.replace("-", "").isalpha() and first[1:] == first[1:].lower()
+    starts_a_name = rest.partition(" ")[0].isalpha() and rest[:2].istitle() and rest[1:2].islower()
+    return (first.lower() if is_plain and not starts_a_name else first) + space + rest
