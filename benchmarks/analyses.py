@@ -19,15 +19,18 @@ from models_py import Store
 from models_py.analyses.answer.deciding import decide
 from models_py.analyses.answer.section import answer_section
 from models_py.analyses.bench import Bench
+from models_py.analyses.focus import foci
 from models_py.analyses.registry import ANALYSES
 from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.hospital_results import SideBySide
 from models_py.analyses.report.quality import quality_section
 from models_py.analyses.running import analyse
 from models_py.commands.options import names
 from models_py.comparison.loading import load_task
 from models_py.comparison.result import compute
-from models_py.evaluation.computing import Run, run_record
+from models_py.evaluation.computing import Run
 from models_py.evaluation.outputs import write_outputs
+from models_py.evaluation.record import run_record
 from models_py.evaluation.settings import Settings
 
 STEPS = ["answer", *ANALYSES.built_in_names(), "report"]
@@ -61,9 +64,11 @@ def main() -> None:
     with measured("fits and scores"):
         result = compute(load_task(store, settings), settings)
     sections: dict[str, Section] = {}
+    answers = []
     if "answer" in steps:
         with measured("answer"):
-            sections["answer"] = answer_section(result, decide(Bench(result, store)), {})
+            answers = decide(Bench(result, store))
+            sections["answer"] = answer_section(result, answers, {})
     for name in settings.analyses:
         alone = replace(result, settings=replace(settings, analyses=[name]))
         with measured(name):
@@ -77,7 +82,8 @@ def main() -> None:
                     result,
                     sections,
                     quality_section(result, store),
-                    [],
+                    answers,
+                    SideBySide(result, foci(result, answers)),
                     [],
                     run_record(result, ""),
                     {},

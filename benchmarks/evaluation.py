@@ -19,15 +19,18 @@ from threadpoolctl import threadpool_limits
 from models_py import Store
 from models_py.analyses.answer.deciding import decide
 from models_py.analyses.bench import Bench
+from models_py.analyses.focus import foci
+from models_py.analyses.report.hospital_results import SideBySide
 from models_py.base.terminal import no_progress
 from models_py.commands.options import names
 from models_py.comparison.frame_task import frame_task
 from models_py.comparison.loading import load_task
 from models_py.comparison.result import compute
 from models_py.comparison.scoring import score
-from models_py.evaluation.computing import Run, run_record
+from models_py.evaluation.computing import Run
 from models_py.evaluation.in_memory import USUAL_KEYS
 from models_py.evaluation.outputs import write_outputs
+from models_py.evaluation.record import run_record
 from models_py.evaluation.settings import Settings
 
 
@@ -46,9 +49,19 @@ def timed_run(table: pd.DataFrame, settings: Settings) -> dict[str, float]:
         score(result.by_result, settings, no_progress)
     seconds["fits"] -= seconds["scores"]
     with timed("answer"):
-        decide(Bench(result, None))
+        answers = decide(Bench(result, None))
     with tempfile.TemporaryDirectory() as folder, timed("files"):
-        write_outputs(Run(result, {}, None, [], [], run_record(result, ""), {}), Path(folder))
+        run = Run(
+            result,
+            {},
+            None,
+            answers,
+            SideBySide(result, foci(result, answers)),
+            [],
+            run_record(result, ""),
+            {},
+        )
+        write_outputs(run, Path(folder))
     counts = {"rows": len(table), "results": len(result.scored)}
     return counts | seconds | {"in all": sum(seconds.values())}
 

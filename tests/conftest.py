@@ -54,7 +54,8 @@ def synthetic(shared_home):
 def without_curves(monkeypatch):
     """Drawing takes much of a tiny run's time, and the report's own tests cover it."""
     monkeypatch.setattr("models_py.analyses.report.standard.curve_sections", lambda *_: {})
-    monkeypatch.setattr("models_py.analyses.report.standard.flow_charts", lambda *_: [])
+    monkeypatch.setattr("models_py.analyses.report.performance._figure", lambda *_: [])
+    monkeypatch.setattr("models_py.analyses.report.cohort.flow_charts", lambda *_: [])
 
 
 @pytest.fixture(scope="session")

@@ -65,5 +65,9 @@ def _say_what_was_planted(has_planned_sizes: bool) -> None:
     typer.echo("What was planted, to check the report against")
     for site, hospital in HOSPITALS.items():
         # With other numbers of patients, another answer may be the right one.
-        expected = f" Expect: {ADVICE[hospital.answer]}." if has_planned_sizes else ""
+        expected = (
+            f" Expect: {ADVICE[hospital.answer].format('a model from elsewhere')}."
+            if has_planned_sizes
+            else ""
+        )
         typer.echo(f"  {site}: {hospital.planted}{expected}")

@@ -1,11 +1,11 @@
 """What a model cannot be run on, and what a reader must know before trusting a result."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from sklearn.utils.validation import has_fit_parameter
 
 from models_py.base.errors import argument
-from models_py.comparison.gaps import gap_cautions
+from models_py.comparison.gaps import InputCaution, gap_cautions
 from models_py.comparison.models import Model
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.plan import Comparison, Plan
@@ -130,19 +130,22 @@ def cautions(task: Task, models: Mapping[str, Model], settings: ComparisonOption
     networks = ", ".join(name for name, model in models.items() if model.reads_sequences)
     if networks and (ignored := _not_for_sequences(settings)):
         notes.append(f"Not applied to the sequences of {networks}: {', '.join(ignored)}.")
+    return [*notes, *map(InputCaution, [*_unknown_scores(task, models), *_missing_parts(task)])]
+
+
+def _unknown_scores(task: Task, models: Mapping[str, Model]) -> Iterator[str]:
     for name, model in models.items():
         shares = _unknown_shares(task, model)
         if often := [site for site, share in shares.items() if NOTABLE_UNKNOWN_SHARE < share < 1]:
-            notes.append(
+            yield (
                 f"{name} is unknown for over {NOTABLE_UNKNOWN_SHARE:.0%} of the rows at "
                 f"{', '.join(often)}. They get the median score, which blurs its AUROC."
             )
         if mixed := [site for site in _unreporting(task, model) if 0 < shares.get(site, 0) < 1]:
-            notes.append(
+            yield (
                 f"{name} is unknown at some hospitals of {', '.join(sorted(mixed))}. {UNREPORTED} "
                 "Their rows get the median score, and points_auroc leaves them out."
             )
-    return [*notes, *_missing_parts(task)]
 
 
 def _missing_parts(task: Task) -> list[str]:

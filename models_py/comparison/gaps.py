@@ -20,16 +20,32 @@ MOST_SITES = 5
 NOTABLE_UNSHARED = 0.25
 
 
+class InputCaution(str):
+    """About single inputs, so the report puts it where it applies and not above every result."""
+
+    site: str | None = None  # where values may be wrong; None for what is only missing
+
+    @classmethod
+    def at(cls, site: str, text: str) -> "InputCaution":
+        caution = cls(text)
+        caution.site = site
+        return caution
+
+
+def cautions_at(cautions: Sequence[str], site: str) -> list[str]:
+    return [it for it in cautions if isinstance(it, InputCaution) and it.site == site]
+
+
 def gap_cautions(task: Task, settings: ComparisonOptions) -> list[str]:
     sites = [site for site in task.sites if site.cohort_rows]
     if not sites:
         return []
     return [
-        *empty_table_cautions(sites),
+        *map(InputCaution, empty_table_cautions(sites)),
         *_doubted_units(task),
         *_differing_features(task),
         *_one_label(task, sites),
-        *_unmeasured(task, settings),
+        *map(InputCaution, _unmeasured(task, settings)),
         *_levels_of_one_site(task),
     ]
 
@@ -47,11 +63,12 @@ def _levels_of_one_site(task: Task) -> Iterator[str]:
     for name in task.features.columns[task.features.dtypes == "category"]:
         shares = unshared_shares(task.features[name], whole)
         if sites := list(shares.index[shares >= NOTABLE_UNSHARED]):
-            yield (
+            text = (
                 f"At {first_names(sites)}, many values of {name} occur at no other site. If "
                 "they are other spellings, recode them: models from elsewhere cannot use them, "
                 "and look worse than they are."
             )
+            yield InputCaution.at(sites[0], text) if len(sites) == 1 else text
 
 
 def unshared_shares(values: pd.Series, site: pd.Series) -> pd.Series:
@@ -110,7 +127,8 @@ def _differing_features(task: Task) -> Iterator[str]:
 
 def _doubted_units(task: Task) -> Iterator[str]:
     for site, pairs in groupby(task.doubted_units, key=lambda pair: pair[0]):
-        yield f"At {site}: {doubted_units_caution([concept for _, concept in pairs])}"
+        concepts = [task.records.concept_label(concept) for _, concept in pairs]
+        yield InputCaution.at(site, f"At {site}: {doubted_units_caution(concepts)}")
 
 
 def doubted_units_caution(concepts: Sequence[str]) -> str:
@@ -141,7 +159,8 @@ def _unmeasured(task: Task, settings: ComparisonOptions) -> Iterator[str]:
         by_site = {site.name: task.tested_positions(site.name) for site in task.sites}
         tested = task.recorded_in({site: rows for site, rows in by_site.items() if len(rows)})
     if unused := unmeasured_concepts(learnt, task.records):
-        yield f"No training row has a value of {first_names(unused)}, so no model learns from them."
+        names = first_names([*map(task.records.concept_label, unused)])
+        yield f"No training row has a value of {names}, so no model learns from them."
     if set(settings.strategies) <= {"local", AS_GIVEN, *CORRECTIONS} and settings.given:
         return  # no model goes from one site to another
     lacking = {}
@@ -152,7 +171,7 @@ def _unmeasured(task: Task, settings: ComparisonOptions) -> Iterator[str]:
             lacking[str(site)] = concepts
     worst_first = sorted(lacking, key=lambda site: -len(lacking[site]))
     for site in worst_first[:MOST_SITES]:
-        yield lacking_caution(site, lacking[site])
+        yield lacking_caution(site, [*map(task.records.concept_label, lacking[site])])
     if others := worst_first[MOST_SITES:]:
         yield f"Fewer inputs are missing from every test row at {first_names(others)}."
 

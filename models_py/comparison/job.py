@@ -27,6 +27,14 @@ class RiskRequest:
     adapt: Callable[[Any, Recipe, Rows], Predictor] | None = None
     local: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
 
+    def adapting(self, learnt: Any, recipe: Recipe) -> Callable[[Rows], Predictor]:
+        assert self.adapt is not None
+        start = learnt.at(self.site) if isinstance(learnt, Fitted) else learnt
+        return partial(self.adapt, start, recipe)
+
+    def adapted(self, learnt: Any, recipe: Recipe, rows: Rows) -> Predictor:
+        return self.adapting(learnt, recipe)(recipe.training_rows(rows, self.local).checked())
+
 
 @dataclass(frozen=True)
 class Predicted:
@@ -67,10 +75,8 @@ def run_job(
 
     def predict(request: RiskRequest, risk: np.ndarray | None) -> Predicted:
         if request.adapt is not None:
-            start = learnt.at(request.site) if isinstance(learnt, Fitted) else learnt
-            adapt = partial(request.adapt, start, recipe)
-            model = adapt(recipe.training_rows(rows, request.local).checked())
-            level = threshold(adapt, request.local)
+            model = request.adapted(learnt, recipe, rows)
+            level = threshold(request.adapting(learnt, recipe), request.local)
             return Predicted(rows.apply(model.risk, request.test), level, model.choices)
         if risk is None:
             risk = rows.apply(learnt.risk, request.test)

@@ -66,8 +66,8 @@ class Task:
         """By group of rows. Where only statics were loaded, the channels stand for the rest."""
         by_feature = {}
         for name, column in by_column(self.features):
-            has_value = _has_value(self.records[str(name)], column)
-            by_feature[name] = [has_value[rows].any() for rows in groups.values()]
+            is_known = has_value(self.records[str(name)], column)
+            by_feature[name] = [is_known[rows].any() for rows in groups.values()]
         is_recorded = pd.DataFrame(by_feature, list(groups), dtype=bool)
         if not self.sequences or list(self.features) != self.sequences.channels.statics:
             return is_recorded
@@ -134,7 +134,7 @@ class Task:
         return len(set(self.label_definitions.values())) > 1
 
 
-def _has_value(record: Feature, feature: pd.Series) -> np.ndarray:
+def has_value(record: Feature, feature: pd.Series) -> np.ndarray:
     """The count of a concept that was never measured is 0, not missing."""
     is_count = record.aggregate == "count" and feature.dtype != "category"
     return (feature > 0 if is_count else feature.notna()).to_numpy()

@@ -12,14 +12,20 @@ from models_py.analyses.answer.lines import answer_lines
 from models_py.analyses.answer.section import answer_section
 from models_py.analyses.bench import Bench
 from models_py.analyses.causes.section import cause_sections
-from models_py.analyses.focus import Focus, foci
+from models_py.analyses.focus import foci
 from models_py.analyses.hospitals.comparing import compare_hospitals
 from models_py.analyses.hospitals.section import hospital_sections, spread_sentence
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.curve_tables import CurveTables
+from models_py.analyses.report.curves import drawn_keys
+from models_py.analyses.report.hospital_results import SideBySide
+from models_py.analyses.report.methods import methods_sections
+from models_py.analyses.report.page import in_page_order
+from models_py.analyses.report.performance import with_figures
 from models_py.analyses.report.quality import quality_section
 from models_py.analyses.report.standard import standard_sections
 from models_py.analyses.running import (
+    NOT_RUN,
     analyse,
     analyse_again,
     check_analyses,
@@ -47,7 +53,7 @@ class Run:
     sections: Mapping[str, Section]  # the answer and the analyses
     quality: Section | None  # read with the run, since a later build may change it
     answers: Sequence[Answer]
-    foci: Mapping[str, Focus]
+    side_by_side: SideBySide
     hospital_lines: Sequence[str]  # how much many small hospitals differ
     record: dict  # the content of run.json
     files: Mapping[str, str]  # further texts by path: federation logs, corrected models
@@ -55,7 +61,17 @@ class Run:
 
     @property
     def answer_lines(self) -> list[str]:
-        return list(answer_lines(self.answers))
+        return list(answer_lines(self.result, self.answers))
+
+    @property
+    def not_run(self) -> dict[str, str]:
+        """Why, by analysis. The report leaves these out."""
+        return {
+            name: block
+            for name, section in self.sections.items()
+            for block in section.blocks
+            if isinstance(block, str) and block.startswith(NOT_RUN)
+        }
 
     @property
     def has_results(self) -> bool:
@@ -63,14 +79,27 @@ class Run:
 
     @cached_property
     def curves(self) -> CurveTables:
+        shown = self.side_by_side
+        further = [key for hospital in with_figures(shown.hospitals) for key in hospital.drawn]
         with threadpool_limits(1):  # sums depend on the number of threads
-            return CurveTables.of(self.result)
+            return CurveTables.of(shown.result, drawn_keys(self.result) + further)
 
     @cached_property
     def standard_sections(self) -> dict[str, Section]:
         """Drawn when first wanted: that takes longer than a small run's fits."""
-        sections = standard_sections(self.result, self.curves)
+        sections = standard_sections(
+            self.result, self.side_by_side.hospitals, self.answers, self.curves, self.sections
+        )
         return sections | ({"quality": self.quality} if self.quality else {})
+
+    def page(self) -> dict[str, Section]:
+        """What the report shows, in its order."""
+        failed = [failure.step for failure in self.result.failures if not failure.model]
+        ran = {
+            name: it for name, it in self.sections.items() if name not in (*failed, *self.not_run)
+        }
+        shown = in_page_order(self.standard_sections | ran)
+        return in_page_order(shown | methods_sections(self.result, self.record, shown))
 
 
 # Adds to a finished run, before it is written or returned.
@@ -111,13 +140,15 @@ def computed_run(
     if answers:
         sections = {"answer": answer_section(result, answers, sections), **sections}
 
+    side_by_side = SideBySide(result, focus)
+
     def finished(sections: Mapping[str, Section]) -> Run:
         run = Run(
             result=result,
             sections=sections,
             quality=quality_section(result, store) if store else None,
             answers=answers,
-            foci=focus,
+            side_by_side=side_by_side,
             hospital_lines=[spread_sentence(compared) for compared in hospitals],
             record=run_record(result, fingerprint),
             files=(checkpoints.logs() if checkpoints else {}) | definition_files(result),

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from models_py.analyses.effects.prediction import explain_row
-from models_py.analyses.running import NOT_RUN
 from models_py.base.errors import WardhouseError, argument, unknown_name
 from models_py.base.files import writing_to
 from models_py.base.run_folder import claim_folder
@@ -107,13 +106,7 @@ class Evaluation:
     @property
     def cautions(self) -> list[str]:
         """What the command prints under its table, and why an analysis did not run."""
-        not_run = [
-            f"{name}. {block}"
-            for name, section in self._run.sections.items()
-            for block in section.blocks
-            if isinstance(block, str) and block.startswith(NOT_RUN)
-        ]
-        return [*notes(self._result), *not_run]
+        return notes(self._run)
 
     @property
     def plots(self) -> list[str]:
@@ -137,7 +130,7 @@ class Evaluation:
         if name not in self._figures and numbered not in self._figures:
             if name in CURVES:
                 raise WardhouseError(
-                    f"There is no {name} curve: with so few patients or different risks, its steps "
+                    f"There is no {name} curve: with so few patients or different risks, it "
                     "would show a small group. To draw one for yourself, use `predictions`."
                 )
             raise unknown_name("plot", name, self._figures)
@@ -202,12 +195,11 @@ class Evaluation:
 
     def __repr__(self) -> str:
         text = io.StringIO()
-        show_summary(self._result, self._run.answer_lines, text)
-        print(*self._run.hospital_lines, sep="\n", file=text)
+        show_summary(self._run, text)
         return text.getvalue().rstrip()
 
     def _repr_html_(self) -> str:
-        return summary_html(self._result, self._run.answer_lines)
+        return summary_html(self._run)
 
     @cached_property
     def _figures(self) -> dict[str, Figure]:

@@ -53,7 +53,7 @@ class ExtraFiles:
 
     def _exhibit(self, block: str | Table | Picture, within: str) -> dict:
         if isinstance(block, Table):
-            path = self._add(f"{within}tables", block.name, "csv", to_safe_csv(block.cells))
+            path = self._add(f"{within}tables", block.name, "csv", block.csv())
             return {"kind": "table", "name": block.name, "caption": block.caption, "file": path}
         if isinstance(block, Picture):
             path = self._add(f"{within}figures", block.name, "svg", block.svg)

@@ -7,8 +7,6 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from models_py.analyses.report.blocks import with_table_names
-from models_py.analyses.report.methods import methods_sections
 from models_py.analyses.report.page import render_report
 from models_py.base.files import replacing_in
 from models_py.base.parquet import write_parquet
@@ -60,15 +58,10 @@ def write_outputs(run: Run, folder: Path, also_write: AlsoWrite | None = None) -
 
 
 def _report_files(run: Run, extras: ExtraFiles, name: str, within: str) -> dict[str, str]:
-    page = {
-        section: with_table_names(content, section)
-        for section, content in (run.standard_sections | dict(run.sections)).items()
-    }
-    page |= methods_sections(run.result, run.record, page)
-    exhibits = extras.add_exhibits(page, within)
+    page = run.page()
     return {
-        name: render_report(run.result, run.standard_sections, run.sections, run.record),
-        within + EXHIBITS: _as_json(exhibits),
+        name: render_report(run.result, page, run.record["created"]),
+        within + EXHIBITS: _as_json(extras.add_exhibits(page, within)),
     }
 
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import typer
-
 from models_py.base.errors import WardhouseError
 from models_py.base.files import writing_to
 from models_py.base.run_folder import claim_folder, holds_a_run, new_folder
@@ -46,9 +44,7 @@ def evaluate(
         is_taken = holds_a_run(folder) and not (overwrite and run.has_results)
         target = new_folder(folder, settings.task) if is_taken else folder
         report = write_outputs(run, target, also_write)
-    show_summary(run.result, run.answer_lines)
-    for line in run.hospital_lines:
-        typer.echo(line)
+    show_summary(run)
     if not run.has_results:
         raise WardhouseError(f"Nothing could be scored. The reasons are in {report}")
     return report

@@ -6,7 +6,7 @@ import pandas as pd
 
 from models_py.base.errors import WardhouseError, argument
 from models_py.base.privacy import count_patients, may_describe
-from models_py.comparison.gaps import first_names
+from models_py.comparison.gaps import InputCaution, first_names
 from models_py.validation.cohort import Cohort
 from models_py.validation.predictors.predictor import Expected
 
@@ -24,9 +24,10 @@ def range_cautions(
                 sides = {"lower": (values < low).mean(), "higher": (values > high).mean()}
                 beyond += [f"{values.name} ({side})" for side in sides if sides[side] > share]
         if beyond:
-            yield (
+            yield InputCaution.at(
+                str(site),
                 f"At {site}, inputs of {label} lie outside the range that it expects: "
-                f"{first_names(beyond)}. Check their units and their order."
+                f"{first_names(beyond)}. Check their units and their order.",
             )
 
 
@@ -49,7 +50,8 @@ def category_cautions(
             if not cohort.options.allow_missing:
                 _refuse_other_spellings(label, str(site), unseen, known, len(unseen) == len(values))
             if may_describe(count_patients(cohort.rows["patient"][unseen.index].to_numpy())):
-                yield f"At {site}, {column.name} has categories that {label} never saw."
+                text = f"At {site}, {column.name} has categories that {label} never saw."
+                yield InputCaution.at(str(site), text)
 
 
 def _refuse_other_spellings(

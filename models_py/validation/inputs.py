@@ -13,7 +13,7 @@ from models_py.base.quoting import literal
 from models_py.base.settings_file import Block
 from models_py.bundles.here import concepts_here
 from models_py.comparison.cautions import NOTABLE_UNKNOWN_SHARE
-from models_py.comparison.gaps import first_names
+from models_py.comparison.gaps import InputCaution, first_names
 from models_py.comparison.reading import ROW_KEY
 from models_py.sources.macros import source_macros
 from models_py.validation.cohort import STAY_KEY, Cohort
@@ -76,10 +76,11 @@ class Inputs:
 
     def cautions(self, label: str) -> Iterator[str]:
         for site, names in self._often_missing.items():
-            yield (
+            yield InputCaution.at(
+                str(site),
                 f"At {site}, these inputs of {label} are missing in over "
                 f"{NOTABLE_UNKNOWN_SHARE:.0%} of the rows, where its rule for that applies: "
-                f"{first_names(names)}."
+                f"{first_names(names)}.",
             )
 
     def _in_its_form(self, name: str, declared: Input, values: pd.Series) -> pd.Series:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from models_py.analyses.answer.deciding import Answer
 from models_py.analyses.answer.options import TEST_FOLD
-from models_py.analyses.answer.wording import listed
 from models_py.analyses.learning_curve.crossing import BreakEven
 from models_py.analyses.report.blocks import Section
 from models_py.base.errors import argument
@@ -15,7 +14,6 @@ from models_py.comparison.result import Result
 from models_py.comparison.rules import FEWEST_FOR_PRECISION
 from models_py.learning.rows import sampling_weights
 
-MOST_FEATURES = 5
 CURVE_OF = {"local": "local", "pool": "pooled"}
 
 
@@ -51,23 +49,6 @@ def features_to_check(answer: Answer, sections: Mapping[str, Section]) -> str:
     return next((row["cause"] for row in hospitals if row["test_site"] == answer.site.name), "")
 
 
-def features_that_differ(sections: Mapping[str, Section]) -> str:
-    """For all hospitals at once."""
-    if "attribution" not in sections and "effects" not in sections:
-        wanted = argument("analyses", ["attribution", "effects"])
-        return f"To learn which features to check, add {wanted}."
-    if (table := _data(sections, "effects", "disagreement")).empty:
-        return ""
-    flagged = table[table["is_flagged"].astype(bool)].drop_duplicates("feature")
-    if flagged.empty:
-        return "No feature's effect was shown to differ between hospitals."
-    names = [
-        f"{name} (reversed)" if is_reversed else name
-        for name, is_reversed in zip(flagged["feature"], flagged["is_reversed"], strict=True)
-    ]
-    return f"The effects of these differ between hospitals: {_first(names)}."
-
-
 def _to_recalibrate(result: Result, answer: Answer) -> int:
     """Rounded up to hundreds, so that it gives no count away."""
     rows = result.task.rows.iloc[result.task.training_positions(answer.site.name, fold=TEST_FOLD)]
@@ -81,8 +62,3 @@ def _to_recalibrate(result: Result, answer: Answer) -> int:
 def _data(sections: Mapping[str, Section], analysis: str, name: str) -> pd.DataFrame:
     data = sections[analysis].data if analysis in sections else {}
     return data.get(name, pd.DataFrame())
-
-
-def _first(names: list[str]) -> str:
-    rest = ["others further down"] if len(names) > MOST_FEATURES else []
-    return listed([*names[:MOST_FEATURES], *rest])

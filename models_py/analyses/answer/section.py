@@ -1,6 +1,6 @@
 """The answers as the section that opens the report, and as tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 import pandas as pd
@@ -9,7 +9,7 @@ from models_py.analyses.answer import follow_up, wording
 from models_py.analyses.answer.choice import Outlook
 from models_py.analyses.answer.deciding import Answer
 from models_py.analyses.answer.options import CANNOT_TELL, is_an_option
-from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.blocks import Section, Table
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.result import Result
 from models_py.comparison.sites import joined
@@ -23,39 +23,50 @@ GAIN_COLUMNS = ["skill_gain", "ci_low", "ci_high"]
 def answer_section(
     result: Result, answers: Sequence[Answer], sections: Mapping[str, Section]
 ) -> Section:
-    """`sections` are the analyses that ran."""
-    parts = [
-        Section(
-            f"{wording.site_name(answer)}: {wording.advice(answer)}",
-            _advice(result, answer, sections),
-        )
-        for answer in answers
-        if answer.option != CANNOT_TELL
-    ]
-    for names, group in undecided(answers):
-        first = group[0]
-        absent = wording.not_compared(result, first) if first.reason != "few_events" else []
-        features = [
-            f"{answer.site.name}: {text}"
-            for answer in group
-            if (text := follow_up.features_to_check(answer, sections))
-        ]
-        heading = f"{names}: {wording.ADVICE[CANNOT_TELL]}"
-        parts.append(
-            Section(heading, [" ".join([wording.REASONS[first.reason], *absent]), *features])
-        )
-
-    if not result.settings.given and (differing := follow_up.features_that_differ(sections)):
-        parts.append(Section("Features to check at every hospital", [differing]))
-
-    notes = [wording.METHOD, wording.FIRST_FOLD] if result.settings.cross_fits else [wording.METHOD]
-    if others := [name for name in result.settings.strategies if not is_an_option(name)]:
-        notes.append(f"Not among the options: {wording.listed(others)}.")
-    if result.task.labels_differ:
-        notes.append("The outcome is defined differently between sites, which favours local data.")
-    method = Section("How the answers were reached", [" ".join(notes)])
+    """`sections` are the analyses that ran. With no choice to make anywhere, it shows nothing."""
     data = {"hospitals": _hospitals(result, answers, sections), "options": _options(answers)}
-    return Section(HEADING, [wording.INTRODUCTION, *parts, method], data)
+    if all(answer.reason == "one_option" for answer in answers):
+        return Section(HEADING, [], data)
+    notes = [*wording.METHOD, *_not_weighed(result, answers)]
+    method = Section("How the answers were reached", notes, is_folded=True)
+    return Section(HEADING, [_table(result, answers), method], data)
+
+
+def anchor_of(result: Result, site: str) -> str:
+    """Of the hospital's part of the report."""
+    return f"hospital-{[each.name for each in result.task.sites].index(site) + 1}"
+
+
+def _table(result: Result, answers: Sequence[Answer]) -> Table:
+    scored, lines = {key.test_site for key in result.scored}, []
+    for names, (first, *rest) in one_a_line(answers):
+        if first.outlook:
+            sureness = wording.capitalised(wording.in_brief(first.outlook))
+            how_sure = " ".join([f"{sureness}.", *wording.warnings(first)])
+        else:
+            how_sure = wording.REASONS[first.reason]
+        link = anchor_of(result, first.site.name) if first.site.name in scored and not rest else ""
+        lines.append((names, wording.capitalised(wording.advice(result, first)), how_sure, link))
+    cells = pd.DataFrame(lines, columns=["Hospital", "What to do", "How sure", "link"])
+    return Table("", cells.drop(columns="link"), "answers", links=cells["link"].tolist())
+
+
+def _not_weighed(result: Result, answers: Sequence[Answer]) -> Iterator[str]:
+    for names, (first, *_) in undecided(answers):
+        if first.reason != "few_events" and (absent := wording.not_compared(result, first)):
+            yield f"At {names}: {' '.join(absent)}"
+    if others := [name for name in result.settings.strategies if not is_an_option(name)]:
+        yield f"Not among the options: {wording.listed(others)}."
+    if result.task.labels_differ:
+        yield "The outcome is defined differently between sites, which favours local data."
+
+
+def one_a_line(answers: Sequence[Answer]) -> list[tuple[str, list[Answer]]]:
+    """Each hospital under its name. Of many, those that have no answer share lines."""
+    is_crowded = len(answers) > MOST_NAMED
+    alone = [answer for answer in answers if answer.outlook or not is_crowded]
+    lines = [(wording.site_name(answer), [answer]) for answer in alone]
+    return lines + undecided(answers) if is_crowded else lines
 
 
 def undecided(answers: Sequence[Answer]) -> list[tuple[str, list[Answer]]]:
@@ -72,20 +83,21 @@ def undecided(answers: Sequence[Answer]) -> list[tuple[str, list[Answer]]]:
     return named
 
 
-def _advice(result: Result, answer: Answer, sections: Mapping[str, Section]) -> list[str]:
+def reasons(result: Result, answer: Answer) -> str:
+    """What the advice is, and why."""
+    return f"{wording.what(result, answer.best[answer.option])} {wording.REASONS[answer.reason]}"
+
+
+def grounds(result: Result, answer: Answer, sections: Mapping[str, Section]) -> Section:
+    is_checked_on_a_part = answer.test and not answer.is_vetoed and result.settings.cross_fits
     paragraphs = [
-        [] if answer.shows_skill else [wording.NO_SKILL],
-        [
-            wording.what(result, answer.best[answer.option]),
-            wording.REASONS[answer.reason],
-            follow_up.patients_needed(result, answer, sections),
-        ],
         [wording.prospects(answer.outlook, answer.outcome_rate)] if answer.outlook else [],
-        [wording.check(answer)],
-        [follow_up.features_to_check(answer, sections)],
+        [follow_up.patients_needed(result, answer, sections)],
+        [wording.check(answer), *([wording.FIRST_FOLD] if is_checked_on_a_part else [])],
         wording.not_compared(result, answer),
     ]
-    return [text for sentences in paragraphs if (text := " ".join(sentences))]
+    texts = [text for sentences in paragraphs if (text := " ".join(sentences))]
+    return Section("How sure this advice is, and what it takes", texts, is_folded=True)
 
 
 def _hospitals(

@@ -11,31 +11,30 @@ from models_py.analyses.answer.choice import MEANINGFUL_GAIN, MORE_PATIENTS, SET
 from models_py.analyses.answer.deciding import Answer
 from models_py.analyses.answer.options import (
     CANNOT_TELL,
-    TEST_FOLD,
     Candidate,
 )
+from models_py.analyses.report.drawing import site_label
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.result import Result
 
 ADVICE = {
-    "adopt": "adopt the external model",
-    "correct_intercept": "correct the external model's intercept",
-    "recalibrate": "recalibrate the external model",
-    "update": "update the external model",
-    "local": "train locally",
-    "pool": "pool with other hospitals",
-    CANNOT_TELL: "the data cannot tell",
-}
-OF_A_GIVEN_MODEL = {
     "adopt": "use {} as it is",
-    "correct_intercept": "recalibrate {}, by its intercept alone",
+    "correct_intercept": "adjust {} to the local outcome rate",
     "recalibrate": "recalibrate {}",
-    "update": "update {}",
+    "update": "update {} on local patients",
+    "local": "train a local model",
+    "pool": "train one model together with other hospitals",
+}
+UNDECIDED = "the data cannot tell"
+NEXT_STEPS = {
+    "few_events": "collect more patients",
+    "one_option": "add a hospital or a strategy to compare",
+    "not_scored": "see what is missing",
 }
 DOING = {
-    "adopt": "adopting the external model",
-    "correct_intercept": "correcting its intercept",
+    "adopt": "using the external model as it is",
+    "correct_intercept": "adjusting it to the local outcome rate",
     "recalibrate": "recalibrating it",
     "update": "updating it",
     "local": "training locally",
@@ -51,8 +50,7 @@ REASONS = {
     "simplest": "It is the simplest option, and no other is expected to gain enough to matter.",
     "gain": "It is expected to gain enough over each simpler option to be worth the trouble.",
     "veto": (
-        "The training patients pointed to adopting it unchanged. But an interval for its observed "
-        "over expected outcomes here leaves out 1, and such a model is never advised unchanged."
+        "It might have been used as it is, but its risks were shown to be too high or too low here."
     ),
     "few_events": (
         f"Fewer than {SMALLEST_SHOWN} training patients had the outcome, or did not have it."
@@ -62,23 +60,22 @@ REASONS = {
 }
 NO_SKILL = "No option was shown to predict better than one risk for everyone."
 UNCHECKED = "The test patients had a part in this answer, so they cannot check it."
-INTRODUCTION = (
-    "Each answer was chosen on patients kept for training, and then checked on test patients who "
-    "had no part in the choice. Skill judges both the ranking of patients and the level of their "
-    "risks: 100 is perfect, 0 is no better than one risk for everyone, and under 0 is worse. A "
-    f"choice is right if it loses under {MEANINGFUL_GAIN:g} point against the best option. "
-    "Brackets hold 95% intervals."
-)
 METHOD = (
-    "From simplest to hardest, the options are to adopt a model from elsewhere, correct its "
-    "intercept, recalibrate it, update it input by input, train locally, and pool patients with "
-    "other hospitals. The answer is the one with the highest expected skill, less a fraction of a "
-    "point for its trouble. Test patients can change it in one way only: from adopting a model to "
-    "correcting its intercept, if they show its level of risk to be wrong. Whether the model is "
-    "good enough for care is a clinical judgement."
+    "From simplest to hardest, the options are to use a model from elsewhere as it is, adjust it "
+    "to the local outcome rate (its intercept), recalibrate it, update it input by input, train "
+    "locally, and pool patients with other hospitals. The answer is the one with the highest "
+    "expected skill, less a fraction of a point for its trouble. Whether the model is good enough "
+    "for care is a clinical judgement.",
+    "Skill judges both the ranking of patients and the level of their risks: 100 is perfect, 0 is "
+    "no better than one risk for everyone, and under 0 is worse. “Sure” is the chance that a "
+    f"choice loses under {MEANINGFUL_GAIN:g} point against the best option.",
+    "The choice is made on training patients. Where enough others were set aside, it is checked "
+    "on them. They can change it in one way only: a model whose risks they show to be too high or "
+    "too low is adjusted.",
 )
 FIRST_FOLD = (
-    f"The check uses test fold {TEST_FOLD} alone, so its figures differ from those further down."
+    "This check is on the patients who were set aside for it, and the table above on all, so their "
+    "figures differ."
 )
 LEVEL_TOLERANCE = 1.25  # times too high or too low; it costs about a point of skill
 LARGEST_ODDS_RATIO = 1000  # of the errors in level to which a cost is likened
@@ -90,20 +87,28 @@ def listed(names: Iterable[str], joint: str = "and") -> str:
 
 
 def site_name(answer: Answer) -> str:
-    return answer.site.name + (" (synthetic)" if answer.site.is_synthetic else "")
+    return site_label(answer.site, 200)
 
 
-def advice(answer: Answer) -> str:
+def advice(result: Result, answer: Answer) -> str:
+    if answer.option == CANNOT_TELL:
+        return f"{UNDECIDED}, so {NEXT_STEPS[answer.reason]}"
     fit = answer.best[answer.option].fit
-    if fit.train_sites:
-        return ADVICE[answer.option]
-    return OF_A_GIVEN_MODEL[answer.option].format(fit.model)
+    if not fit.train_sites:
+        return ADVICE[answer.option].format(result.models[fit.model].label)
+    source = fit.train_sites[0] if len(fit.train_sites) == 1 else "the other hospitals"
+    return ADVICE[answer.option].format(f"the model from {source}")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def what(result: Result, candidate: Candidate) -> str:
     sites = candidate.fit.train_sites
     trained_at = listed(sites) if 0 < len(sites) <= 4 else f"{len(sites)} sites together"
-    if any(site.is_synthetic and site.name in sites for site in result.task.sites):
+    synthetic = {site.name for site in result.task.sites if site.is_synthetic}
+    if synthetic.intersection(sites) and len(synthetic) < len(result.task.sites):
         trained_at += " (it learnt from synthetic patients)"
     text = result.models[candidate.fit.model].label
     text += f", trained at {trained_at}" if sites else ", as it was given"
@@ -216,7 +221,7 @@ def _disagreement(answer: Answer) -> str | None:
     }
     if better and not answer.is_vetoed:
         best = min(better, key=better.__getitem__)
-        return f"The test patients disagree: they would {ADVICE[best]}, so check first."
+        return f"The test patients disagree: they favour {DOING[best]}, so check first."
     if estimate(answer.test["skill"][answer.option])[2] < 0:  # the best option, but of no use
         return "The test patients disagree: it did worse than one risk for everyone."
     ratio, low, high = estimate(answer.test["observed_expected"][answer.option])

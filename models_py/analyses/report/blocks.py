@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
+from models_py.base.spreadsheet import to_safe_csv
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -18,6 +20,11 @@ class Table:
     # Shaped as `cells`: from 0 to 1 for a tint, to -1 for the opposite one, and NaN for none.
     shades: pd.DataFrame | None = None
     marked_rows: Sequence[int] = ()
+    links: Sequence[str] = ()  # for each row, the `anchor` that its first cell leads to, or ""
+
+    def csv(self) -> str:
+        """With a byte-order mark, without which Excel garbles the dashes."""
+        return "\N{BYTE ORDER MARK}" + to_safe_csv(self.cells)
 
 
 class Panel(NamedTuple):
@@ -64,6 +71,8 @@ class Section:
         Exact tables by name, for Python callers and CSV files. They stay in the hospital.
     is_folded
         Whether a subsection shows only its heading until it is opened. It is printed in full.
+    anchor
+        A subsection's id on the page, for links to it.
 
     Examples
     --------
@@ -75,6 +84,7 @@ class Section:
     blocks: Sequence["Block"]
     data: dict[str, pd.DataFrame] = field(default_factory=dict)
     is_folded: bool = False
+    anchor: str = ""
 
     def pictures(self) -> Iterator[Picture]:
         return (block for block in self._leaves() if isinstance(block, Picture))

@@ -1,173 +1,45 @@
-"""The report's ROC, precision-recall, calibration, risk distribution and decision curves."""
+"""Every model's curves: a panel a site, a colour a model, a dash a strategy."""
 
-from typing import Any
+from collections.abc import Iterator
+from itertools import groupby, product
 
-import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
-
-from models_py.analyses.report.blocks import Section
-from models_py.analyses.report.curve_layout import Chart, StyledCurves, pictures
+from models_py.analyses.report import charts
+from models_py.analyses.report.blocks import Picture, Section
+from models_py.analyses.report.charts import Chart
 from models_py.analyses.report.curve_tables import CurveTables
-from models_py.analyses.report.curves import BANDS, GUIDE, Curve, notes
-from models_py.analyses.report.drawing import SOFT, as_percent, mark_risks
-from models_py.comparison.metrics.alerts import worth_of_false_alert
+from models_py.analyses.report.curves import TRAINING, Curve, drawn_keys, how_drawn, sources
+from models_py.analyses.report.drawing import COLOURS, canvas, site_labels
+from models_py.analyses.report.pooled import AUPRC, AUROC, metrics_of_risks
 from models_py.comparison.result import Result
-from models_py.learning.offset_logistic import log_odds
+from models_py.comparison.strategies import STRATEGIES
 
 DECISION_CURVES = "Decision curves"
-HISTOGRAM_BARS = 14
+PANELS_A_FIGURE = 12  # a printed page
+MOST_WITH_INTERVALS = 4  # curves in a panel; more bands would hide each other
 WITHIN_FOLDS = "Where each fold has its own model, both kinds of curve rank patients within a fold."
 READING_NET_BENEFIT = (
-    "The threshold is the risk at which you would act: at 10%, one true alert is worth nine false "
-    "ones. Net benefit is true alerts less false ones at that rate of exchange, for each "
-    "prediction. A model helps at your threshold only where its curve is above both grey lines."
-)
-
-
-def _roc(panel: Axes, curves: StyledCurves) -> None:
-    panel.plot([0, 1], [0, 1], **GUIDE)
-    for curve, style in curves:
-        panel.plot(*curve.ranking.roc(), **style)
-    panel.set(xlim=(0, 1), ylim=(0, 1.01), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-
-
-def _precision_recall(panel: Axes, curves: StyledCurves) -> None:
-    for curve, style in curves:
-        recall, precision = curve.ranking.precision_recall()
-        panel.plot(recall, precision, **style)
-    panel.axhline(precision[-1], **GUIDE)
-    panel.set(xlim=(0, 1), ylim=(0, None), xticks=[0, 0.5, 1])
-    panel.locator_params("y", nbins=4)
-
-
-def _shade(panel: Axes, x: pd.Series, table: pd.DataFrame, colour: str, curves: int) -> None:
-    opacity = min(0.2, 0.45 / curves)
-    panel.fill_between(x, table["ci_low"], table["ci_high"], color=colour, alpha=opacity, lw=0)
-
-
-def _calibration(panel: Axes, curves: StyledCurves) -> None:
-    for curve, style in curves:
-        table = curve.calibration
-        panel.plot(table["risk"], table["outcome_rate"], **style)
-        panel.plot(*curve.risks.calibration(), "o", markersize=2, color=style["color"])
-    top = min(1.1 * max(panel.dataLim.max), 1)  # before the bands, which can reach far higher
-    for curve, style in curves:
-        _shade(panel, curve.calibration["risk"], curve.calibration, style["color"], len(curves))
-    panel.plot([0, top], [0, top], **GUIDE)
-    panel.set(xlim=(0, top), ylim=(0, top))
-    panel.locator_params(nbins=4)
-    panel.xaxis.set_major_formatter(as_percent)
-    panel.yaxis.set_major_formatter(as_percent)
-
-
-def _histogram(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
-    """Edges in log-odds, and the density of each outcome (row). A bar is made of whole bands."""
-    floors = log_odds(curve.risks.floor[::-1])
-    low, high = log_odds(curve.calibration["risk"].iloc[[0, -1]].to_numpy())
-    width = max(high - low, 0.1) / HISTOGRAM_BARS
-    starts = [0, 1]
-    for band in range(2, len(floors)):
-        if floors[band] - floors[starts[-1]] >= width:
-            starts.append(band)
-    # The outer bands have no end that could be shown.
-    inner = floors[starts[1:]]
-    edges = np.r_[min(low, inner[0] - 2 * width), inner, max(high, inner[-1] + 2 * width)]
-    totals = np.add.reduceat([curve.risks.events[::-1], curve.risks.non_events[::-1]], starts, 1)
-    return edges, totals / totals.sum(axis=1, keepdims=True) / np.diff(edges)
-
-
-def _risks_by_outcome(panel: Axes, curves: StyledCurves) -> None:
-    for place, (curve, style) in enumerate(curves):
-        edges, densities = _histogram(curve)
-        events, non_events = 0.46 * densities / densities.max()  # under half the gap between rows
-        outline: dict[str, Any] = style | {"linewidth": 0.8}
-        panel.stairs(events - place, edges, baseline=-place, fill=True, color=style["color"])
-        panel.stairs(-non_events - place, edges, baseline=-place, **outline)
-    panel.set(yticks=[], ylim=(0.5 - len(curves), 0.5))
-    panel.spines["left"].set_visible(False)
-    mark_risks(panel)
-
-
-def _net_benefit(panel: Axes, curves: StyledCurves) -> None:
-    for curve, style in curves:
-        table = curve.net_benefit
-        panel.plot(table["threshold"], table["net_benefit"], marker=".", ms=3, **style)
-        _shade(panel, table["threshold"], table, style["color"], len(curves))
-    bands = curves[0][0].risks
-    rate = bands.events.sum() / (bands.events + bands.non_events).sum()
-    risks = np.linspace(0, min(1.05 * panel.dataLim.x1, 0.99), 100)
-    top = 1.05 * max(rate, panel.dataLim.y1)
-    panel.plot(risks, rate + (1 - rate) * worth_of_false_alert(risks), color=SOFT, linewidth=0.9)
-    panel.axhline(0, color=SOFT, linewidth=0.9)
-    panel.set(xlim=(0, risks[-1]), ylim=(-0.25 * rate, top))
-    panel.locator_params(nbins=4)
-    panel.xaxis.set_major_formatter(as_percent)
-
-
-ROC = Chart(
-    name="roc",
-    caption="ROC curves. Higher is better, and the dotted diagonal is chance.",
-    x_label="1 - specificity",
-    y_label="Sensitivity",
-    draw=_roc,
-)
-PRECISION_RECALL = Chart(
-    name="precision_recall",
-    caption="Precision-recall curves: of the alerts, how many are right, as more of the outcomes "
-    "are caught. The dotted line is the site's outcome rate, which is chance.",
-    x_label="Sensitivity",
-    y_label="PPV",
-    draw=_precision_recall,
-)
-CALIBRATION = Chart(
-    name="calibration",
-    caption="Smooth calibration curves, with a 95% interval wherever both outcomes are common "
-    "enough for one. The dots are groups of patients. On the dotted diagonal, risks can be taken "
-    "at face value. Below it they are too high, and above it too low. Each panel has its own "
-    "scale.",
-    x_label="Predicted risk",
-    y_label="Outcome rate",
-    draw=_calibration,
-    is_shaded=True,
-)
-RISKS_BY_OUTCOME = Chart(
-    name="risks_by_outcome",
-    caption="The risks given to those who had the outcome (filled, above each line) and to those "
-    "who did not (open, below). The two have equal areas, and the less they overlap the better. "
-    "The outermost bars also hold all the risks beyond them.",
-    x_label="Predicted risk",
-    y_label="",
-    draw=_risks_by_outcome,
-    is_shaded=True,
-)
-NET_BENEFIT = Chart(
-    name="decision_curve",
-    caption="Net benefit, with a 95% interval at each dot. The falling grey line is to treat all, "
-    "and the level one to treat none. Whether two bands overlap is not a test of the difference.",
-    x_label="Threshold",
-    y_label="Net benefit",
-    draw=_net_benefit,
-    is_shaded=True,
+    "Net benefit is true alerts less false ones, for each prediction. False ones are weighed by "
+    "the risk at which you would act: at 10%, one true alert is worth nine false ones."
 )
 
 
 def curve_sections(result: Result, tables: CurveTables) -> dict[str, Section]:
     if not result.scored:
         return {}
-    curves = tables.curves
+    curves = _usual_curves(result, tables)
     ranking: list = [
-        *([BANDS] if curves else []),
         *([WITHIN_FOLDS] if any(curve.ranking is not curve.risks for curve in curves) else []),
-        *notes(result, curves),
-        *pictures(result, curves, ROC),
-        *pictures(result, curves, PRECISION_RECALL),
+        *_pictures(result, curves, charts.ROC),
+        *_pictures(result, curves, charts.PRECISION_RECALL),
     ]
-    sections = {"curves": Section("ROC and precision-recall", ranking)}
-    if curves:
+    sections = {"curves": Section("Every model's ROC and precision-recall curves", ranking)}
+    if tables.curves:
         sections["calibration"] = Section(
-            "Calibration",
-            [*pictures(result, curves, CALIBRATION), *pictures(result, curves, RISKS_BY_OUTCOME)],
+            "Every model's calibration",
+            [
+                *_pictures(result, curves, charts.CALIBRATION),
+                *_pictures(result, curves, charts.RISKS_BY_OUTCOME),
+            ],
             {"curves": tables.calibration(), "risks_by_outcome": tables.risks_by_outcome()},
         )
     if "decision_curve" not in result.settings.analyses:  # or it is among their sections
@@ -176,9 +48,86 @@ def curve_sections(result: Result, tables: CurveTables) -> dict[str, Section]:
 
 
 def decision_section(result: Result, tables: CurveTables) -> Section:
-    blocks: list = [
-        *([READING_NET_BENEFIT] if tables.curves else []),
-        *notes(result, tables.curves),
-        *pictures(result, tables.curves, NET_BENEFIT),
-    ]
+    pictures = list(_pictures(result, _usual_curves(result, tables), charts.NET_BENEFIT))
+    blocks: list = [READING_NET_BENEFIT, *pictures] if pictures else []
     return Section(DECISION_CURVES, blocks, {"curves": tables.decision_curve()})
+
+
+def _usual_curves(result: Result, tables: CurveTables) -> list[Curve]:
+    return [tables.curves[key] for key in drawn_keys(result) if key in tables.curves]
+
+
+def _pictures(result: Result, curves: list[Curve], chart: Chart) -> Iterator[Picture]:
+    """As many figures as it takes to keep the colours apart and each on one page."""
+    curves = [curve for curve in curves if curve.has_steps or not chart.needs_steps]
+    models = list(dict.fromkeys(curve.key.model for curve in curves))
+    sites = list(dict.fromkeys(curve.key.test_site for curve in curves))
+    strategies = list(dict.fromkeys(curve.key.strategy for curve in curves))
+    strategies.sort(key=lambda name: (name != "local", name not in TRAINING, name))
+    dashes = dict(zip(strategies, ("-", "--"), strict=False))
+    pages = [
+        [
+            curve
+            for curve in curves
+            if curve.key.model in models[model : model + len(COLOURS)]
+            and curve.key.test_site in sites[site : site + PANELS_A_FIGURE]
+        ]
+        for model, site in product(
+            range(0, len(models), len(COLOURS)), range(0, len(sites), PANELS_A_FIGURE)
+        )
+    ]
+    for number, page in enumerate(filter(None, pages), 1):
+        name = f"{chart.name}_{number}" if number > 1 else chart.name
+        yield _picture(result, page, chart, dashes, name)
+
+
+def _picture(
+    result: Result, curves: list[Curve], chart: Chart, dashes: dict[str, str], name: str
+) -> Picture:
+    keys = [curve.key for curve in curves]
+    panels = [list(group) for _, group in groupby(curves, lambda curve: curve.key.test_site)]
+    colours = {model: COLOURS[at % len(COLOURS)] for at, model in enumerate(result.models)}
+    columns = 2 if len(panels) in (1, 2, 4) else 3
+    with canvas(len(panels), columns, 3.1 if columns == 2 else 2.4) as page:
+        for axes, at_site in zip(page.panels, panels, strict=True):
+            styled = [
+                (it, {"color": colours[it.key.model], "linestyle": dashes[it.key.strategy]})
+                for it in at_site
+            ]
+            chart.draw(axes, styled, styled if len(styled) <= MOST_WITH_INTERVALS else [])
+            axes.set_title(_title(result, at_site))
+        legend = {result.models[key.model].label: {"color": colours[key.model]} for key in keys}
+        for strategy in filter({key.strategy for key in keys}.__contains__, dashes):
+            legend[_training(strategy)] = {"color": "k", "linestyle": dashes[strategy]}
+        page.legend(legend)
+        trained_on = {source for key in keys for source in sources(result, key)}
+        is_synthetic = any(it.is_synthetic and it.name in trained_on for it in result.task.sites)
+        notes = [
+            chart.reading,
+            how_drawn(result),
+            "Training includes synthetic sites." * is_synthetic,
+        ]
+        return page.picture(name, " ".join(filter(None, notes)), _finding(result, panels, chart))
+
+
+def _finding(result: Result, panels: list[list[Curve]], chart: Chart) -> str:
+    metrics = (AUROC, AUPRC, *metrics_of_risks(result))
+    metric = next((it for it in metrics if it.name.startswith(chart.metric)), AUROC)
+    ranges = []
+    for curves in panels:
+        estimates = (metric.estimate(result, curve.key) for curve in curves)
+        if values := [estimate.value for estimate in estimates if estimate]:
+            ends = dict.fromkeys(f"{end(values):z.{metric.digits}f}" for end in (min, max))
+            ranges.append(f"{' to '.join(ends)} at {curves[0].key.test_site}")
+    return f"{metric.title} of the models: {'; '.join(ranges)}." if ranges else chart.reading
+
+
+def _training(strategy: str) -> str:
+    return TRAINING.get(strategy, STRATEGIES[strategy].label)
+
+
+def _title(result: Result, curves: list[Curve]) -> str:
+    labels, site = site_labels(result.task.sites, 200), curves[0].key.test_site
+    others = {name for curve in curves for name in sources(result, curve.key)} - {site}
+    other = f"\nOther site: {labels[min(others)]}" if len(others) == 1 else ""
+    return f"At {labels[site]}{other}"

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from models_py.analyses.report.drawing import SOFT
-from models_py.analyses.report.steps import RiskBands
-from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.analyses.report.steps import FEWEST_STEPS, RiskBands
+from models_py.base.privacy import SMALLEST_SHOWN, is_withholding
 from models_py.comparison.bootstrap import Bootstrap, hospitals_of
 from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.metrics.scored_rows import ScoredRows
@@ -39,8 +39,14 @@ class Curve:
     key: Key
     risks: RiskBands
     ranking: RiskBands  # as `risks`, but by rank within the fold where each has its own model
+    roc: tuple[np.ndarray, np.ndarray]  # the rates of false and true alerts
     calibration: pd.DataFrame
-    net_benefit: pd.DataFrame  # at the edges of `risks`
+    net_benefit: pd.DataFrame
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether there are bands enough to draw them as they are."""
+        return min(len(self.risks.floor), len(self.ranking.floor)) >= FEWEST_STEPS
 
 
 def first_repeat(result: Result, keys: list[Key]) -> Iterator[tuple[Key, pd.DataFrame]]:
@@ -71,7 +77,7 @@ def _units(rows: pd.DataFrame, seed: int) -> np.ndarray:
 def drawn_keys(result: Result) -> list[Key]:
     """Two strategies, local and transferred where they ran. Of several sources, the largest.
 
-    A validation's are the model as it was given, unless that is in points, and recalibrated.
+    A validation's are the model as it was given, and recalibrated.
     """
     ran = {key.strategy for key in result.scored}
     if "leave_one_out" in ran:
@@ -87,28 +93,19 @@ def drawn_keys(result: Result) -> list[Key]:
     # A later key replaces an earlier one, so the largest source remains.
     largest = {(key.test_site, key.strategy, key.model): key for key in by_size}
     wanted = product(size, strategies[:2], result.models)
-    keys = [largest[choice] for choice in wanted if choice in largest]
-    return [
-        key
-        for key in keys
-        if not (key.strategy == AS_GIVEN and result.models[key.model].gives_no_risks)
-    ]
+    return [largest[choice] for choice in wanted if choice in largest]
+
+
+def gives_risks(result: Result, key: Key) -> bool:
+    return not (key.strategy == AS_GIVEN and result.models[key.model].gives_no_risks)
 
 
 def sources(result: Result, key: Key) -> list[str]:
     return separated(key.train_sites, (site.name for site in result.task.sites))
 
 
-def notes(result: Result, curves: list[Curve]) -> list[str]:
-    """What a reader should know of the curves that are, and are not, drawn."""
-    absent = set(drawn_keys(result)) - {curve.key for curve in curves}
-    remarks = []
-    if absent:
-        sites = ", ".join(sorted({key.test_site for key in absent}))
-        remarks.append(
-            f"Curves are left out at {sites} where too few patients, or too few different risks, "
-            "would make a step show a small group."
-        )
-    if curves and len(result.task.splits) > 1:
-        remarks.append("The curves are of the first repeat.")
-    return remarks
+def how_drawn(result: Result) -> str:
+    """For a caption."""
+    smoothed = "The curves are smoothed, so that none shows a patient. " if is_withholding() else ""
+    repeat = "They are of the first repeat." if len(result.task.splits) > 1 else ""
+    return (smoothed + repeat).strip()

@@ -67,6 +67,11 @@ def as_percent(share: float, _position: object = None) -> str:
     return f"{100 * share:g}%"
 
 
+def whole_percent(share: float) -> str:
+    """Never 0% or 100% unless it is."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 def mark_risks(axes: Axes) -> None:
     """Label an x axis of log-odds with risks."""
     low, high = axes.get_xlim()
@@ -156,7 +161,8 @@ def canvas(
 
 def site_label(site: Site, width: int = 28) -> str:
     """A site's name in a figure, wrapped to `width` letters. Figures travel without the report."""
-    return fill(f"{site.name} (synthetic)" if site.is_synthetic else site.name, width)
+    needs_a_mark = site.is_synthetic and "synthetic" not in site.name
+    return fill(f"{site.name} (synthetic)" if needs_a_mark else site.name, width)
 
 
 def site_labels(sites: Iterable[Site], width: int = 28) -> dict[str, str]:

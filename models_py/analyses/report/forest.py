@@ -10,10 +10,8 @@ from models_py.analyses.report.blocks import Picture
 from models_py.analyses.report.drawing import SOFT, canvas, line_styles, site_labels
 from models_py.analyses.report.pooled import PooledMetric, ShownMetric, SummaryLine
 from models_py.analyses.report.tables import Estimate
-from models_py.base.privacy import may_count
 from models_py.comparison.across_sites import ANY_SOURCE
 from models_py.comparison.disclosure import Disclosure
-from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.sites import Site, largest_first
 
@@ -28,10 +26,10 @@ def forest_plot(
     tested = {name for line in lines for name in line.test_sites}
     sites = [site for site in largest_first(result.task.sites) if site.name in tested][:MOST_SITES]
     has_further = any(pooled.further_site for line in lines for pooled in line.pooled.values())
-    labels = [*site_labels(sites).values(), POOLED, *[FURTHER] * has_further]
+    labels = [*site_labels(sites, 20).values(), POOLED, *[FURTHER] * has_further]
     styles = line_styles([line.model for line in lines])
-    inches = 0.4 + len(labels) * (0.16 + 0.06 * len(lines))
-    with canvas(len(metrics), len(metrics), inches, sharey=True) as page:
+    inches = 0.6 + len(labels) * (0.16 + 0.06 * len(lines))
+    with canvas(len(metrics), 2, inches, sharey=True) as page:
         for panel, metric in zip(page.panels, metrics, strict=True):
             for number, line in enumerate(lines):
                 if pooled := line.pooled.get(metric.name):
@@ -45,7 +43,6 @@ def forest_plot(
             panel.set_title(metric.title)
         page.panels[0].set_yticks(range(len(labels)), labels)
         page.panels[0].set_ylim(len(labels) - 0.5, -0.5)
-        page.figure.suptitle(training, x=0.01, ha="left", fontsize=10)
         page.legend(
             {
                 shorten(result.models[model].label, 60): {"color": style["color"], "marker": "o"}
@@ -58,7 +55,12 @@ def forest_plot(
         )
         if len(tested) > MOST_SITES:
             caption += f" Only the {MOST_SITES} largest sites are drawn."
-        return page.picture("forest", caption)
+        return page.picture("forest", caption, _finding(result, lines))
+
+
+def _finding(result: Result, lines: Sequence[SummaryLine]) -> str:
+    means = (f"{result.models[line.model].label}, {line.mean_auroc.text(2)}" for line in lines)
+    return f"Mean AUROC over the sites: {'; '.join(means)}."
 
 
 def _marks(
@@ -76,26 +78,15 @@ def _marks(
         and line.source in (ANY_SOURCE, key.train_sites)
     }
     for place, site in enumerate(sites):
-        if site.name in pooled.test_sites and (shown := _at_site(result, keys[site.name], metric)):
-            yield place, shown, "o"
+        if site.name in pooled.test_sites and metric.is_shown(result, key := keys[site.name]):
+            # Rounded, since a drawing's coordinates can be read to many digits.
+            digits = Disclosure.of(result.task.tested_rows(site.name)).digits(metric.digits + 1)
+            ends = (round(end, digits) for end in result.scored[key].estimates[metric.name])
+            yield place, Estimate(*ends), "o"
     if not pooled.is_withheld:
         yield len(sites), pooled.estimate, "D"
         if pooled.further_site:
             yield len(sites) + 1, pooled.further_site, ""
-
-
-def _at_site(result: Result, key: Key, metric: ShownMetric) -> Estimate | None:
-    disclosure = Disclosure.of(result.task.tested_rows(key.test_site))
-    if metric.decision_risk is None:
-        is_shown = disclosure.shows(metric.name)
-    else:  # net benefit counts the true and the false alerts at that risk
-        rows = result.by_result[key]
-        cells = rows.groupby(["repeat", "label", rows["prediction"] >= metric.decision_risk])
-        is_shown = not disclosure.hides_event_rate and may_count(*cells["patient_id"].nunique())
-    # Rounded, since a drawing's coordinates can be read to many digits.
-    digits = disclosure.digits(metric.digits + 1)
-    value, low, high = (round(end, digits) for end in result.scored[key].estimates[metric.name])
-    return Estimate(value, low, high) if is_shown else None
 
 
 def _draw(panel: Axes, estimate: Estimate, place: float, colour: str, marker: str) -> None:

@@ -34,5 +34,7 @@ def net_benefits(rows: ScoredRows, bootstrap: Bootstrap, thresholds: np.ndarray)
             "treat_all": (true[0, 0] + worth * false[0, 0]) / everyone[0],
             "ci_low": np.where(has_interval, low, np.nan),
             "ci_high": np.where(has_interval, high, np.nan),
+            "true_alerts": true[0, 1:] / everyone[0],
+            "false_alerts": false[0, 1:] / everyone[0],
         }
     )

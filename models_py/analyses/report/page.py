@@ -1,19 +1,30 @@
-"""Fill the report's template."""
+"""Put the report's sections in a reader's order, and fill its template."""
 
+import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
+from urllib.parse import quote
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
 
-from models_py.analyses.report import losses, panels, tables
-from models_py.analyses.report.blocks import Section
-from models_py.analyses.report.site_summary import criteria, summarise_sites
-from models_py.base.privacy import WITHHELD
-from models_py.comparison import rules
-from models_py.comparison.bootstrap import hospitals_of
-from models_py.comparison.cautions import unsampled_models
+from models_py.analyses.report.blocks import Notice, Section, with_table_names
+from models_py.analyses.report.opening import Opening
+from models_py.analyses.report.table_layout import lay_out
+from models_py.base.privacy import is_withholding
 from models_py.comparison.result import Result
-from models_py.comparison.strategies import STRATEGIES
+
+RANGE = re.compile(r"\d[\d.,]{0,12}\N{EN DASH}\d[\d.,]{0,12}")
+FIRST_SCREEN = ("answer", "overview")
+BEFORE_THE_ANALYSES = (
+    *FIRST_SCREEN,
+    *("performance", "causes", "hospitals", "site_robust", "alerts", "over_time", "fairness"),
+    *("corrected", "cohort", "coverage", "patients", "missing"),
+)
+APPENDIX = (
+    *("matrix", "losses", "summary", "case_mix", "ranks", "curves", "calibration"),
+    *("decision_curve", "results", "coefficients", "quality", "checklist"),
+)
 
 
 @cache
@@ -28,40 +39,39 @@ def template(package: str, name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals |= {"lay_out": lay_out, "is_withholding": is_withholding}
+    environment.tests["notice"] = lambda block: isinstance(block, Notice)
+    environment.filters["as_data"] = partial(quote, safe=" =:/,;()")
+    environment.filters["unbroken"] = _unbroken
     return environment.get_template(f"{name}.html.jinja")
 
 
-def render_report(
-    result: Result, standard: Mapping[str, Section], sections: Mapping[str, Section], record: dict
-) -> str:
-    """One self-contained page. `record` is the content of run.json."""
-    rows, sites = tables.result_rows(result), summarise_sites(result)
+def _unbroken(text: str) -> Markup:
+    """A browser would break a range of numbers at its dash."""
+    return Markup(RANGE.sub(r'<span class="range">\g<0></span>', str(escape(text))))
+
+
+def in_page_order(sections: Mapping[str, Section]) -> dict[str, Section]:
+    """Those that have something to show, with every table named."""
+    analyses = [
+        name for name in sections if name not in (*BEFORE_THE_ANALYSES, "methods", *APPENDIX)
+    ]
+    return {
+        name: with_table_names(sections[name], name)
+        for name in (*BEFORE_THE_ANALYSES, *analyses, "methods", *APPENDIX)
+        if name in sections and sections[name].blocks
+    }
+
+
+def render_report(result: Result, page: Mapping[str, Section], created: str) -> str:
+    """One self-contained file."""
+    asked_for = [name for name in page if name in result.settings.analyses]
+    appendix = [name for name in page if name in APPENDIX and name not in asked_for]
     return template("analyses.report", "report").render(
-        run=record,
-        standard=standard,
-        sections=sections,
-        has_warehouse=result.task.frame_columns is None,
-        is_weighted="sampling_weight" in result.task.rows,
-        models=result.models,
-        unsampled=unsampled_models(result.task, result.models, result.settings),
-        strategies={name: STRATEGIES[name] for name in result.settings.strategies},
-        shares_a_model=any(
-            planned.test_site in training.sites and len(training.sites) > 1
-            for planned in result.plan.comparisons
-            for training in planned.training_sets
-        ),
-        sites=sites,
-        cross_fits=result.settings.cross_fits,
-        by_hospital=[
-            name for name in sites if hospitals_of(result.task.tested_rows(name)) is not None
-        ],
-        panels=panels.shown(rows),
-        rows=rows,
-        losses=losses.leading_rows(rows),
-        verdict=losses.verdict,
-        notable_loss=losses.NOTABLE_LOSS,
-        matrix=tables.matrix(rows),
-        steps=criteria(result),
-        fewest_for_precision=rules.FEWEST_FOR_PRECISION,
-        withheld=WITHHELD,
+        opening=Opening.of(result),
+        kind="validation" if result.settings.given else "evaluation",
+        date=created[:10],
+        first={name: page[name] for name in page if name in FIRST_SCREEN},
+        main={name: page[name] for name in page if name not in (*FIRST_SCREEN, *appendix)},
+        appendix={name: page[name] for name in appendix},
     )

@@ -10,7 +10,6 @@ from models_py.comparison.contrasts import (
     SIZE_LOSS,
     SOURCE_LOSS,
 )
-from models_py.comparison.disclosure import Disclosure
 
 
 @dataclass(frozen=True)
@@ -18,9 +17,6 @@ class Panel:
     heading: str
     explanation: str
     columns: dict[str, str]  # metric and title
-
-    def is_withheld(self, disclosure: Disclosure) -> bool:
-        return not any(map(disclosure.shows, self.columns))
 
 
 PANELS = [

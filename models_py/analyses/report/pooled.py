@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan
 
+from scipy.special import logit
+
 from models_py.analyses.report.tables import Estimate
+from models_py.base.privacy import WITHHELD, count_patients, may_count
 from models_py.comparison.across_sites import ANY_SOURCE, MACRO
 from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.metrics.alerts import net_benefit_name
+from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.sites import largest_first, separated
 
@@ -41,13 +45,42 @@ class ShownMetric:
     reference: float | None  # perfect calibration, or no benefit
     decision_risk: float | None = None
 
+    def is_shown(self, result: Result, key: Key) -> bool:
+        task = result.task
+        if self.decision_risk is None:
+            return Disclosure.of(task.tested_rows(key.test_site)).shows(self.name)
+        # Net benefit counts the true and the false alerts at that risk.
+        patient, label = (task.rows[name].to_numpy() for name in ("patient", "label"))
+        for repeat, risks in enumerate(result.by_result.by_repeat[key]):
+            tested = task.tested_positions(key.test_site, repeat)
+            cell = 2 * label[tested] + (risks.risk >= self.decision_risk)
+            if not may_count(*(count_patients(patient[tested][cell == at]) for at in range(4))):
+                return False
+        return not Disclosure.of(task.tested_rows(key.test_site)).hides_event_rate
+
+    def estimate(self, result: Result, key: Key) -> Estimate | None:
+        """None where it is withheld or undefined."""
+        estimate = Estimate(*result.scored[key].estimates[self.name])
+        return estimate if not isnan(estimate.value) and self.is_shown(result, key) else None
+
+    def text(self, result: Result, key: Key) -> str:
+        estimate = Estimate(*result.scored[key].estimates[self.name])
+        return estimate.shown(self.digits) if self.is_shown(result, key) else WITHHELD
+
 
 AUROC = ShownMetric(name="auroc", title="AUROC", digits=2, reference=None)
+AUPRC = ShownMetric(name="auprc", title="AUPRC", digits=2, reference=None)
 
 
-def metrics_of_risks(result: Result) -> list[ShownMetric]:
-    """Calibration, and net benefit at the middle one of the run's risks."""
+def metrics_of_risks(result: Result, site: str | None = None) -> list[ShownMetric]:
+    """Calibration, and net benefit at one of the run's risks.
+
+    That is the middle one, or for a site the nearest to its outcome rate.
+    """
     risks = sorted(result.settings.net_benefit_at)
+    risks = risks[len(risks) // 2 :] + risks
+    if site and not (tested := Disclosure.of(result.task.tested_rows(site))).hides_event_rate:
+        risks.sort(key=lambda risk: abs(logit(risk) - logit(tested.events / tested.rows)))
     benefits = [
         ShownMetric(
             name=net_benefit_name(risk),
@@ -56,7 +89,7 @@ def metrics_of_risks(result: Result) -> list[ShownMetric]:
             reference=0,
             decision_risk=risk,
         )
-        for risk in risks[len(risks) // 2 :][:1]
+        for risk in risks[:1]
     ]
     return [
         ShownMetric(name="observed_expected", title="Observed/expected", digits=2, reference=1),

@@ -1,8 +1,11 @@
 """What the warehouse knows of each site's data, without a patient's value or a small count."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.report.drawing import site_label
 from models_py.base.errors import WardhouseError
 from models_py.base.privacy import WITHHELD, may_count
 from models_py.comparison.gaps import first_names
@@ -20,13 +23,16 @@ UNITS = """
         coalesce(likely_unit, 'unknown') as "Likely unit"
     from quality.unit_checks order by all
 """
+COVERAGE_TITLES = {
+    "measured": "with values",
+    "never_measured": "in a table that is filled, but for no one",
+    "not_reported": "in no table that is routinely filled",
+}
 
 
 def quality_section(result: Result, store: Store) -> Section:
     sites = {site.whole: site for site in result.task.sites}
-    names = {
-        name: name + (" (synthetic)" if site.is_synthetic else "") for name, site in sites.items()
-    }
+    names = {name: site_label(replace(site, name=name), 200) for name, site in sites.items()}
 
     def table(caption: str, cells: pd.DataFrame) -> Table:
         at_sites = cells[cells["site"].isin(names)]
@@ -47,6 +53,7 @@ def quality_section(result: Result, store: Store) -> Section:
         columns=["site", "raw rows", "kept", "main reasons for the rest", "lab result times"],
     )
     coverage["routine_concepts_missing"] = coverage["routine_concepts_missing"].map(_first_names)
+    coverage = coverage.rename(columns=COVERAGE_TITLES)
     doubts = table("Values that do not look like their declared unit.", units)
     return Section(
         "Data quality",

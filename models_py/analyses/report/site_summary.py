@@ -1,8 +1,7 @@
-"""What a report may say about each site. Templates get counts only as the text made here."""
+"""What a report may say about each site. Counts reach it only as the text made here."""
 
 from dataclasses import dataclass
 
-from models_py.base.privacy import may_describe
 from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.result import Result
 from models_py.comparison.rules import FEWEST_FOR_PRECISION
@@ -17,19 +16,16 @@ class SiteSummary:
     patients: str
     events: str
     remaining: dict[int, str]  # by attrition step
-    absent_features: int | None  # None at a tiny site, where it would describe its patients
     is_scored: bool
     is_imprecise: bool
     disclosure: Disclosure
 
 
 def summarise_sites(result: Result) -> dict[str, SiteSummary]:
-    task = result.task
-    absent = (~task.is_recorded).sum(axis="columns")
-    return {site.name: _summarise(result, site, absent.get(site.name, 0)) for site in task.sites}
+    return {site.name: _summarise(result, site) for site in result.task.sites}
 
 
-def _summarise(result: Result, site: Site, absent_features: int) -> SiteSummary:
+def _summarise(result: Result, site: Site) -> SiteSummary:
     task = result.task
     rows = task.tested_rows(site.name)
     disclosure = Disclosure.of(rows)
@@ -49,14 +45,7 @@ def _summarise(result: Result, site: Site, absent_features: int) -> SiteSummary:
         patients=counts.patients,
         events=counts.events,
         remaining=dict(zip(steps, counts.wider, strict=True)),
-        absent_features=absent_features if may_describe(disclosure.patients) else None,
         is_scored=is_scored,
         is_imprecise=is_scored and rarer_outcome_patients(rows) < FEWEST_FOR_PRECISION,
         disclosure=disclosure,
     )
-
-
-def criteria(result: Result) -> dict[int, str]:
-    """The cohort's criteria, by attrition step."""
-    steps = result.task.attrition.drop_duplicates("step")
-    return dict(zip(steps["step"], steps["criterion"], strict=True))

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.interpolate import CubicSpline
 from scipy.special import expit
 
+from models_py.analyses.report.steps import FEWEST_STEPS
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.intervals import widened, widening
@@ -16,7 +17,8 @@ POINTS = 41
 DECIMALS = 2
 # By the bands of risk that they need, so that each coefficient rests on a band's patients or more.
 KNOT_QUANTILES = {
-    3: (0.1, 0.5, 0.9),
+    1: (0.1, 0.9),  # a straight line
+    FEWEST_STEPS: (0.1, 0.5, 0.9),
     8: (0.05, 0.35, 0.65, 0.95),
     16: (0.05, 0.275, 0.5, 0.725, 0.95),
 }
@@ -45,16 +47,17 @@ def smooth_calibration(rows: ScoredRows, bootstrap: Bootstrap, bands: int) -> pd
     scores = np.column_stack([rows.totals(residual * term[level]) for term in design.T])
     moves = bootstrap.totals(scores) @ np.linalg.pinv(information)
 
-    ends = quantiles(END_QUANTILES).clip(*_well_attended(odds[level], rows.patient))
+    ends = quantiles(END_QUANTILES).clip(*sorted(_well_attended(odds[level], rows.patient)))
     shown = np.unique(np.linspace(ends[0], ends[1], POINTS))
     resampled = _design(shown, knots) @ (coefficients + moves - moves[0]).T
     factor = widening("calibration_curve", rows.table)
     rates = expit([estimate(widened(at_risk, factor)) for at_risk in resampled])
     table = pd.DataFrame(rates, columns=["outcome_rate", "ci_low", "ci_high"])
     # In a tail with few of one outcome, the curve is the spline's guess, and its band too narrow.
-    lowest = _well_attended(odds[level][rows.label], rows.patient[rows.label])[0]
-    highest = _well_attended(odds[level][~rows.label], rows.patient[~rows.label])[1]
-    table.loc[(shown < lowest) | (shown > highest), ["ci_low", "ci_high"]] = np.nan
+    if bands >= FEWEST_STEPS:
+        lowest = _well_attended(odds[level][rows.label], rows.patient[rows.label])[0]
+        highest = _well_attended(odds[level][~rows.label], rows.patient[~rows.label])[1]
+        table.loc[(shown < lowest) | (shown > highest), ["ci_low", "ci_high"]] = np.nan
     table.insert(0, "risk", expit(shown))
     return table
 

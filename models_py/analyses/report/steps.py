@@ -1,6 +1,6 @@
 """A result's predictions in bands of risk, so wide that no curve shows a patient."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -49,10 +49,13 @@ class RiskBands:
         return expected / rows, events / rows
 
 
-def steps(rows: pd.DataFrame) -> RiskBands | None:
+def steps(
+    rows: pd.DataFrame, fewest: int = FEWEST_STEPS, also_printed: Sequence[np.ndarray] = ()
+) -> RiskBands | None:
     """Each band holds at least 10 patients with the outcome and 10 without. None if too few do.
 
-    Nor does a band end a few patients from the rows' alerts, whose figures are printed too.
+    Nor does a band end a few patients from the rows' alerts, whose figures are printed too, or
+    from those that are `also_printed`.
     """
     risk, label = rows["prediction"].to_numpy(dtype=float), rows["label"].to_numpy(dtype=bool)
     quantiles = np.r_[0, np.quantile(risk, QUANTILES), np.quantile(risk[label], QUANTILES)]
@@ -60,13 +63,14 @@ def steps(rows: pd.DataFrame) -> RiskBands | None:
     floors = np.unique([float(f"{quantile:.2g}") for quantile in quantiles])[::-1]
     slot = np.searchsorted(-floors, -risk)  # each row's finest band, before any are merged
     # One bit for each threshold.
-    alert = sum(is_above * 2**bit for bit, is_above in enumerate(alerts_by_rule(rows).values()))
+    printed = [*alerts_by_rule(rows).values(), *also_printed]
+    alert = sum(is_above * 2**bit for bit, is_above in enumerate(printed))
     patient = pd.factorize(rows["patient_id"])[0]
     cells = pd.DataFrame({"slot": slot, "label": label, "alert": alert, "patient": patient})
     # More patients than the limit change no decision, so a cell keeps only that many.
     enough = cells.drop_duplicates().groupby(["slot", "label", "alert"]).head(SMALLEST_SHOWN)
     ends = list(_band_ends(enough.sort_values("slot"), _near_alerts(enough)))
-    if len(ends) < FEWEST_STEPS:
+    if len(ends) < fewest:
         return None
     ends[-1] = len(floors) - 1  # the last band takes what is left over
     band, weight = np.searchsorted(ends, slot), sampling_weights(rows)
@@ -76,11 +80,16 @@ def steps(rows: pd.DataFrame) -> RiskBands | None:
     return RiskBands(floor=floors[ends], events=events, non_events=non_events, expected=expected)
 
 
-def ranking_steps(rows: pd.DataFrame) -> RiskBands | None:
-    """For a curve that goes with the AUROC: by rank within the fold, if each has its own model."""
-    if is_cross_fitted(rows):
-        return steps(ranks_within_folds(rows))
-    return steps(rows)
+def ranking_steps(
+    rows: pd.DataFrame, fewest: int = FEWEST_STEPS, also_printed: Sequence[np.ndarray] = ()
+) -> RiskBands | None:
+    """For a curve that goes with the AUROC."""
+    return steps(as_ranked(rows), fewest, also_printed)
+
+
+def as_ranked(rows: pd.DataFrame) -> pd.DataFrame:
+    """By rank within the fold, if each has its own model."""
+    return ranks_within_folds(rows) if is_cross_fitted(rows) else rows
 
 
 def _near_alerts(cells: pd.DataFrame) -> set[int]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from math import isnan
 from typing import NamedTuple
 
+from models_py.base.privacy import WITHHELD
 from models_py.comparison.cautions import is_meant_for
 from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.predictions import Key
@@ -64,6 +65,16 @@ class ResultRow:
 
     def estimate(self, model: str, metric: str) -> Estimate | None:
         return self.estimates.get((model, metric))
+
+    def text(self, model: str, metric: str) -> str:
+        """As a table may show it."""
+        disclosure, estimate = self.disclosures[model], self.estimate(model, metric)
+        if not disclosure.shows(metric):
+            return WITHHELD
+        if not estimate:
+            return "" if "loss" in metric else "undefined"
+        is_small = "loss" in metric or metric in ("brier", "calibration_error")
+        return estimate.text(disclosure.digits(3 if is_small else 2))
 
     def models_with(self, metrics: Container[str]) -> list[str]:
         return list(dict.fromkeys(model for model, metric in self.estimates if metric in metrics))

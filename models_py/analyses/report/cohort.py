@@ -1,0 +1,40 @@
+"""The report's section on who was studied, and who was left out."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from models_py.analyses.report.blocks import Block, Section, Table
+from models_py.analyses.report.drawing import site_label
+from models_py.analyses.report.flow import flow_charts, flow_table, site_flows
+from models_py.analyses.report.site_summary import SiteSummary
+from models_py.base.privacy import WITHHELD, is_withholding
+from models_py.comparison.result import Result
+
+ON_SMALL_COUNTS = (
+    "So that this report can be shared, counts under ten are not shown, and a figure is "
+    f"“{WITHHELD}” where it would give one away."
+)
+
+
+def cohort_section(result: Result, sites: Mapping[str, SiteSummary]) -> Section:
+    cells = pd.DataFrame(
+        [
+            (
+                site_label(it.site, 200) + " (not scored)" * (not it.is_scored),
+                it.patients,
+                it.rows,
+                it.events,
+            )
+            for it in sites.values()
+        ],
+        columns=["Site", "Patients", "Predictions", "Predictions with the outcome"],
+    )
+    part = "" if result.settings.cross_fits else " They are a part of the cohort."
+    blocks: list[Block] = [Table(f"Those who were tested.{part}", cells)]
+    flows = site_flows(sites, result.task.attrition) if not result.settings.site_by else {}
+    if flows:
+        as_table = Section("Who was left out, as a table", [flow_table(flows)], is_folded=True)
+        blocks += [*flow_charts(flows), as_table]
+    heading = "Who was studied, and who was left out" if flows else "Who was studied"
+    return Section(heading, [*blocks, *([ON_SMALL_COUNTS] if is_withholding() else [])])

@@ -1,0 +1,100 @@
+"""The top of the report: who was studied, when the prediction is made, and of what."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from models_py.analyses.answer.section import anchor_of
+from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.report.drawing import site_label
+from models_py.analyses.report.hospital_results import HospitalResults
+from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
+from models_py.comparison.gaps import InputCaution, first_names
+from models_py.comparison.result import Result
+
+
+@dataclass(frozen=True)
+class Opening:
+    title: str
+    facts: dict[str, str]
+    synthetic: str  # a warning, if any site is
+    cautions: list[str]  # those that bear on every result
+
+    @classmethod
+    def of(cls, result: Result) -> "Opening":
+        about, sites = result.task.description, summarise_sites(result)
+        facts = {
+            "Who": _joined(about.who, _patients(result, sites)),
+            "When": about.when,
+            "Outcome": _joined(about.outcome, _rates(result, sites)),
+        }
+        return cls(
+            title=f"{about.title or result.settings.task}: {_question(result)}",
+            facts={name: text for name, text in facts.items() if text},
+            synthetic=_synthetic(result),
+            cautions=[it for it in result.cautions if not isinstance(it, InputCaution)],
+        )
+
+
+def _joined(*parts: str) -> str:
+    return ": ".join(filter(None, parts))
+
+
+def _question(result: Result) -> str:
+    if given := [model.label for model in result.models.values() if model.given]:
+        return f"how well is it predicted by {' and '.join(given)}?"
+    if len(result.task.sites) == 1:
+        return "how well can it be predicted?"
+    return "does a model work at another hospital?"
+
+
+def _patients(result: Result, sites: Mapping[str, SiteSummary]) -> str:
+    counts = [it.patients.replace(",", "") for it in sites.values()]
+    where = "one site" if len(sites) == 1 else f"{len(sites)} sites"
+    if not all(map(str.isdigit, counts)):  # a total would give the hidden count away
+        return f"patients at {where}"
+    tested = "" if result.settings.cross_fits else " tested"
+    return f"{sum(map(int, counts)):,} patients{tested} at {where}"
+
+
+def _rates(result: Result, sites: Mapping[str, SiteSummary]) -> str:
+    """Only of rows as they were sampled, and where no site's is withheld."""
+    tested = [it.disclosure for it in sites.values() if it.disclosure.rows]
+    if (
+        not tested
+        or "sampling_weight" in result.task.rows
+        or any(it.hides_event_rate for it in tested)
+    ):
+        return ""
+    rates = [it.events / it.rows for it in tested]
+    ends = " to ".join(dict.fromkeys(f"{end(rates):.1%}" for end in (min, max)))
+    unit = "predictions" if result.task.rows.duplicated(["site", "stay_id"]).any() else "stays"
+    return f"{ends} of {unit}{', by site' * (len(tested) > 1)}"
+
+
+def _synthetic(result: Result) -> str:
+    names = [site.name for site in result.task.sites if site.is_synthetic]
+    if len(names) == len(result.task.sites):
+        return "Synthetic data. These results say nothing about real patients."
+    if names:
+        return (
+            f"Synthetic data at {first_names(names)}. Results trained or tested there say nothing "
+            "about real patients."
+        )
+    return ""
+
+
+def overview(hospitals: Sequence[HospitalResults]) -> Section:
+    """In place of the answers, where the run has none to give."""
+    cells = pd.DataFrame(
+        {
+            "Hospital": site_label(it.result.task.site(it.focus.site), 200),
+            "Model": it.name(it.lead),
+            "Result": " ".join(it.findings()[:2]),
+        }
+        for it in hospitals
+    )
+    links = [anchor_of(it.result, it.focus.site) for it in hospitals]
+    table = Table("", cells, "overview", links=links)
+    return Section("The result at each hospital", [table] if hospitals else [])

@@ -1,0 +1,167 @@
+"""Each hospital's advice, with discrimination, calibration and usefulness side by side."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from models_py.analyses.answer import wording
+from models_py.analyses.answer.deciding import Answer
+from models_py.analyses.answer.options import CANNOT_TELL
+from models_py.analyses.answer.section import anchor_of, grounds, reasons
+from models_py.analyses.report import charts
+from models_py.analyses.report.blocks import Block, Notice, Picture, Section, Table
+from models_py.analyses.report.curve_figures import READING_NET_BENEFIT
+from models_py.analyses.report.curve_tables import CurveTables
+from models_py.analyses.report.curves import how_drawn
+from models_py.analyses.report.drawing import COLOURS, canvas, site_label
+from models_py.analyses.report.hospital_results import HospitalResults
+from models_py.analyses.report.pooled import ShownMetric
+from models_py.analyses.report.site_summary import SiteSummary
+from models_py.base.privacy import WITHHELD
+from models_py.comparison.gaps import cautions_at
+from models_py.comparison.predictions import RESULT_KEY, Key
+from models_py.comparison.rules import FEWEST_FOR_PRECISION
+
+HEADING = "How the models do at each hospital"
+MOST_OPEN = 6
+MOST_DRAWN = 12  # the others' curves are in the appendix
+READING = (
+    "AUROC says how well patients are ranked: 0.5 is chance, and 1 is perfect. Observed/expected "
+    "and the slope are 1 when risks can be taken at face value. "
+    f"{READING_NET_BENEFIT} Brackets hold 95% intervals."
+)
+IMPRECISE = (
+    f"These figures are imprecise: fewer than {FEWEST_FOR_PRECISION} patients had the outcome, or "
+    "did not have it. Do not rank models on small differences."
+)
+PANELS = {
+    "Discrimination": charts.ROC,
+    "Calibration": charts.CALIBRATION,
+    "Usefulness": charts.NET_BENEFIT,
+}
+
+
+def with_figures(hospitals: Sequence[HospitalResults]) -> list[HospitalResults]:
+    """The largest."""
+    return sorted(hospitals, key=lambda it: -it.result.scored[it.lead].n)[:MOST_DRAWN]
+
+
+def performance_sections(
+    hospitals: Sequence[HospitalResults],
+    sites: Mapping[str, SiteSummary],
+    answers: Sequence[Answer],
+    curves: CurveTables,
+    analyses: Mapping[str, Section],
+) -> dict[str, Section]:
+    advised = {answer.site.name: answer for answer in answers if answer.option != CANNOT_TELL}
+    drawn = [hospital.focus.site for hospital in with_figures(hospitals)]
+    parts = []
+    for hospital in hospitals:
+        result, site = hospital.result, sites[hospital.focus.site]
+        name, answer = site_label(site.site, 200), advised.get(site.site.name)
+        blocks: list[Block] = [
+            *([Notice(wording.NO_SKILL)] if answer and not answer.shows_skill else []),
+            *map(Notice, cautions_at(result.cautions, site.site.name)),
+            *([reasons(result, answer)] if answer else []),
+            _findings(hospital, site),
+            *(_figure(hospital, curves, name) if site.site.name in drawn else ()),
+            _table(hospital, curves, name),
+            *([grounds(result, answer, analyses)] if answer else []),
+        ]
+        heading = f"{name}: {wording.advice(result, answer)}" if answer else name
+        anchor = anchor_of(result, site.site.name)
+        parts.append(Section(heading, blocks, is_folded=len(hospitals) > MOST_OPEN, anchor=anchor))
+    section = Section(HEADING, [READING, *parts], {"leading": _exact(hospitals)})
+    return {"performance": section} if parts else {}
+
+
+def _findings(hospital: HospitalResults, site: SiteSummary) -> str:
+    if hospital.awaits_correction:
+        subject = "Below is the model before that correction."
+    else:
+        subject = "" if hospital.focus.option else f"{hospital.name(hospital.lead)}."
+    return " ".join(filter(None, [subject, *hospital.findings(), IMPRECISE * site.is_imprecise]))
+
+
+def _names(hospital: HospitalResults, keys: Sequence[Key]) -> tuple[str, list[str]]:
+    """The model that they share, if they do, and what tells each from the others."""
+    labels = {hospital.result.models[key.model].label for key in keys}
+    if len(labels) > 1 or len(keys) == 1:
+        shared, names = "", list(map(hospital.name, keys))
+    else:
+        shared, names = (
+            f": {labels.pop()}",
+            [wording.capitalised(hospital.origin(it)) for it in keys],
+        )
+    if hospital.focus.option and keys[0] == hospital.lead:
+        names[0] = f"{'To be corrected' if hospital.awaits_correction else 'Advised'}. {names[0]}"
+    return shared, names
+
+
+def _table(hospital: HospitalResults, curves: CurveTables, site: str) -> Table:
+    shared, names = _names(hospital, hospital.keys)
+    cells = pd.DataFrame({"Model": names})
+    for metric in hospital.metrics:
+        cells[metric.title] = [_cell(hospital, metric, key, curves) for key in hospital.keys]
+    marked = [0] if hospital.focus.option else []
+    return Table(f"Tested at {site}{shared}.", cells, "performance", marked_rows=marked)
+
+
+def _cell(hospital: HospitalResults, metric: ShownMetric, key: Key, curves: CurveTables) -> str:
+    """A net benefit that would count a few patients is read from its smooth curve."""
+    text = metric.text(hospital.result, key)
+    if text == WITHHELD and metric.decision_risk and key in curves.curves:
+        curve = curves.curves[key].net_benefit
+        read = np.interp(metric.decision_risk, curve["threshold"], curve["net_benefit"])
+        return f"about {read:z.2f}"
+    return text
+
+
+def _styles(keys: Sequence[Key]) -> list[dict[str, Any]]:
+    """The first is thick. The local model looks the same at every hospital."""
+    first, local, *others = COLOURS
+    local_key = next((key for key in keys if key.strategy == "local"), None)
+    colours = cycle([first, *others] + [local] * (local_key is None))
+    styles: list[dict[str, Any]] = [
+        {"color": local, "linestyle": "--"} if key == local_key else {"color": next(colours)}
+        for key in keys
+    ]
+    return [
+        styles[0] | {"linewidth": 2, "zorder": 3},
+        *(it | {"linewidth": 1.1} for it in styles[1:]),
+    ]
+
+
+def _figure(hospital: HospitalResults, curves: CurveTables, site: str) -> Iterator[Picture]:
+    keys = [key for key in hospital.drawn if key in curves.curves]
+    if not keys:
+        return
+    styles, (shared, names) = _styles(keys), _names(hospital, keys)
+    styled = [(curves.curves[key], style) for key, style in zip(keys, styles, strict=True)]
+    with canvas(len(PANELS), row_inches=2.35) as page:
+        for axes, (title, chart) in zip(page.panels, PANELS.items(), strict=True):
+            chart.draw(axes, styled, styled[:1])
+            axes.set_title(title)
+        page.legend(dict(zip(names, styles, strict=True)))
+        readings = " ".join(chart.reading for chart in PANELS.values())
+        caption = (
+            f"At {site}{shared}. {readings} The shading is the thick line's 95% interval. "
+            f"{how_drawn(hospital.result)}"
+        )
+        finding = " ".join([f"At {site}: {hospital.name(hospital.lead)}.", *hospital.findings()])
+        yield page.picture(f"performance_{hospital.focus.site}", caption.strip(), finding)
+
+
+def _exact(hospitals: Sequence[HospitalResults]) -> pd.DataFrame:
+    """Of the leading models, since metrics.csv lacks a correction that was not asked for."""
+    return pd.DataFrame(
+        [
+            (*hospital.lead, metric, *numbers)
+            for hospital in hospitals
+            for metric, numbers in hospital.result.scored[hospital.lead].estimates.items()
+        ],
+        columns=[*RESULT_KEY, "metric", "value", "ci_low", "ci_high"],
+    )
