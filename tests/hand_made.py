@@ -137,6 +137,17 @@ def site_rows():
     return _site_rows
 
 
+def with_stay_columns(home):
+    """Gives the stays an age, and a language of which one is rare."""
+    with duckdb.connect(home / "warehouse.duckdb") as connection:
+        connection.execute("""
+            create or replace table core.stays as
+            select *, 30 + stay_id % 60 as age,
+                if(stay_id % 1000 < 30, 'rare', if(stay_id % 3 = 0, '<b>', null)) as language
+            from core.stays order by hash(stay_id)""")
+    return home
+
+
 def lactate_as_scores(store, frame, concepts, *, scores):
     """Stands in for Store.features_at. test_hand_made.py compares the two."""
     assert not concepts, "only scores have a stand-in"

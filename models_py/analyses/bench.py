@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from joblib import delayed
 
 from models_py.analyses.options import AnalysisOptions
+from models_py.base.privacy import withholding
 from models_py.base.terminal import Progress, no_progress
 from models_py.comparison.fits import Fit, needs
 from models_py.comparison.predictions import Key
@@ -21,6 +22,7 @@ from models_py.warehouse.store import Store
 if TYPE_CHECKING:
     from models_py.analyses.focus import Focus
 
+Measured = TypeVar("Measured")
 NEEDS_A_LEARNER = (
     "it needs a result of a model that learns from the task's features, not a clinical score or a "
     "sequence model."
@@ -38,12 +40,23 @@ class Bench:
     jobs: Jobs = 1
     progress: Progress = no_progress
     foci: Mapping[str, "Focus"] = field(default_factory=dict)  # once the answers are known
+    _measured: dict[Callable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def warehouse(self) -> Store:
         if self.store is None:
             raise NotApplicable("it needs a warehouse, and the task is a data frame.")
         return self.store
+
+    def once(self, measure: Callable[..., Measured], *arguments: Any) -> Measured:
+        """`measure(self, *arguments)`, kept so that the private copy shows the same numbers.
+
+        It runs under the rule for sharing: flag what is small there, and show it by `is_visible`.
+        """
+        if measure not in self._measured:
+            with withholding(True):
+                self._measured[measure] = measure(self, *arguments)
+        return self._measured[measure]
 
     def rows(self, model: str) -> Rows:
         """All of the task's rows, as that model takes them. Index them by position."""

@@ -10,6 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from models_py.analyses.bench import NEEDS_A_LEARNER, Bench, NotApplicable
 from models_py.analyses.inputs import blanked, inputs_of
+from models_py.analyses.presenting import method, narrow_table, span
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.analyses.report.drawing import canvas, line_styles
@@ -17,6 +18,7 @@ from models_py.analyses.views import View, by_outcome, tested_stays, views
 from models_py.comparison.metrics.ranking import auroc_within_fold
 from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.predictions import RESULT_KEY, Key
+from models_py.comparison.result import Result
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
 
@@ -26,6 +28,12 @@ MOST_ROWS = 1000  # of each outcome, at each site
 VALUES_AT_ONCE = 10_000_000
 AUROCS_AT_ONCE = 16
 INPUTS_LISTED = 3
+METHOD = (
+    "The fitted models are tested again, unchanged, with inputs removed. An input goes with all "
+    "its summaries and all that is computed from it, as if it had never been charted. AUROC is "
+    f"taken within folds, on at most {MOST_ROWS:,} test rows of each outcome, so it can differ "
+    "from the main results."
+)
 
 
 def run(bench: Bench) -> Section:
@@ -46,16 +54,14 @@ def run(bench: Bench) -> Section:
     tables = zip(*by_result, strict=True)
     at_random, one = (pd.concat(parts, ignore_index=True) for parts in tables)
     labels = {key.model: result.models[key.model].label for key in keys}
-    blocks: list = [
-        "The fitted models are tested again, unchanged, with inputs removed. An input goes with "
-        "all its summaries and all that is computed from it, as if it had never been charted. "
-        f"AUROC is taken within folds, on at most {MOST_ROWS:,} test rows of each outcome, so it "
-        "can differ from the main results.",
-        _draw(at_random, chosen, labels),
-        _costliest(one, chosen, labels),
+    finding = _finding(result, at_random, chosen)
+    notes = [f"This does not apply to sequence models: {', '.join(networks)}."] if networks else []
+    blocks = [
+        finding,
+        _draw(at_random, chosen, labels, finding),
+        _costliest(result, one, chosen),
+        method(METHOD, *notes),
     ]
-    if networks:
-        blocks.append(f"This does not apply to sequence models: {', '.join(networks)}.")
     return Section(LABEL, blocks, {"at_random": at_random, "one_input": one})
 
 
@@ -113,40 +119,61 @@ def _aurocs(facts: pd.DataFrame, risks: np.ndarray) -> np.ndarray:
         return auroc_within_fold(rows)["auroc_within_fold"](np.eye(len(risks)))
 
 
-def _draw(at_random: pd.DataFrame, chosen: list[View], labels: dict[str, str]) -> Picture:
+def _finding(result: Result, at_random: pd.DataFrame, chosen: list[View]) -> str:
+    change = at_random[at_random["missing"] == 0.5].set_index(RESULT_KEY)["change"].to_dict()
+    lost = {
+        view.place(result, key): -change[key]
+        for view in chosen
+        for key in view.keys
+        if key in change
+    }
+    return (
+        "With half of each patient's inputs removed at random, the AUROC that is lost is "
+        f"{span(lost, '{:z.2f}'.format)}."
+    )
+
+
+def _draw(
+    at_random: pd.DataFrame, chosen: list[View], labels: dict[str, str], finding: str
+) -> Picture:
     styles, curves = line_styles(list(labels.values())), dict(list(at_random.groupby(RESULT_KEY)))
-    with canvas(len(chosen), columns=4, row_inches=2.3, sharey=True) as page:
+    with canvas(len(chosen), sharey=True) as page:
         for axes, view in zip(page.panels, chosen, strict=True):
             for key in (key for key in view.keys if key in curves):
                 curve, style = curves[key], styles[labels[key.model]]
                 axes.plot(curve["missing"], curve["auroc"], **style)
                 low, high = curve["auroc"] - curve["sd"], curve["auroc"] + curve["sd"]
                 axes.fill_between(curve["missing"], low, high, color=style["color"], alpha=0.15)
-            axes.set(title=view.title, xlabel="Inputs removed")
+            axes.set(title=view.title, xlabel="Inputs removed", ylabel="AUROC")
             axes.xaxis.set_major_formatter(PercentFormatter(1))
-        page.figure.supylabel("AUROC", size=9)
         page.legend(styles)
         return page.picture(
             "robustness",
             "AUROC as inputs are removed at random, on top of those already missing. Bands are "
             "one standard deviation over the draws, not confidence intervals.",
+            finding,
         )
 
 
-def _costliest(one: pd.DataFrame, chosen: list[View], labels: dict[str, str]) -> Table:
-    worst = one[one["change"] < 0].sort_values("change").groupby(RESULT_KEY).head(INPUTS_LISTED)
-    texts = worst["input"] + worst["change"].map(" ({:+.3f})".format).astype(str)
-    listed = texts.groupby([worst[name] for name in RESULT_KEY]).agg(", ".join).to_dict()
+def _costliest(result: Result, one: pd.DataFrame, chosen: list[View]) -> Table:
+    by_result, label = dict(list(one.groupby(RESULT_KEY))), result.task.records.concept_label
+
+    def listed(lines: pd.DataFrame) -> str:
+        worst = lines[lines["change"].round(3) < 0].nsmallest(INPUTS_LISTED, "change")
+        pairs = zip(worst["input"], worst["change"], strict=True)
+        return "; ".join(f"{label(name)} ({-change:.3f})" for name, change in pairs) or "none"
+
     records = [
-        (f"{view.site}, {view.training}", labels[key.model], listed.get(key, "none"))
+        (view.site_label, view.model_title(result, key), listed(by_result[key]))
         for view in chosen
         for key in view.keys
-        if key.model in labels
+        if key in by_result
     ]
-    return Table(
-        "The inputs whose complete loss lowers AUROC most. At a small site their order is "
+    return narrow_table(
+        "The inputs whose complete loss lowers the AUROC most. At a small hospital their order is "
         "largely chance.",
-        pd.DataFrame(records, columns=["Tested at", "Model", "Input (change in AUROC)"]),
+        pd.DataFrame(records, columns=["Hospital", "Model", "Input (AUROC lost)"]),
+        ["Hospital", "Model"],
     )
 
 

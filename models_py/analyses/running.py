@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from traceback import format_exc
 
 from threadpoolctl import threadpool_limits
 
-from models_py.analyses.alerts import alert_sections
+from models_py.analyses.alerts.section import alert_sections
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.coefficients.section import coefficient_sections
 from models_py.analyses.focus import Focus
@@ -41,10 +40,10 @@ def usual_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, Section
         ("alerts", alert_sections),
         ("over_time", time_sections),
         ("fairness", fairness_sections),
-        ("coefficients", partial(coefficient_sections, foci=foci)),
+        ("coefficients", coefficient_sections),
     ):
         with surviving(bench, name):
-            sections |= make(bench)
+            sections |= make(bench, foci)
     return sections
 
 

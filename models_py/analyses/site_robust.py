@@ -1,11 +1,16 @@
 """Each site-robust method against plain pooling, for the report."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
-from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.presenting import method, narrow_table
+from models_py.analyses.report.blocks import Section
+from models_py.analyses.report.drawing import site_label
 from models_py.analyses.report.tables import Estimate
 from models_py.base.errors import argument
 from models_py.comparison.contrasts import plain_pooling_of
+from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.scoring import RANKING
@@ -22,27 +27,47 @@ EXPLANATION = (
 
 def robust_section(result: Result) -> dict[str, Section]:
     keys = [key for key in result.scored if plain_pooling_of(key)]
-    lines = [_line(result, key) for key in keys if plain_pooling_of(key) in result.scored]
-    if not lines:
+    gains = {key: _gain(result, key) for key in keys if plain_pooling_of(key) in result.scored}
+    if not gains:
         option = argument("strategies")
         advice = f"To compare these methods with plain pooling, add leave_one_out to {option}."
         return {"site_robust": Section(HEADING, [advice])} if keys else {}
-    table = Table("Gain in AUROC", pd.DataFrame(lines))
-    return {"site_robust": Section(HEADING, [EXPLANATION, table])}
+    table = narrow_table(
+        "AUROC with each method and with plain pooling, and the gain with its 95% interval.",
+        pd.DataFrame([_line(result, key, gain) for key, gain in gains.items()]),
+        ["Hospital", "Model", "Method"],
+    )
+    return {"site_robust": Section(HEADING, [_finding(gains), table, method(EXPLANATION)])}
 
 
-def _line(result: Result, key: Key) -> dict:
-    plain = key._replace(strategy=PLAIN_POOLING)
+def _finding(gains: Mapping[Key, Estimate]) -> str:
+    better = sum(gain.low > 0 for gain in gains.values())
+    worse = sum(gain.high < 0 for gain in gains.values())
+    if not better + worse:
+        return "No method was shown to rank patients better or worse than plain pooling."
+    return (
+        f"A method ranked patients better than plain pooling in {better or 'none'} of "
+        f"{len(gains)} comparisons, and worse in {worse or 'none'}."
+    )
+
+
+def _gain(result: Result, key: Key) -> Estimate:
     scope = {"model": key.model, "test_site": key.test_site}
-    pair = {"strategy": key.strategy, "versus_strategy": plain.strategy}
+    pair = {"strategy": key.strategy, "versus_strategy": PLAIN_POOLING}
     gain = _where(result.differences, **scope, **pair, metric=RANKING).iloc[0]
+    return Estimate(*gain[["difference", "ci_low", "ci_high"]])
+
+
+def _line(result: Result, key: Key, gain: Estimate) -> dict:
+    plain = key._replace(strategy=PLAIN_POOLING)
+    digits = Disclosure.of(result.task.tested_rows(key.test_site)).digits(3)
     return {
-        "Tested at": key.test_site,
+        "Hospital": site_label(result.task.site(key.test_site), 200),
         "Model": result.models[key.model].label,
         "Method": STRATEGIES[key.strategy].label,
-        "Plain pooling": f"{result.scored[plain].estimates[RANKING][0]:.3f}",
-        "With the method": f"{result.scored[key].estimates[RANKING][0]:.3f}",
-        "Gain": Estimate(*gain[["difference", "ci_low", "ci_high"]]).text(3),
+        "Plain pooling": f"{result.scored[plain].estimates[RANKING][0]:.{digits}f}",
+        "With the method": f"{result.scored[key].estimates[RANKING][0]:.{digits}f}",
+        "Gain": gain.text(digits),
     }
 
 

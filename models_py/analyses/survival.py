@@ -6,6 +6,7 @@ Johansen's estimate is then the share of the whole group who have had the event 
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,18 @@ from statsmodels.duration.survfunc import survdiff
 
 from models_py.analyses import views
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.presenting import method, percent
 from models_py.analyses.registry import AnalysisSpec
-from models_py.analyses.report.blocks import Picture, Section
-from models_py.analyses.report.drawing import canvas, line_styles
+from models_py.analyses.report.blocks import Block, Picture, Section
+from models_py.analyses.report.drawing import as_percent, canvas, line_styles
 from models_py.base.errors import argument
-from models_py.base.privacy import FEW_PATIENTS, SMALLEST_SHOWN, may_count, may_describe
+from models_py.base.privacy import (
+    FEW_PATIENTS,
+    SMALLEST_SHOWN,
+    is_withholding,
+    may_count,
+    may_describe,
+)
 from models_py.comparison.fits import Fit
 from models_py.comparison.predictions import Key
 from models_py.learning.recipe import Recipe
@@ -30,6 +38,14 @@ MOST_STEPS = 48
 STEP_HOURS = (1, 2, 3, 6, 12, 24, 168)
 
 
+class Graded(NamedTuple):
+    """One result's patients."""
+
+    groups: list[pd.DataFrame]  # as GROUPS
+    grid: np.ndarray
+    test: dict[str, float]
+
+
 def run(bench: Bench) -> Section:
     result = bench.result
     if not set(FOLLOW_UP) <= set(result.task.rows):
@@ -37,37 +53,49 @@ def run(bench: Bench) -> Section:
     views.require_one_row_a_stay(result)
     views.require_whole_cohort(result)
     chosen = views.views(result)
-    cuts = _thresholds(bench, [key for view in chosen for key in view.keys])
-    tests, curves, coarse = [], [], {}
-    for view in chosen:
-        patients = _first_stays(bench, view.site)
-        for key in view.keys:
-            if (is_high := _is_high(bench, key, cuts)) is None or patients.empty:
-                continue
-            graded = patients.assign(is_high=is_high)
-            groups = dict(
-                zip(GROUPS, (graded[~graded["is_high"]], graded[graded["is_high"]]), strict=True)
-            )
-            tests.append(key._asdict() | _grays_test(graded))
-            for name, group in groups.items():
-                curve = _curve(group)
-                curves.append(pd.DataFrame([key] * len(curve)).assign(group=name).join(curve))
-            steps = coarsened(list(groups.values()), _grid(graded["hours"]))
-            if not steps.empty:
-                coarse[key] = (steps, tests[-1]["p_value"])
-    if not tests:
-        raise NotApplicable("no site has both follow-up times and enough outcomes to set a cut.")
-    blocks = [
+    graded = bench.once(_grade, chosen)
+    steps = {key: coarsened(it.groups, it.grid) for key, it in graded.items()}
+    coarse = {
+        key: (table, graded[key].test["p_value"]) for key, table in steps.items() if len(table)
+    }
+    larger = f"A lower {argument('survival_specificity')} makes the high-risk group larger."
+    text = (
         f"High risk starts at the cut that gave {100 * result.settings.survival_specificity:g}% "
         "specificity on validation rows of the training sites. Each patient counts once, at their "
         "first stay. Those who leave hospital without the outcome can no longer have it, so a "
-        "curve rises to the share of its group who did. Steps are merged until none holds "
-        f"{FEW_PATIENTS}, and a result too small for that is not drawn: a lower "
-        f"{argument('survival_specificity')} makes the high-risk group larger.",
-        _draw(bench, chosen, coarse) if coarse else "No result is large enough to draw.",
+        "curve rises to the share of its group who did (the Aalen-Johansen estimate)."
+    )
+    if is_withholding():
+        text += (
+            f" Steps are merged until none holds {FEW_PATIENTS}, so a curve may stop early, and a "
+            f"result too small for that is not drawn. {larger}"
+        )
+    blocks: list[Block] = [f"Too few patients are at high risk to draw. {larger}"]
+    if coarse:
+        picture = _draw(bench, chosen, coarse)
+        blocks = [picture.finding, picture]
+    curves = [
+        pd.DataFrame([key] * len(curve)).assign(group=name).join(curve)
+        for key, it in graded.items()
+        for name, curve in zip(GROUPS, map(_curve, it.groups), strict=True)
     ]
-    data = {"tests": pd.DataFrame(tests), "curves": pd.concat(curves, ignore_index=True)}
-    return Section(LABEL, blocks, data)
+    tests = pd.DataFrame(key._asdict() | it.test for key, it in graded.items())
+    data = {"tests": tests, "curves": pd.concat(curves, ignore_index=True)}
+    return Section(LABEL, [*blocks, method(text)], data)
+
+
+def _grade(bench: Bench, chosen: list[views.View]) -> dict[Key, Graded]:
+    cuts, found = _thresholds(bench, [key for view in chosen for key in view.keys]), {}
+    for view in chosen:
+        patients = _first_stays(bench, view.site)
+        for key in view.keys:
+            if (is_high := _is_high(bench, key, cuts)) is not None and len(patients):
+                graded = patients.assign(is_high=is_high)
+                groups = [graded[~graded["is_high"]], graded[graded["is_high"]]]
+                found[key] = Graded(groups, _grid(graded["hours"]), _grays_test(graded))
+    if not found:
+        raise NotApplicable("no site has both follow-up times and enough outcomes to set a cut.")
+    return found
 
 
 def _thresholds(bench: Bench, keys: list[Key]) -> dict[Fit, float]:
@@ -163,24 +191,30 @@ def coarsened(groups: list[pd.DataFrame], grid: np.ndarray) -> pd.DataFrame:
 
 def _draw(bench: Bench, chosen: list[views.View], coarse: dict) -> Picture:
     drawn, styles = views.panels(chosen, set(coarse)), line_styles(GROUPS)
-    with canvas(len(drawn), columns=4, row_inches=2.4, sharex=True, sharey=True) as page:
+    with canvas(len(drawn), row_inches=2.4, sharex=True, sharey=True) as page:
         for axes, (view, key) in zip(page.panels, drawn, strict=True):
             steps, p_value = coarse[key]
             for (_, incidence), style in zip(steps.items(), styles.values(), strict=True):
-                axes.plot([0, *incidence.index], [0, *(100 * incidence)], marker=".", **style)
+                axes.plot([0, *incidence.index], [0, *incidence], marker=".", **style)
             test = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-            title = f"{view.title}\n{bench.result.models[key.model].label}"
-            axes.set(title=title, xlabel="Hours after the prediction")
-            axes.tick_params(labelbottom=True)
-            axes.text(0.03, 0.97, f"Gray's {test}", transform=axes.transAxes, va="top")
+            axes.set_title(view.panel_title(bench.result, key))
+            axes.set(xlabel="Hours after the prediction", ylabel="Had the outcome")
+            axes.yaxis.set_major_formatter(as_percent)
+            axes.text(0.03, 0.97, test, transform=axes.transAxes, va="top")
         page.panels[0].set_ylim(0, 1.15 * page.panels[0].get_ylim()[1])
-        page.figure.supylabel("Had the outcome (%)", size=9)
         page.legend(styles)
         caption = (
-            "Cumulative incidence (Aalen-Johansen) at the dots, joined by straight lines. A curve "
-            "may stop early to hide a small group; Gray's test covers all of the follow-up."
+            "The share of each group who have had the outcome, at the dots. p is by Gray's test, "
+            "over all of the follow-up."
         )
-        return page.picture("survival", caption)
+        view, key = drawn[0]
+        steps = coarse[key][0]
+        low, high = map(percent, steps.iloc[-1])
+        finding = (
+            f"By {steps.index[-1]:g} hours, {high} of the patients called high risk "
+            f"{view.place(bench.result, key)} had the outcome, against {low} of the others."
+        )
+        return page.picture("survival", caption, finding)
 
 
-SURVIVAL = AnalysisSpec(label=LABEL, run=run)
+SURVIVAL = AnalysisSpec(label=LABEL, run=run, withholds=True)

@@ -8,28 +8,49 @@ import pandas as pd
 from models_py.analyses import views
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.earlier_features import features_before
+from models_py.analyses.presenting import method
 from models_py.analyses.registry import AnalysisSpec
-from models_py.analyses.report.blocks import Picture, Section
-from models_py.analyses.report.drawing import canvas, line_styles
+from models_py.analyses.report.blocks import Block, Picture, Section
+from models_py.analyses.report.drawing import as_percent, canvas, line_styles
 from models_py.base.errors import WardhouseError
-from models_py.base.privacy import SMALLEST_SHOWN, may_describe
+from models_py.base.privacy import SMALLEST_SHOWN, is_withholding, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.rare import merged
 from models_py.comparison.reading import ROW_KEY
+from models_py.comparison.result import Result
 from models_py.learning.rows import sampling_weights
 from models_py.learning.sequences.file import SITE, STEP
 
 LABEL = "Risk before discharge"
 MOST_STAYS = 500  # of each outcome, at each site
+HOURS_NAMED = 24
 OUTCOMES = ("Without the outcome", "With the outcome")
 COLUMNS = [*RESULT_KEY, "label", "hours_before", "risk", "ci_low", "ci_high", "patients"]
+METHOD = (
+    "The fitted models are applied to what was known at each hour before discharge. They learnt "
+    "only from the moment of discharge, so earlier risks need not be calibrated. A stay counts "
+    "from its admission on, so the left of each line rests on long stays alone. A line uses at "
+    f"most {MOST_STAYS} stays."
+)
 
 
 def run(bench: Bench) -> Section:
     result = bench.result
     views.require_one_row_a_stay(result)
     chosen = views.views(result)
+    table = bench.once(_measure, chosen)
+    curves: dict = dict(list(table[may_describe(table["patients"])].groupby(RESULT_KEY)))
+    blocks: list[Block] = ["Too few patients had the outcome to draw their risk."]
+    if whole := {key: curve for key, curve in curves.items() if curve["label"].nunique() > 1}:
+        picture = _draw(bench.result, whole, chosen)
+        blocks = [picture.finding, picture]
+    needs = f" It needs {SMALLEST_SHOWN} patients." if is_withholding() else ""
+    return Section(LABEL, [*blocks, method(METHOD + needs)], {"risk": table})
+
+
+def _measure(bench: Bench, chosen: list[views.View]) -> pd.DataFrame:
+    result = bench.result
     sites = list(dict.fromkeys(view.site for view in chosen))
     records: list[tuple] = []
     for site in bench.progress(sites, len(sites), "Going back from discharge"):
@@ -41,15 +62,7 @@ def run(bench: Bench) -> Section:
                 if (is_tested := moments["position"].isin(tested).to_numpy()).any():
                     risk[is_tested] = model.risk(features[key.model][is_tested])
             records += _means(key, moments.assign(risk=risk), result.settings.seed)
-    table = pd.DataFrame(records, columns=COLUMNS)
-    blocks: list = [
-        "The fitted models are applied to what was known at each hour before discharge. They "
-        "learnt only from the moment of discharge, so earlier risks need not be calibrated. A stay "
-        "counts from its admission on, so the left of each line rests on long stays alone. A line "
-        f"needs {SMALLEST_SHOWN} patients, and uses at most {MOST_STAYS} stays.",
-        _draw(bench, table[may_describe(table["patients"])], chosen),
-    ]
-    return Section(LABEL, blocks, {"risk": table})
+    return pd.DataFrame(records, columns=COLUMNS)
 
 
 def _moments(bench: Bench, site: str) -> pd.DataFrame:
@@ -110,28 +123,36 @@ def _means(key: Key, moments: pd.DataFrame, seed: int) -> Iterator[tuple]:
             yield *key, label, hours, *estimate(values), int((weights[hours] > 0).sum())
 
 
-def _draw(bench: Bench, shown: pd.DataFrame, chosen: list[views.View]) -> Picture | str:
-    curves: dict = dict(list(shown.groupby(RESULT_KEY)))
-    drawn = views.panels(
-        chosen, {key for key, curve in curves.items() if curve["label"].nunique() > 1}
-    )
-    if not drawn:
-        return "No result is large enough to draw."
-    styles = line_styles(OUTCOMES)
-    with canvas(len(drawn), columns=4, row_inches=2.4) as page:
+def _draw(result: Result, curves: dict[Key, pd.DataFrame], chosen: list[views.View]) -> Picture:
+    drawn, styles = views.panels(chosen, set(curves)), line_styles(OUTCOMES)
+    with canvas(len(drawn), row_inches=2.4) as page:
         for axes, (view, key) in zip(page.panels, drawn, strict=True):
             for label, style in enumerate(styles.values()):
                 curve = curves[key][curves[key]["label"] == label]
-                hours = curve["hours_before"]
-                low, high = 100 * curve["ci_low"], 100 * curve["ci_high"]
-                axes.plot(hours, 100 * curve["risk"], **style)
+                hours, low, high = curve["hours_before"], curve["ci_low"], curve["ci_high"]
+                axes.plot(hours, curve["risk"], **style)
                 axes.fill_between(hours, low, high, color=style["color"], alpha=0.15, linewidth=0)
-            title = f"{view.title}\n{bench.result.models[key.model].label}"
-            axes.set(title=title, xlabel="Hours before discharge", ylim=(0, None))
-            axes.set_xlim(bench.result.settings.trend_hours, 0)
-        page.figure.supylabel("Mean predicted risk (%)", size=9)
+            axes.set(title=view.panel_title(result, key), ylim=(0, None))
+            axes.set(xlabel="Hours before discharge", ylabel="Mean predicted risk")
+            axes.set_xlim(result.settings.trend_hours, 0)
+            axes.yaxis.set_major_formatter(as_percent)
         page.legend(styles)
-        return page.picture("trend", "Mean predicted risk by outcome, with 95% intervals.")
+        view, key = drawn[0]
+        caption = "Mean predicted risk by outcome, with 95% intervals."
+        return page.picture("trend", caption, _finding(view.place(result, key), curves[key]))
 
 
-TREND = AnalysisSpec(label=LABEL, run=run)
+def _finding(place: str, curve: pd.DataFrame) -> str:
+    risk = curve.pivot(index="hours_before", columns="label", values="risk").dropna()
+    without, had = risk.iloc[0]
+    text = (
+        f"At discharge, the mean risk {place} is {had:.1%} in those who then had the outcome, and "
+        f"{without:.1%} in the others."
+    )
+    if earlier := risk.index[risk.index <= HOURS_NAMED].max():
+        without, had = risk.loc[[earlier]].iloc[0]
+        text += f" It was {had:.1%} and {without:.1%}, {earlier} h earlier."
+    return text
+
+
+TREND = AnalysisSpec(label=LABEL, run=run, withholds=True)

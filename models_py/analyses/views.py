@@ -1,20 +1,23 @@
 """Which of a run's results an analysis covers. Sizes and order decide, never test scores."""
 
-from dataclasses import dataclass
-from textwrap import fill
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from models_py.analyses.bench import NotApplicable
+from models_py.analyses.focus import Focus
 from models_py.analyses.report.drawing import site_labels
+from models_py.comparison.gaps import first_names
 from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.sites import joined, largest_first
+from models_py.comparison.strategies import STRATEGIES
 
 MOST_VIEWS = 12
 MOST_PANELS = 24
-TITLE_LETTERS = 26
+ON_ONE_LINE = 1000  # letters
 # Each in order of preference, with its title.
 OWN = {
     "local": "trained locally",
@@ -32,14 +35,22 @@ class View:
     site_label: str
     training: str
     keys: tuple[Key, ...]
+    leading: tuple[Key, ...] = ()  # those of them that a short report speaks of
 
     @property
     def title(self) -> str:
-        return f"{self.site_label}\n{fill(self.training, TITLE_LETTERS)}"
+        return f"{self.site_label}\n{self.training}"
 
     def model_title(self, result: Result, key: Key) -> str:
         training = "recalibrated" if key.strategy == "recalibrated" else self.training
         return f"{result.models[key.model].label}, {training}"
+
+    def panel_title(self, result: Result, key: Key) -> str:
+        return f"{self.site_label}\n{self.model_title(result, key)}"
+
+    def place(self, result: Result, key: Key) -> str:
+        """For a sentence."""
+        return f"at {self.site} ({self.model_title(result, key)})"
 
 
 def views(result: Result) -> list[View]:
@@ -53,7 +64,7 @@ def views_of_predictions(result: Result, points_under: str = "recalibrated") -> 
     """For what needs no fitted model. Of a validation, they are the given models alone."""
     if not (given := result.settings.given):
         return _trained_views(result)
-    labels, found = site_labels(result.task.sites, TITLE_LETTERS), []
+    labels, found = site_labels(result.task.sites, ON_ONE_LINE), []
     strategies = {name: points_under if given[name].is_points else AS_GIVEN for name in given}
     for site in largest_first(result.task.sites):
         keys = (Key(name, strategy, "", site.name) for name, strategy in strategies.items())
@@ -62,9 +73,56 @@ def views_of_predictions(result: Result, points_under: str = "recalibrated") -> 
     return found[:MOST_VIEWS]
 
 
+def views_in_focus(
+    result: Result, foci: Mapping[str, Focus], points_under: str = "recalibrated"
+) -> list[View]:
+    """Those, led by the given models or else by the model that each site's answer rests on."""
+    usual = views_of_predictions(result, points_under)
+    if result.settings.given:
+        return [replace(view, leading=view.keys) for view in usual]
+    found = []
+    for site, label in {view.site: view.site_label for view in usual}.items():
+        lead = foci[site].lead
+        at_site = [
+            replace(view, leading=tuple(key for key in view.keys if _is_same(result, key, lead)))
+            for view in usual
+            if view.site == site
+        ]
+        if not any(view.leading for view in at_site):
+            at_site.append(View(site, label, _training(lead), (lead,), (lead,)))
+        found += at_site
+    return found
+
+
+def _is_same(result: Result, key: Key, other: Key) -> bool:
+    """Two plain strategies can come to the same training sites."""
+    is_plain = result.plan.comparison_of(other).is_plain
+    return key == (other._replace(strategy=key.strategy) if is_plain else other)
+
+
+def _training(key: Key) -> str:
+    if title := (OWN | FOREIGN).get(key.strategy):
+        return title.format(key.train_sites)
+    return f"{STRATEGIES[key.strategy].label} from {key.train_sites}"
+
+
+def leading_models(result: Result, chosen: Sequence[View]) -> str:
+    """A sentence that names the models of a section's findings."""
+    sites: dict[str, list[str]] = {}
+    for view in chosen:
+        for key in view.leading:
+            sites.setdefault(view.model_title(result, key), []).append(view.site)
+    everywhere = len({view.site for view in chosen})
+    named = (
+        title if len(names) == everywhere else f"{title} (at {first_names(names)})"
+        for title, names in sites.items()
+    )
+    return f"{'Model' if len(sites) == 1 else 'Models'}: {'; '.join(named)}."
+
+
 def _trained_views(result: Result) -> list[View]:
     size = {site.name: site.cohort_rows for site in result.task.sites}
-    labels = site_labels(result.task.sites, TITLE_LETTERS)
+    labels = site_labels(result.task.sites, ON_ONE_LINE)
     sites = sorted({key.test_site for key in result.scored}, key=lambda name: (-size[name], name))
     comparisons = sorted(
         result.plan.comparisons,

@@ -38,6 +38,11 @@ def is_withholding() -> bool:
     return _SMALLEST.get() == SMALLEST_SHOWN
 
 
+def is_visible(may_be_shared: Any) -> Any:
+    """Whether this copy shows a figure that was judged beforehand. An array gives an array."""
+    return may_be_shared | (not is_withholding())
+
+
 def count_patients(patient: np.ndarray) -> int:
     """`patient` says whose each row is."""
     return len(pd.unique(patient))

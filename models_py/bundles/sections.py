@@ -1,18 +1,23 @@
 """A bundle's card and its figures as the report's blocks."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from textwrap import fill
 
+import numpy as np
 import pandas as pd
 
+from models_py.analyses.presenting import folded, span, threshold_in_words
 from models_py.analyses.report.blocks import Picture, Section, Table
-from models_py.analyses.report.curves import BANDS, GUIDE
-from models_py.analyses.report.drawing import canvas, line_styles
+from models_py.analyses.report.curves import GUIDE
+from models_py.analyses.report.drawing import as_percent, canvas, line_styles
 from models_py.analyses.report.panels import PANELS
 from models_py.analyses.report.tables import Estimate
 from models_py.base.privacy import ENOUGH_PATIENTS, WITHHELD
-from models_py.bundles.content import Bundle, BundledFeature, Card, Origin, Performance
+from models_py.bundles.content import Bundle, Card, Definition, Origin, Performance
+from models_py.bundles.feature_titles import feature_records
 from models_py.comparison.disclosure import DIGITS_THAT_HIDE_EVENTS
+from models_py.warehouse.features import FeatureRecords
 
 STANDINGS = {
     "cross_fitted": "training site, cross-fitted",
@@ -29,9 +34,10 @@ TITLES = {
     for panel in PANELS
     for metric, title in panel.columns.items()
 }
-TITLE_LETTERS = 26
-# A window's summaries that are not in their concept's unit.
-UNITS = {"count": "hours with a value", "since": "hours", "hours": "hours", "given": "0 or 1"}
+BANDS = (
+    f"Each point adds a band of risk in which {ENOUGH_PATIENTS} had the outcome, and as many did "
+    "not. The ROC curve runs through its points, and bulges between them."
+)
 
 
 def site_name(site: Origin) -> str:
@@ -50,20 +56,30 @@ def performance_section(columns: Mapping[str, Performance]) -> Section:
     metrics = [
         name for name in TITLES if any(name in result.metrics for result in columns.values())
     ]
-    cells = {
-        "": ["Standing", "Predictions", "Patients", "With the outcome", *map(TITLES.get, metrics)]
-    }
+    counts = ["Standing", "Predictions", "Patients", "With the outcome"]
+    cells = {"Measure": [*counts, *map(TITLES.__getitem__, metrics)]}
     for title, result in columns.items():
         digits = DIGITS_THAT_HIDE_EVENTS if result.events == WITHHELD else 3
         figures = (result.metrics.get(name) for name in metrics)
         texts = [Estimate(*figure).text(digits) if figure else "not given" for figure in figures]
         cells[title] = [standing(result), result.rows, result.patients, result.events, *texts]
-    caption = "Values with 95% intervals, from resampling patients."
+    table = Table("Results, with 95% intervals from resampling patients.", pd.DataFrame(cells))
     present = [panel for panel in PANELS if set(panel.columns) & set(metrics)]
     explanations = [f"{panel.heading}. {panel.explanation}" for panel in present]
-    return Section(
-        "Performance", [Table(caption, pd.DataFrame(cells)), *explanations, *_curves(columns)]
-    )
+    blocks = [_finding(columns), table, *_curves(columns)]
+    return Section("Performance", [*blocks, *folded("What the measures mean", *explanations)])
+
+
+def _finding(columns: Mapping[str, Performance]) -> str:
+    aurocs = {f"at {title}": it.metrics[it.headline][0] for title, it in columns.items()}
+    text = f"The AUROC is {span(aurocs, '{:.2f}'.format)}."
+    if ratios := {
+        f"at {title}": it.metrics["observed_expected"][0]
+        for title, it in columns.items()
+        if "observed_expected" in it.metrics
+    }:
+        text += f" The outcomes for each one that it expects are {span(ratios, '{:.2f}'.format)}."
+    return text
 
 
 def _curves(columns: Mapping[str, Performance]) -> Iterator[Picture]:
@@ -71,21 +87,25 @@ def _curves(columns: Mapping[str, Performance]) -> Iterator[Picture]:
     if not drawn:
         return
     styles, has_roc = line_styles(list(drawn)), any(result.roc for result in drawn.values())
-    with canvas(1 + has_roc, 2, 3.6) as page:
+    with canvas(1 + has_roc, 2, 3.2) as page:
         roc, calibration = page.panels[0], page.panels[-1]
         if has_roc:
             roc.plot([0, 1], [0, 1], **GUIDE)
-            roc.set(title="ROC", xlabel="1 - specificity", ylabel="Sensitivity")
+            roc.set(
+                title="ROC points", xlabel="False alerts (1 - specificity)", ylabel="Sensitivity"
+            )
         for title, result in drawn.items():
-            roc.plot(*zip(*result.roc, strict=True), **styles[title])
+            # Not joined: straight lines between so few points would understate the AUROC.
+            inner = [point for point in result.roc if 0 < sum(point) < 2]
+            roc.plot(*zip(*inner, strict=True), "o", color=styles[title]["color"], markersize=4)
             calibration.plot(*zip(*result.calibration, strict=True), marker=".", **styles[title])
         top = 1.05 * max(max(point) for result in drawn.values() for point in result.calibration)
         calibration.plot([0, top], [0, top], **GUIDE)
-        calibration.set(
-            title="Calibration", xlabel="Predicted risk", ylabel="Outcome rate", box_aspect=0.8
-        )
+        calibration.set(title="Calibration", xlabel="Predicted risk", ylabel="Outcome rate")
+        for axis in (axis for panel in page.panels for axis in (panel.xaxis, panel.yaxis)):
+            axis.set_major_formatter(as_percent)
         page.legend(styles)
-        yield page.picture("performance", BANDS)
+        yield page.picture("performance", BANDS, _finding(drawn))
 
 
 def card_section(card: Card) -> Section:
@@ -95,9 +115,7 @@ def card_section(card: Card) -> Section:
         "Task": cohort.task,
         "Cohort": "; ".join(cohort.criteria),
         "Outcome's definition": ", ".join(cohort.label_definitions),
-        "Predicts at minute": "several"
-        if cohort.prediction_minute is None
-        else str(cohort.prediction_minute),
+        "Predicts": _when(cohort.prediction_minute),
         "Trained at": ", ".join(f"{site_name(site)} [{site.format}]" for site in card.trained_at),
         "Options": ", ".join(f"{name} {value}" for name, value in card.options.items()),
         "Made": f"{card.created}, with " + ", ".join(map(" ".join, card.versions.items())),
@@ -105,54 +123,59 @@ def card_section(card: Card) -> Section:
     table = pd.DataFrame(
         [(item, text) for item, text in facts.items() if text], columns=["Item", "Value"]
     )
-    return Section("The model", [Table("", table), *card.notes])
+    return Section(
+        "The model", [Table("What it is, and where it was trained.", table), *card.notes]
+    )
+
+
+def _when(minute: int | None) -> str:
+    return "At times that vary" if minute is None else f"{minute / 60:g} hours into the stay"
 
 
 def bundle_sections(bundle: Bundle) -> list[Section]:
     thresholds = pd.DataFrame(
-        [(threshold.rule, f"{threshold.risk:.3g}") for threshold in bundle.thresholds],
-        columns=["Rule", "Risk"],
+        [(threshold_in_words(it.rule), f"{100 * it.risk:.3g}%") for it in bundle.thresholds],
+        columns=["Alerts from", "Risk"],
     )
     said = "Set on cross-fitted risks at the training sites. Alerts use the first."
-    units = {concept.name: concept.unit for concept in bundle.definition.concepts}
-    features = pd.DataFrame(
-        [
-            (feature.of, units.get(feature.of, ""), feature.name)
-            for feature in bundle.definition.features
-        ],
-        columns=["Input", "Unit", "Features"],
-    )
-    inputs = features.groupby(["Input", "Unit"], sort=False, as_index=False).agg(", ".join)
+    records = feature_records(bundle.definition)
     sections: dict[str, list] = {
         "Thresholds": [Table(said, thresholds)] if bundle.thresholds else [],
-        "Effects": list(_effects(bundle, units)),
-        "Inputs": [Table("Each site computes these from its own warehouse.", inputs)],
+        "Effects": list(_effects(bundle, records)),
+        "Inputs": [_inputs(bundle.definition, records)],
     }
     return [Section(heading, blocks) for heading, blocks in sections.items() if blocks]
 
 
-def _effects(bundle: Bundle, units: Mapping[str, str]) -> Iterator[Picture]:
+def _inputs(definition: Definition, records: FeatureRecords) -> Table:
+    units = {concept.name: concept.unit for concept in definition.concepts}
+    lines = []
+    for concept, names in records.by_concept(it.name for it in definition.features).items():
+        label, first = records.concept_label(concept), records[names[0]]
+        unit = replace(first, unit=units.get(concept, first.unit)).readable_unit
+        summaries = (records[name].label.removeprefix(label).lstrip(", ") for name in names)
+        lines.append((label, unit, "; ".join(summaries)))
+    cells = pd.DataFrame(lines, columns=["Input", "Unit", "Summaries"])
+    return Table("Each hospital computes these from its own warehouse.", cells)
+
+
+def _effects(bundle: Bundle, records: FeatureRecords) -> Iterator[Picture]:
     if not bundle.effects:
         return
-    labels = {feature.name: _unit(feature, units) for feature in bundle.definition.features}
-    with canvas(len(bundle.effects), 4, 1.9, sharey=True) as page:
+    with canvas(len(bundle.effects), row_inches=2, sharey=True) as page:
         for panel, effect in zip(page.panels, bundle.effects, strict=True):
             is_level = any(isinstance(point, str) for point in effect.at)
             at = [fill(str(point), 10) for point in effect.at] if is_level else effect.at
             panel.axhline(0, **GUIDE)
             panel.plot(at, effect.log_odds, marker=".", linestyle="" if is_level else "-")
             panel.margins(x=0.3 if is_level else 0.05)
-            panel.set(
-                title=fill(effect.feature, TITLE_LETTERS), xlabel=labels.get(effect.feature, "")
-            )
+            record = records[effect.feature]
+            panel.set(title=record.label, xlabel=record.readable_unit, ylabel="Log-odds")
+        widest = max(bundle.effects, key=lambda effect: np.ptp(effect.log_odds or [0]))
         yield page.picture(
             "effects",
             "How far each of the strongest features moves the log-odds from their mean in the "
             f"training rows. Each point is a mean over {ENOUGH_PATIENTS}. These are associations.",
+            f"“{records[widest.feature].label}” moves the log-odds most: by "
+            f"{np.ptp(widest.log_odds or [0]):.2f} over the values that are drawn.",
         )
-
-
-def _unit(feature: BundledFeature, units: Mapping[str, str]) -> str:
-    summary = feature.aggregate or ""
-    unit = units.get(feature.of, "")
-    return UNITS.get(summary, f"{unit} an hour" if summary == "slope" else unit)

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import yaml
 
-from models_py.analyses.report.blocks import Section, Table
-from models_py.base.privacy import may_describe_outcomes
+from models_py.analyses.presenting import folded, method, narrow_table
+from models_py.analyses.report.blocks import Block, Section, Table
+from models_py.base.privacy import may_describe_outcomes, withholding
 from models_py.base.quoting import literal
 from models_py.bundles.update import shareable_update
+from models_py.comparison.gaps import first_names
 from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.result import Result
 from models_py.comparison.task import Task
@@ -34,6 +35,11 @@ DONE = {
     "recalibrate": "recalibrated",
     "update": "updated",
 }
+METHOD = (
+    "The new log-odds are the intercept plus the slope times the model's own log-odds, or its "
+    "points. An update adds a term for each input, which its file lists. These were fitted on all "
+    "of a hospital's patients, so judge them by the cross-fitted results, or on later patients."
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,7 @@ class Corrected:
     slope: float
     terms: Sequence[tuple[float, Input]] = ()  # of an update: each input's weight
     score_hours: float | None = None
+    is_advised: bool = False
 
     @property
     def formula(self) -> str:
@@ -79,26 +86,28 @@ class Corrected:
         return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=1000)
 
 
+@withholding(True)  # the private copy describes the same files, which may be shared
 def corrected_models(
     result: Result,
     all_scores: Sequence[Scores],
     answers: pd.DataFrame | None,
     score_hours: float | None,
-) -> Iterator[Corrected]:
+) -> list[Corrected]:
     """In the way that the site's answer advises, or else recalibrated."""
     advised: dict = {}
     if answers is not None:
         advised = answers.set_index(["test_site", "model"])["answer"].to_dict()
-    by_name = {scores.name: scores for scores in all_scores}
+    by_name, models = {scores.name: scores for scores in all_scores}, []
     for key in result.scored:
         positions = result.task.positions(key.test_site)
         if key.strategy == AS_GIVEN and may_describe_outcomes(result.task.rows.iloc[positions]):
-            option = advised.get((key.test_site, key.model))
-            option = option if option in DONE else "recalibrate"
+            answer = advised.get((key.test_site, key.model))
+            option = answer if answer in DONE else "recalibrate"
             fitted = _fitted(
                 result.task, key.test_site, by_name[key.model], option, result.settings.seed
             )
-            yield replace(fitted, score_hours=score_hours)
+            models.append(replace(fitted, score_hours=score_hours, is_advised=answer in DONE))
+    return models
 
 
 def _fitted(task: Task, site: str, scores: Scores, option: str, seed: int) -> Corrected:
@@ -159,18 +168,32 @@ def corrected_sections(files: dict[str, Corrected]) -> dict[str, Section]:
         ],
         columns=["test_site", "model", "correction", "intercept", "slope", "further_terms", "file"],
     )
-    cells = pd.DataFrame(
-        {
-            "Site": table["test_site"],
-            "Model": [f"{it.scores.model.label}, {DONE[it.option]}" for it in files.values()],
-            "Intercept": np.round(table["intercept"], 3),
-            "Slope": np.round(table["slope"], 3),
-            "File": table["file"],
-        }
-    )
-    text = (
-        "The new log-odds are the intercept plus the slope times the model's own log-odds, or its "
-        "points. An update adds a term for each input. These were fitted on all of a site's "
-        "patients, so judge them by the cross-fitted results, or on later patients."
-    )
-    return {"corrected": Section("Corrected models", [text, Table("", cells)], {"models": table})}
+    advised = {path: it for path, it in files.items() if it.is_advised}
+    others = {path: it for path, it in files.items() if not it.is_advised}
+    blocks: list[Block] = [
+        "A recalibrated model is saved for reference. That is no advice to use it."
+    ]
+    if advised:
+        sites = first_names(list(dict.fromkeys(it.site for it in advised.values())))
+        blocks = [f"The correction that is advised at {sites} is saved as an equation."]
+    blocks += [
+        *_tables("The corrections that are advised.", advised, "corrected"),
+        *folded("For reference", *_tables("Recalibrated models.", others, "corrected_reference")),
+        method(METHOD),
+    ]
+    return {"corrected": Section("Corrected models", blocks, {"models": table})}
+
+
+def _tables(caption: str, files: dict[str, Corrected], name: str) -> Iterator[Table]:
+    if files:
+        cells = pd.DataFrame(
+            {
+                "Hospital": it.site,
+                "Model": f"{it.scores.model.label}, {DONE[it.option]}",
+                "Intercept": f"{it.intercept:z.3f}",
+                "Slope": f"{it.slope:z.3f}",
+                "File": path,
+            }
+            for path, it in files.items()
+        )
+        yield narrow_table(caption, cells, ["Hospital", "Model"], name)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.presenting import method, narrow_table
+from models_py.analyses.report.blocks import Block, Section
 from models_py.base.privacy import (
     FEW_PATIENTS,
     WITHHELD,
@@ -21,6 +22,10 @@ from models_py.learning.rows import sampling_weights
 from models_py.validation.cohort import STAY_KEY, Cohort, Scores
 
 GROUPS = {True: "With a score", False: "Without"}
+REPEATED = (
+    "A stay with several predictions can be in both groups. Its alerts are judged over all of "
+    "them, but a stay that never had a score is left out."
+)
 
 
 def is_scored(cohort: Cohort, all_scores: Sequence[Scores]) -> np.ndarray:
@@ -69,20 +74,21 @@ class Coverage:
                 text += " Their outcome rate is {}, against {} in the rest.".format(*rates)
             yield text
 
-    def sections(self) -> dict[str, Section]:
+    def sections(self, models: int) -> dict[str, Section]:
         exact = [
             {"site": site, "has_score": has_score, **_described(group)}
             for (site, has_score), group in self.rows.groupby(["site", "has_score"])
         ]
         shown = [line for site, rows in self._incomplete_sites() for line in _lines(site, rows)]
-        blocks: list[str | Table] = ["Every prediction of the cohort had a score."]
+        blocks: list[Block] = []
         if shown:
+            cells = pd.DataFrame(shown).fillna("")
             blocks = [
-                "The results are of the predictions that had a score. They say nothing of the "
-                "others. A stay with several predictions can be in both lines. Its alerts are "
-                "judged over all of them, but a stay that never had a score is left out.",
-                Table("Predictions with a score and without", pd.DataFrame(shown)),
+                " ".join([*self.cautions(models), "The results say nothing of those left out."]),
+                narrow_table("Stays with a score and without.", cells, ["Hospital", "Group"]),
             ]
+        if shown and self.rows.duplicated(STAY_KEY).any():
+            blocks.append(method(REPEATED))
         return {"coverage": Section("Who had a score", blocks, {"groups": pd.DataFrame(exact)})}
 
     def _incomplete_sites(self) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -112,7 +118,7 @@ def _lines(site: str, rows: pd.DataFrame) -> Iterator[dict[str, str]]:
             continue
         facts, patient = _described(group), group["patient"].to_numpy()
         is_small = not may_count(count_patients(patient))
-        line = {"Site": site, "Group": name}
+        line = {"Hospital": site, "Group": name}
         line["Stays"] = f"{facts['stays']:,}" if may_give_sizes else WITHHELD
         line["Stays"] = FEW_PATIENTS if is_small else line["Stays"]
         line["Outcome rate"] = _percent(facts["outcome_rate"]) if _may_compare(rows) else WITHHELD

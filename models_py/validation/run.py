@@ -38,10 +38,11 @@ class Validation:
     def completed(self, run: Run) -> Run:
         answers = run.sections["answer"].data["hospitals"] if "answer" in run.sections else None
         corrected = corrected_models(run.result, self.all_scores, answers, self.score_hours)
-        files = by_path(list(corrected))
+        files = by_path(corrected)
+        coverage = self.coverage.sections(len(self.all_scores))
         return replace(
             run,
-            sections={**run.sections, **self.coverage.sections(), **corrected_sections(files)},
+            sections={**run.sections, **coverage, **corrected_sections(files)},
             files={**run.files, **{path: model.text() for path, model in files.items()}},
         )
 

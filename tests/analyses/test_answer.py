@@ -274,7 +274,7 @@ def test_the_answer_draws_on_the_analyses_that_ran(answered, site_rows):
         "learning_curve": Section("", [], {"break_even": pd.DataFrame(curve)}),
     }
     text = repr(answer_section(result, answers, sections).blocks)
-    expected = ("FiO2 is missing more often.", "lactate (reversed)", "500 (250 to not reached)")
+    expected = ("FiO2 is missing more often.", "lactate (reversed)", "about 500, though 250")
     assert all(each in text for each in expected)
     assert "albumin" not in text
 

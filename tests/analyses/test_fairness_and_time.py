@@ -52,7 +52,8 @@ def test_a_group_whose_risks_are_too_low_is_found(rows, tmp_path):
     )
     assert found.loc["sensitivity", "ci_high"] < 0
     fairness = result.save(tmp_path).read_text().split('id="fairness"')[1].split("</section>")[0]
-    assert "sex: female" in fairness and "seldom" not in fairness
+    assert f"{ratio['female'] / ratio['male']:.2f} (" in fairness.split("Every subgroup")[0]
+    assert "Sex: female" in fairness and "seldom" not in fairness
 
 
 def test_every_evaluation_has_fairness_and_its_months(rows):
@@ -79,7 +80,15 @@ def test_a_chart_gives_each_periods_own_figures_and_marks_the_changes(rows, tmp_
     moved = result.analyses["over_time_inputs"].query("is_out and value > centre")
     assert moved[["feature", "period"]].to_numpy().tolist() == [["lactate", "2024-11"]]
     # A month without an event is too small to draw, but must not go unsaid.
-    assert "was lower in 2024-05" in result.save(tmp_path).read_text()
+    assert ">lower in 2024-05" in result.save(tmp_path).read_text()
+
+
+def test_a_laboratory_that_changes_its_unit_has_not_changed_its_patients(rows):
+    is_later = rows["admission_month"] > 6
+    rows["magnesium"] = (2 + rows.pop("lactate") / 10).round(1)
+    charted = validated(rows).analyses["over_time_inputs"]
+    rows.loc[is_later, "magnesium"] *= 0.4114 * 2.4305
+    pd.testing.assert_frame_equal(validated(rows).analyses["over_time_inputs"], charted)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +107,7 @@ def test_stays_without_a_month_are_charted_by_year_or_said_to_be_left_out(rows, 
     charts = validated(rows).analyses["over_time_performance"]
     assert "2023" in set(charts.query("metric == 'observed_expected' and is_out")["period"])
     page = validated(rows, period="quarter").save(tmp_path).read_text()
-    assert "About 35% of its stays are in no chart" in page
+    assert "About 35% of the stays at a are in no chart" in page
 
 
 def test_fairness_names_its_own_threshold_and_a_known_reference(rows, tmp_path):
@@ -106,4 +115,4 @@ def test_fairness_names_its_own_threshold_and_a_known_reference(rows, tmp_path):
     result = api.validate(rows, column="risk", threshold="sensitivity=0.8", answer=False, jobs=1)
     found = result.analyses["fairness_contrasts"].query("grouping == 'ethnicity'")
     assert set(found["reference"]) == {"two"}
-    assert "as given, alerting at the highest 10% of risks" in result.save(tmp_path).read_text()
+    assert "as given, alerting from the highest 10% of risks" in result.save(tmp_path).read_text()

@@ -102,7 +102,7 @@ def test_a_run_in_which_no_hospital_can_be_scored_ends_well(warehouse, tiny_hosp
     events = tiny_hospitals.groupby("hospital_id")["label"].sum()
     assert table.set_index("hospital_id")["observed"].to_dict() == events.to_dict()
     assert "the 40 hospitals of a" in capsys.readouterr().out
-    assert "<h2>Hospital by hospital" in report.read_text(encoding="utf-8")
+    assert ">Hospital by hospital<" in report.read_text(encoding="utf-8")
     assert (report.parent / "figures/funnel_1.svg").exists()
 
 

@@ -6,7 +6,7 @@ from scipy.stats import norm
 from sklearn.dummy import DummyClassifier
 
 from models_py import api
-from models_py.analyses.instability.section import spread, summary
+from models_py.analyses.instability.section import _large_groups, spread, summary
 
 
 def patients(site, count, rows_a_patient=1):
@@ -58,10 +58,10 @@ def test_the_figures_follow_their_definitions():
     rows["refit"] = rows.index // 1000
     crosses = norm.cdf(-np.abs(logit(risk) - logit(0.1)) / 0.5).mean()
     assert summary(rows, [0.1])["crosses_0.1"].item() == pytest.approx(crosses, abs=0.005)
-    groups = logit(spread(rows))
+    groups = logit(spread(rows).drop(columns="patients"))
     assert (groups["high_95"] - groups["risk"]).mean() == pytest.approx(1.96 * 0.5, abs=0.03)
 
 
 def test_no_group_of_the_plot_holds_few_patients():
     rows = pd.DataFrame({"risk": np.linspace(0.01, 0.9, 900), "patient": np.arange(900) // 10})
-    assert spread(rows.assign(refitted=rows["risk"], weight=1.0)).empty
+    assert _large_groups(spread(rows.assign(refitted=rows["risk"], weight=1.0))).empty

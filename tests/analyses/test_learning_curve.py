@@ -6,7 +6,7 @@ from models_py import Store
 from models_py.analyses import analyse
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.learning_curve import section as learning_curve
-from models_py.analyses.learning_curve.crossing import break_even
+from models_py.analyses.learning_curve.crossing import BreakEven, break_even
 from models_py.analyses.learning_curve.samples import sample
 from models_py.base.errors import WardhouseError
 from models_py.comparison.loading import load_task
@@ -18,22 +18,34 @@ pytestmark = pytest.mark.usefixtures("small_models")
 @pytest.mark.parametrize(
     ("lead", "size", "words"),
     [
-        ([-1, 1, -1, 1], 800, "800"),  # an early crossing that does not last is none
-        ([-1, 0, 1, 1], 200, "200"),
-        ([1, 1, 1, 1], 100, "already at 100"),
-        ([1, 1, 1, -1], np.inf, "not reached by 800"),
+        ([-1, 1, -1, 1], 800, "about 800"),  # an early crossing that does not last is none
+        ([-1, 0, 1, 1], 200, "about 200"),
+        ([1, 1, 1, 1], 100, "100 or fewer"),
+        ([1, 1, 1, -1], np.inf, "more than 800"),
     ],
 )
 def test_break_even_is_where_the_lead_starts_to_last(lead, size, words):
     found = break_even([100, 200, 400, 800], np.tile(np.array(lead, dtype=float)[:, None], 5))
     assert found[:3] == (size, size, size)
-    assert found.text().startswith(words)
+    assert found.text() == words
 
 
 def test_the_interval_of_break_even_may_be_open():
     found = break_even([100, 200], np.array([[-1.0, 1, -1, -1, np.nan], [1, 1, 1, -1, 1]]))
     assert found.share_reached == pytest.approx(2 / 3)
-    assert found.text() == "200 (100 or fewer to not reached)"
+    assert found.text() == "unclear from the sizes tried (100 to 200)"
+
+
+@pytest.mark.parametrize(
+    ("sizes", "words"),
+    [
+        ((np.inf, 400, np.inf), "more than 800, though 400 may do"),
+        ((100, 100, 400), "100 or fewer, though it may take 400"),
+        ((400, 200, np.inf), "about 400, though 200 may do or it may take more than 800"),
+    ],
+)
+def test_break_even_says_what_its_interval_allows(sizes, words):
+    assert BreakEven(*sizes, 0.5, smallest_size=100, largest_size=800).text() == words
 
 
 @pytest.mark.parametrize("split", [{}, {"holdout": True}, {"five_by_five": True}])

@@ -12,7 +12,6 @@ from models_py import Store
 from models_py.analyses import analyse, robustness
 from models_py.analyses.bench import Bench
 from models_py.analyses.inputs import blanked, inputs_of
-from models_py.analyses.report.blocks import Table
 from models_py.analyses.shift import distances
 from models_py.analyses.subgroups import section as subgroups
 from models_py.analyses.subgroups.groupings import levels
@@ -23,7 +22,7 @@ from models_py.evaluate import app
 from models_py.evaluation.settings import Settings
 from models_py.learning.rows import Rows
 from models_py.warehouse.ingredients import ingredients
-from tests.hand_made import auroc_within_folds, records_of
+from tests.hand_made import auroc_within_folds, records_of, with_stay_columns
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -41,6 +40,14 @@ def test_smd_and_kl_follow_their_definitions():
     p, q = np.array([60.5, 40.5]) / 101, np.array([180.5, 20.5]) / 201
     assert found["smd"].tolist() == pytest.approx([smd, -smd])
     assert found["kl"].tolist() == pytest.approx([p @ np.log(p / q), q @ np.log(q / p)])
+
+
+@pytest.mark.parametrize("values_a_mean", [1, 3])
+def test_the_same_values_in_a_converted_unit_have_no_divergence(values_a_mean):
+    measured = np.random.default_rng(0).normal(2, 0.3, (3000, values_a_mean)).round(1)
+    charted = measured.mean(axis=1).astype("float32")
+    found = distances.differences({"a": _rows(x=charted), "b": _rows(x=charted * 0.4114 * 2.4305)})
+    assert found["kl"].tolist() == pytest.approx([0, 0], abs=1e-4)
 
 
 def test_a_weighted_sample_matches_its_population():
@@ -72,9 +79,11 @@ def test_shift_puts_a_planted_change_first_and_hides_what_few_have(warehouse, si
     exact = section.data["features"].query("site == 'b'").set_index("feature")
     assert exact["smd"].idxmax() == "noise_1"
     assert exact.loc["rare_drug", "is_small"]
-    assert all("rare_drug" not in picture.svg for picture in section.pictures())
-    hull = [block for block in section.blocks if isinstance(block, Table)][-1]
-    assert hull.cells.set_index("").loc["b", "a"] == "withheld"
+    means, *_, hull = section.tables()
+    assert "“noise_1” at b" in section.blocks[0] and "rare_drug" not in repr(section.blocks)
+    assert means.cells.iloc[0].tolist() == ["noise_1", f"{exact.loc['noise_1', 'smd']:+.2f}"]
+    assert means.shades.iloc[0, 1] == pytest.approx(min(exact.loc["noise_1", "smd"], 1))
+    assert hull.cells.set_index("Hospital").loc["b", "a"] == "withheld"
 
 
 def test_a_lost_input_takes_all_its_summaries_and_counts_as_never_charted():
@@ -116,18 +125,8 @@ def test_robustness_runs_from_the_result_itself_down_to_chance(warehouse, site_r
     assert (change.idxmin(), change["never_recorded"]) == ("lactate", 0)
 
 
-def _with_stay_columns(home):
-    with duckdb.connect(home / "warehouse.duckdb") as connection:
-        connection.execute("""
-            create or replace table core.stays as
-            select *, 30 + stay_id % 60 as age,
-                if(stay_id % 1000 < 30, 'rare', if(stay_id % 3 = 0, '<b>', null)) as language
-            from core.stays order by hash(stay_id)""")
-    return home
-
-
 def test_subgroups_agree_with_scikit_learn(warehouse, site_rows, computed):
-    home = _with_stay_columns(warehouse(site_rows("a", 400)))
+    home = with_stay_columns(warehouse(site_rows("a", 400)))
     result = computed(home, strategies=["local"], repeats=2, subgroups=["age", "severity"])
     table = subgroups.run(Bench(result, Store(home))).data["metrics"]
     found = table.query("level == '45 to <65'").set_index("metric")
@@ -143,16 +142,29 @@ def test_subgroups_agree_with_scikit_learn(warehouse, site_rows, computed):
     assert ((found["ci_low"] < found["value"]) & (found["value"] < found["ci_high"])).all()
 
 
+def test_a_stale_comorbidity_table_stops_only_those_who_ask_for_it(warehouse, site_rows, computed):
+    home = with_stay_columns(warehouse(site_rows("a", 400), stale=["derived.charlson"]))
+    with duckdb.connect(home / "warehouse.duckdb") as connection:
+        connection.execute("""
+            create schema derived;
+            create table derived.charlson as select site, stay_id, 1 as charlson from core.stays""")
+    section = subgroups.run(Bench(computed(home, strategies=["local"]), Store(home)))
+    assert set(section.data["metrics"]["grouping"]) == {"age", "language"}
+    assert subgroups.NO_COMORBIDITY in section.blocks
+    with pytest.raises(WardhouseError, match="charlson is out of date"):
+        analyse(Settings("mortality", analyses=["subgroups"], subgroups=["comorbidity"]), home)
+
+
 def test_the_report_names_no_small_subgroup(warehouse, site_rows, tmp_path, monkeypatch):
     rows = site_rows("a", 400)
     rows.loc[:29, "label"] = [1, 0, 0, 0, 0] * 6
-    monkeypatch.setenv("WARDHOUSE_HOME", str(_with_stay_columns(warehouse(rows))))
+    monkeypatch.setenv("WARDHOUSE_HOME", str(with_stay_columns(warehouse(rows))))
     options = "--task mortality --models logistic --folds 2 --jobs 1 --analyses subgroups"
     own = ["--subgroup", "language", "--subgroup", "age in (31, 32) or age > 60"]
     run = CliRunner().invoke(app, [*options.split(), *own, "--out", tmp_path])
     assert run.exit_code == 0, run.output
     page = unquote((tmp_path / "report.html").read_text())
-    assert set(re.findall(r">language: ([^<]+)<", page)) == {"&lt;b&gt;", "unknown"}
+    assert set(re.findall(r">Language: ([^<]+)<", page)) == {"&lt;b&gt;", "unknown"}
     assert "rare" in (tmp_path / "analyses/subgroups_metrics.csv").read_text()
 
 

@@ -5,8 +5,8 @@ from scipy import stats
 
 from models_py import Store
 from models_py.analyses.bench import Bench
-from models_py.analyses.report.blocks import Table
 from models_py.analyses.report.characteristics import Observations, Population, hidden_levels
+from models_py.analyses.report.table_one import compact_table
 from models_py.analyses.table_one import section as table_one
 
 pytestmark = pytest.mark.usefixtures("small_models")
@@ -22,7 +22,7 @@ def analysed(warehouse, computed):
 
 
 def tables(section):
-    return [each.cells for each in section.blocks if isinstance(each, Table)]
+    return [table.cells for table in section.tables()]
 
 
 def sample(values):
@@ -46,8 +46,28 @@ def test_tests_take_one_stay_a_patient_and_one_of_two_overlapping_sites(analysed
     both = pd.concat(firsts, ignore_index=True)
     chi = stats.chi2_contingency(pd.crosstab(both["site"], both["sex"])).pvalue
     assert tests.query("feature == 'sex' and by == 'site'")["p_value"].item() == pytest.approx(chi)
-    cells = pd.concat(tables(section)[:2]).query("Characteristic == 'lactate'")
-    assert cells["Pairs that differ (Dunn)"].dropna().item() == "a and c; b and c"
+    cells = tables(section)[1].query("Characteristic == 'lactate'")
+    assert cells["Pairs that differ"].item() == "a and c; b and c"
+
+
+def test_a_converted_unit_is_no_difference_between_sites(analysed, site_rows):
+    a, b = (
+        site_rows(site, 400).eval("magnesium = 2 + lactate / 5").round({"magnesium": 1})
+        for site in "ab"
+    )
+    tests = analysed(a, b.eval("magnesium = magnesium * 0.4114 * 2.4305")).data["tests"]
+    found = tests.query("feature == 'magnesium' and test == 'kruskal_wallis'")["p_value"].item()
+    assert found == pytest.approx(stats.kruskal(a["magnesium"][::2], b["magnesium"][::2]).pvalue)
+
+
+def test_the_short_table_points_to_the_full_one_only_if_that_did_not_run(
+    warehouse, site_rows, computed
+):
+    home = warehouse(site_rows("a", events=50))
+    for analyses, is_named in (([], True), (["table_one"], False)):
+        (section,) = compact_table(computed(home, strategies=["local"], analyses=analyses)).values()
+        assert section.blocks[0] == "The share with the outcome is 25% at a."
+        assert ("table_one" in repr(section)) == is_named
 
 
 def test_weights_move_the_figures_and_stop_the_tests_between_sites(analysed, site_rows):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from models_py import api
-from models_py.analyses.alerts import ON_THE_WARD
+from models_py.analyses.alerts.section import ON_THE_WARD
 from models_py.comparison.metrics.ward import AlertPolicy, Ward
 
 

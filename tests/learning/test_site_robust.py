@@ -96,7 +96,7 @@ def test_the_weight_is_searched_unless_it_is_set(shortcut_rows):
 
 def test_the_report_pairs_each_method_with_plain_pooling(three_sites, computed):
     result = computed(three_sites, strategies=BOTH, holdout=True, repeats=5)
-    table = robust_section(result)["site_robust"].blocks[1].cells.set_index("Tested at")
+    table = robust_section(result)["site_robust"].blocks[1].cells.set_index("Hospital")
     for site, splits in result.splits.query("metric == 'auroc'").groupby("test_site"):
         auroc = splits.pivot(index="repeat", columns="strategy", values="value")
         gains = auroc["group_dro"] - auroc["leave_one_out"]

@@ -61,7 +61,7 @@ def test_no_text_of_a_few_patients_is_in_any_file_that_may_be_shared(home, tmp_p
     files = [p for p in out.rglob("*") if p.is_file() and not any(map(p.match, EXACT))]
     assert {".html", ".svg", ".json", ".jsonl", ".csv"} <= {path.suffix for path in files}
     assert len(list(out.glob("study/*/report.html"))) == 2
-    assert (out / "run" / "figures" / "shift_means.svg").exists()
+    assert (out / "run" / "tables" / "shift_means.csv").exists()
     assert [path for path in files if b"canary" in path.read_bytes().lower()] == []
 
 

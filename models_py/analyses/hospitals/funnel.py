@@ -18,22 +18,26 @@ from models_py.analyses.hospitals.comparing import ComparedHospitals
 from models_py.analyses.hospitals.estimates import FALSE_ALARM
 from models_py.analyses.report.blocks import Picture
 from models_py.analyses.report.drawing import COLOURS, SOFT, canvas
-from models_py.base.privacy import ENOUGH_PATIENTS, may_describe
+from models_py.base.privacy import ENOUGH_PATIENTS, is_visible, may_describe
 from models_py.comparison.statistics.shrinkage import funnel_p_value
 
 SMALLEST_DRAWN = 0.25  # effective expected events; the first band takes in all that are smaller
 FEWEST_IN_A_BAND = 3  # hospitals
+TOGETHER = "Those with few events, together"
 STYLES: dict[str, dict[str, Any]] = {
     "Observed": {"color": COLOURS[0], "marker": "o", "markerfacecolor": "none", "linestyle": ""},
-    "Shrunken": {"color": COLOURS[0], "marker": ".", "linestyle": ""},
-    "Those with few events, together": {"color": COLOURS[2], "linewidth": 3},
+    "Best estimate": {"color": COLOURS[0], "marker": ".", "linestyle": ""},
+    TOGETHER: {"color": COLOURS[2], "linewidth": 3},
     "95% limits for one hospital": {"color": SOFT, "linestyle": "--"},
     "95% limits for all at once": {"color": COLOURS[1], "linestyle": "-"},
 }
 CAPTION = (
     "Observed over expected outcomes, by the hospital's size. If hospitals are alike, at most 1 in "
     "20 falls outside the dashed limits, and in 19 studies of 20 none falls outside the solid "
-    f"ones. A hospital has its own point only if {ENOUGH_PATIENTS} had the outcome, and as many "
+    "ones."
+)
+IN_BANDS = (
+    f" A hospital has its own point only if {ENOUGH_PATIENTS} had the outcome, and as many "
     "did not. The others are added up in bands of size, to which the limits do not apply. So at "
     "one size, points tend to lie high and bands low."
 )
@@ -45,21 +49,24 @@ class Band(NamedTuple):
     ratio: float
 
 
-def funnel_plot(by_model: Sequence[ComparedHospitals], name: str) -> Picture:
+def funnel_plot(by_model: Sequence[ComparedHospitals], name: str, finding: str) -> Picture:
     """Of one site's hospitals."""
-    tables = [compared.estimates.hospitals for compared in by_model]
+    tables = [
+        table.assign(may_be_shown=is_visible(table["may_be_shown"]))
+        for table in (compared.estimates.hospitals for compared in by_model)
+    ]
     largest = max(table["precision"].max() for table in tables)
     right = 2 ** np.ceil(np.log2(max(largest, 2)))
     highest = max(table.loc[table["may_be_shown"], "observed_expected"].max() for table in tables)
     top = np.fmax(1.1 * highest, 3 if right > 16 else 6)
     with canvas(len(by_model), 3, 3.2, sharex=True, sharey=True) as page:
-        for panel, compared in zip(page.panels, by_model, strict=True):
-            _draw(panel, compared.estimates.hospitals, right, top)
+        for panel, compared, table in zip(page.panels, by_model, tables, strict=True):
+            _draw(panel, table, right, top)
             mark = " (synthetic)" if compared.is_synthetic else ""
             panel.set_title(f"{shorten(compared.model_label, 30)} at {compared.site}{mark}")
-        page.panels[0].set_ylabel("Observed/expected")
-        page.legend(STYLES)
-        return page.picture(name, CAPTION)
+        has_bands = not all(table["may_be_shown"].all() for table in tables)
+        page.legend({label: it for label, it in STYLES.items() if has_bands or label != TOGETHER})
+        return page.picture(name, CAPTION + (IN_BANDS if has_bands else ""), finding)
 
 
 def bands(hospitals: pd.DataFrame) -> Iterator[Band]:
@@ -102,13 +109,13 @@ def _draw(panel: Axes, hospitals: pd.DataFrame, right: float, top: float) -> Non
     panel.axhline(1, color=SOFT, linewidth=0.6)
     for band in in_bands:
         ends = [1.03 * band.start, band.end / 1.03]
-        panel.plot(ends, [band.ratio] * 2, **STYLES["Those with few events, together"])
+        panel.plot(ends, [band.ratio] * 2, **STYLES[TOGETHER])
     # Rounded, or the points' sum would tell what is left for the hospitals that have none.
     observed, shrunken = alone["observed_expected"].round(2), alone["shrunken"].round(2)
     size = 2 ** np.log2(alone["precision"]).round(1)
     panel.vlines(size, observed, shrunken, color=COLOURS[0], linewidth=0.4)
     panel.plot(size, observed, markersize=4, **STYLES["Observed"])
-    panel.plot(size, shrunken, markersize=4, **STYLES["Shrunken"])
+    panel.plot(size, shrunken, markersize=4, **STYLES["Best estimate"])
     panel.set_xscale("log", base=2)
     panel.xaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
-    panel.set_xlabel("Effective expected events")
+    panel.set(xlabel="Size, in expected events", ylabel="Observed/expected")

@@ -19,17 +19,23 @@ class BreakEven(NamedTuple):
     largest_size: int
 
     def text(self) -> str:
-        low, high = self._size(self.ci_low), self._size(self.ci_high)
-        interval = "also at both ends of the interval" if low == high else f"{low} to {high}"
-        if np.isinf(self.patients):
-            return f"not reached by {self.largest_size:,} ({interval})"
-        if self.patients == self.smallest_size:
-            return f"already at {self.smallest_size:,}, the smallest size tried ({interval})"
-        return f"{self.patients:,.0f} ({interval})"
+        """The number of patients, and what its 95% interval also allows."""
+        if self.ci_low == self.smallest_size and np.isinf(self.ci_high):
+            return f"unclear from the sizes tried ({self.smallest_size:,} to {self.largest_size:,})"
+        doubts = [f"{self._size(self.ci_low)} may do"] if self.ci_low < self.patients else []
+        doubts += (
+            [f"it may take {self._size(self.ci_high)}"] if self.ci_high > self.patients else []
+        )
+        about = "about " if self.smallest_size < self.patients < np.inf else ""
+        return (
+            about
+            + self._size(self.patients)
+            + (f", though {' or '.join(doubts)}" if doubts else "")
+        )
 
     def _size(self, size: float) -> str:
         if np.isinf(size):
-            return "not reached"
+            return f"more than {self.largest_size:,}"
         return f"{size:,.0f}" + (" or fewer" if size == self.smallest_size else "")
 
 

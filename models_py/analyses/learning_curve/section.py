@@ -10,6 +10,7 @@ from models_py.analyses.learning_curve.crossing import BreakEven, break_even
 from models_py.analyses.learning_curve.measuring import Curves, measure
 from models_py.analyses.learning_curve.samples import sample
 from models_py.analyses.options import AnalysisOptions
+from models_py.analyses.presenting import folded, method, narrow_table
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.analyses.report.drawing import COLOURS, SOFT, canvas, site_labels
@@ -22,13 +23,20 @@ from models_py.warehouse.store import Store
 
 LABEL = "How many local patients it takes"
 MOST_SITES = 12
+SITES_NAMED = 3
 NAMES = {"local": "Local only", "pooled": "Local plus external", "external": "External only"}
 STYLES: dict[str, dict] = {
     "local": {"color": COLOURS[0], "marker": "o", "markersize": 3},
     "pooled": {"color": COLOURS[1], "marker": "s", "markersize": 3, "linestyle": "--"},
     "external": {"color": SOFT, "linestyle": ":"},
 }
-CROSSINGS = (("local", "pooled"), ("local", "external"), ("pooled", "external"))
+CROSSINGS = (("local", "external"), ("pooled", "external"), ("local", "pooled"))
+METHOD = (
+    "Each model is trained on growing samples of a hospital's own patients, alone and together "
+    "with the other hospitals' patients, and tested on the same unseen patients. One curve matches "
+    "another at the smallest size tried from which its AUROC is never under the other's. Where two "
+    "curves run close together that size is very uncertain, and matters little."
+)
 TOO_FEW = "too few patients, or too few with the outcome, for two sample sizes"
 
 
@@ -75,16 +83,17 @@ def run(bench: Bench) -> Section:
         for first, second in CROSSINGS
         if second in lines.auroc
     }
-    method = (
-        "Each model is trained on growing samples of a hospital's own patients, alone and together "
-        "with the other hospitals' patients, and tested on the same unseen patients. Break-even is "
-        "the smallest size tried from which the first curve's AUROC is never under the second's. "
-        "Where two curves run close together it is very uncertain, and matters little."
-    )
-    tables = [_table(result, crossings)] if crossings else []
     drawn = dict.fromkeys(model for _, model in curves)
-    pictures = [_picture(result, model, curves, crossings) for model in drawn]
-    return Section(LABEL, [method, *tables, *pictures, *notes], _data(curves, crossings))
+    first, *others = (_picture(result, model, curves, crossings) for model in drawn)
+    blocks = [
+        first.finding,
+        *([_table(result, crossings)] if crossings else []),
+        first,
+        *notes,
+        *folded("The other models' curves", *others),
+        method(METHOD),
+    ]
+    return Section(LABEL, blocks, _data(curves, crossings))
 
 
 def _sites(result: Result) -> tuple[list[Site], list[str]]:
@@ -99,10 +108,32 @@ def _sites(result: Result) -> tuple[list[Site], list[str]]:
 
 def _table(result: Result, crossings: Mapping[tuple, BreakEven]) -> Table:
     rows: dict[tuple, dict] = {}
+    labels = site_labels(result.task.sites, 200)
     for (site, model, first, second), crossing in crossings.items():
-        row = rows.setdefault((site, model), {"Site": site, "Model": result.models[model].label})
+        names = {"Hospital": labels[site], "Model": result.models[model].label}
+        row = rows.setdefault((site, model), names)
         row[f"{NAMES[first]} matches {NAMES[second].lower()}"] = crossing.text()
-    return Table("Break-even, in local patients (95% interval)", pd.DataFrame(list(rows.values())))
+    caption = "The local patients that it takes, and what their 95% interval also allows."
+    return narrow_table(caption, pd.DataFrame(list(rows.values())), ["Hospital", "Model"])
+
+
+def _finding(
+    label: str, model: str, by_site: Mapping[str, Curves], crossings: Mapping[tuple, BreakEven]
+) -> str:
+    needed = [
+        f"at {site}, {crossing.text()}"
+        for site in by_site
+        if (crossing := crossings.get((site, model, "local", "external")))
+    ]
+    if needed:
+        question = f"Local patients that {label} needs to rank as well as when trained elsewhere:"
+        return " ".join([question, "; ".join(needed[:SITES_NAMED]) + "."])
+    return " ".join(
+        f"At {site}, the AUROC of {label} goes from {lines.auroc['local'][0, 0]:.2f} with "
+        f"{lines.sizes[0]:,} patients to {lines.auroc['local'][-1, 0]:.2f} "
+        f"with {lines.sizes[-1]:,}."
+        for site, lines in list(by_site.items())[:SITES_NAMED]
+    )
 
 
 def _picture(
@@ -128,11 +159,13 @@ def _picture(
             axes.minorticks_off()
             ticks = _spaced(lines.sizes)
             axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
-        page.legend({NAMES[name]: style for name, style in STYLES.items()})
+        drawn = {name for lines in by_site.values() for name in lines.auroc}
+        page.legend({NAMES[name]: style for name, style in STYLES.items() if name in drawn})
         return page.picture(
             f"learning_curve_{list(result.models).index(model) + 1}",
             f"{result.models[model].label}: AUROC by local sample size, with 95% intervals. "
-            "A vertical line marks where local only matches local plus external.",
+            "A vertical line marks where local only matches external only.",
+            _finding(result.models[model].label, model, by_site, crossings),
         )
 
 

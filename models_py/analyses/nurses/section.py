@@ -7,8 +7,10 @@ from models_py.analyses import views
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.nurses.assignment import TOLERANCE, assign, spread
 from models_py.analyses.options import WARD_PATIENTS
+from models_py.analyses.presenting import method, span
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.report.tables import Estimate
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.result import Result
@@ -26,20 +28,21 @@ def run(bench: Bench) -> Section:
     views.require_whole_cohort(result)
     chosen = views.views(result)
     tables: list[Table] = []
-    records = []
-    for site in dict.fromkeys(view.site for view in chosen):
+    records, findings = [], []
+    for site, label in {view.site: view.site_label for view in chosen}.items():
         reference, wards = _reference(result, site), _wards(result, site)
         if reference is None or len(wards) < FEWEST_WARDS or len(tables) == MOST_SITES:
             continue
         names = {reference: f"{result.models[reference.model].label}, trained locally"} | {
-            key: f"{result.models[key.model].label}, {view.training}"
+            key: view.model_title(result, key)
             for view in chosen
             for key in view.keys
             if view.site == site
         }
         if len(names) > 1:
             records.append(_regrets(bench, list(names), wards))
-            tables.append(_table(records[-1], names, site))
+            tables.append(_table(records[-1], names, label))
+            findings.append(_finding(records[-1], names, site))
     if not tables:
         raise NotApplicable(
             f"it needs a site with {FEWEST_WARDS * WARD_PATIENTS} tested patients, a local model "
@@ -50,12 +53,13 @@ def run(bench: Bench) -> Section:
         f"Test patients are drawn into wards of {WARD_PATIENTS}. Taking each model's risks as "
         "acuity, nurses are assigned so that the heaviest and lightest total are closest. True "
         "acuity is unknown, so a local model stands in for it. Regret is how much wider that gap "
-        "is, by the stand-in's risks, than under its own assignment: 0.1 is one patient's risk "
-        "of 10%. It measures agreement with the stand-in, not benefit to patients. "
-        f"{regrets['proven'].mean():.0%} of assignments are proven within {TOLERANCE:.0%} of a "
-        "nurse's mean load of the best; the rest are the best found."
+        "is, by the stand-in's risks, than under its own assignment: 10 points are one patient's "
+        f"risk of 10%. {regrets['proven'].mean():.0%} of assignments are proven within "
+        f"{TOLERANCE:.0%} of a nurse's mean load of the best; the rest are the best found."
     )
-    return Section(LABEL, [text, *tables], {"regret": regrets})
+    caution = "This measures agreement with a local model, not benefit to patients."
+    blocks = [" ".join([*findings, caution]), *tables, method(text)]
+    return Section(LABEL, blocks, {"regret": regrets})
 
 
 def _reference(result: Result, site: str) -> Key | None:
@@ -106,13 +110,28 @@ def ward_regrets(acuities: np.ndarray, nurses: int) -> tuple[np.ndarray, list[bo
     return np.maximum(gaps - gaps[0], 0), [is_proven for _, is_proven in plans]
 
 
-def _table(regrets: pd.DataFrame, names: dict[Key, str], site: str) -> Table:
+def _finding(regrets: pd.DataFrame, names: dict[Key, str], site: str) -> str:
+    """With the first number of nurses."""
+    nurses = regrets["nurses"].iloc[0]
+    _, *by_model, no_model = 100 * regrets.loc[regrets["nurses"] == nurses, "regret"]
+    by_name = {f"({name})": it for name, it in zip(list(names.values())[1:], by_model, strict=True)}
+    return (
+        f"At {site}, with {nurses} nurses for {WARD_PATIENTS} patients, other risks than the local "
+        "model's widen the gap between the heaviest and the lightest load. In points of risk that "
+        f"is {span(by_name, '{:.1f}'.format)}, against {no_model:.1f} with no model at all."
+    )
+
+
+def _table(regrets: pd.DataFrame, names: dict[Key, str], site_label: str) -> Table:
     reference, *others = names.values()
     cells = {"Risks from": [*others, "No model: equal numbers of patients"]}
     for nurses, by_result in regrets.groupby("nurses"):
-        numbers = by_result[["regret", "ci_low", "ci_high"]].to_numpy()[1:]
-        cells[f"{nurses} nurses"] = ["{:.3f} ({:.3f} to {:.3f})".format(*row) for row in numbers]
-    caption = f"Mean regret at {site}, with 95% intervals. The stand-in is {reference}."
+        numbers = 100 * by_result[["regret", "ci_low", "ci_high"]].to_numpy()[1:]
+        cells[f"{nurses} nurses"] = [Estimate(*row).text(1) for row in numbers]
+    caption = (
+        f"How much less even the loads are at {site_label} than under {reference}: the mean "
+        "regret in points of risk, with 95% intervals."
+    )
     return Table(caption, pd.DataFrame(cells))
 
 

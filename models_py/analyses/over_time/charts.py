@@ -12,6 +12,7 @@ from models_py.base.privacy import may_describe_outcomes
 from models_py.comparison.bootstrap import hospitals_of
 from models_py.comparison.intervals import is_cross_fitted, patients_of
 from models_py.comparison.metrics.ranking import ranks_within_folds
+from models_py.comparison.statistics.ties import with_ties_restored
 from models_py.learning.rows import sampling_weights
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
@@ -95,7 +96,7 @@ def input_chart(
     means = {
         (str(name), aspect): Mean(weight * np.nan_to_num(values), weight * ~np.isnan(values))
         for name, column in features.items()
-        for aspect, values in _aspects(column)
+        for aspect, values in _aspects(column, periods.period)
     }
     if not means:
         return pd.DataFrame()
@@ -108,7 +109,7 @@ def input_chart(
     )
 
 
-def _aspects(column: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
+def _aspects(column: pd.Series, period: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
     """Whether it is missing; and its rank, which no outlier moves, or its commonest category."""
     if RAREST < column.isna().mean() < 1 - RAREST:
         yield "missing", column.isna().to_numpy(dtype=float)
@@ -119,7 +120,14 @@ def _aspects(column: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
         is_usual = (column == counts.idxmax()).astype(float).where(column.notna())
         yield "commonest", is_usual.to_numpy()
     else:
-        yield "rank", column.rank(pct=True).to_numpy()
+        yield "rank", _ranks(column.to_numpy(dtype=float), period)
+
+
+def _ranks(values: np.ndarray, period: np.ndarray) -> np.ndarray:
+    """A laboratory that changes its unit has not changed its patients."""
+    rows = [np.flatnonzero(period == each) for each in np.unique(period)]
+    tied = np.concatenate(with_ties_restored([values[at] for at in rows]))
+    return pd.Series(tied, np.concatenate(rows)).sort_index().rank(pct=True).to_numpy()
 
 
 def _periods(rows: pd.DataFrame, seed: int) -> Periods:

@@ -1,11 +1,15 @@
 """The report's section on change over time, for the sites whose dates are real."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from models_py.analyses.bench import Bench
+from models_py.analyses.focus import Focus
 from models_py.analyses.over_time.charts import (
     Calendar,
     calendar_of,
@@ -13,12 +17,14 @@ from models_py.analyses.over_time.charts import (
     performance_charts,
 )
 from models_py.analyses.over_time.limits import FALSE_ALARM
-from models_py.analyses.report.blocks import Picture, Section
+from models_py.analyses.presenting import folded, method, narrow_table
+from models_py.analyses.report.blocks import Block, Picture, Section, Table
 from models_py.analyses.report.characteristics import Population
 from models_py.analyses.report.curves import first_repeat
 from models_py.analyses.report.drawing import COLOURS, SOFT, as_percent, canvas
 from models_py.analyses.stay_facts import stay_facts
-from models_py.analyses.views import View, views_of_predictions
+from models_py.analyses.views import View, leading_models, views_in_focus
+from models_py.base.privacy import is_visible
 from models_py.comparison.gaps import first_names
 from models_py.comparison.predictions import Key, stacked
 from models_py.comparison.result import Result
@@ -27,6 +33,7 @@ from models_py.learning.mapped import take
 DATES = ["admission_year", "admission_month"]
 MOST_INPUTS = 40
 MOST_DRAWN = 6  # results
+MOST_LISTED = 8  # changes, before the table is folded
 TITLES = {"auroc": "AUROC", "observed_expected": "Observed/expected", "mean_risk": "Mean risk"}
 # Below the limits, and above them.
 CHANGES = {
@@ -36,36 +43,69 @@ CHANGES = {
 }
 METHOD = (
     "Stays are counted by when they began. Where nothing changes, the chance that any period of a "
-    f"chart is outside its limits is {FALSE_ALARM:.0%}; a site's inputs count as one chart. The "
-    "limits are about the site's own level, so a model can stay within them and still be wrong "
-    "throughout. Mean risk and inputs also move with the seasons."
+    f"chart is outside its limits is {FALSE_ALARM:.0%}; a hospital's inputs count as one chart. "
+    "The limits are about the hospital's own level, so a model can stay within them and still be "
+    "wrong throughout. Mean risk and inputs also move with the seasons."
+)
+CAPTION = (
+    "Control charts. The line is the hospital's own level, the shade spans what chance allows, and "
+    "large dots are outside it."
 )
 
 
-def time_sections(bench: Bench) -> dict[str, Section]:
+@dataclass(frozen=True)
+class Charts:
+    calendars: Mapping[str, Calendar]
+    performance: Mapping[Key, pd.DataFrame]
+    inputs: Mapping[str, pd.DataFrame]
+
+
+class Chart(NamedTuple):
+    """Of one measure of one result."""
+
+    view: View
+    key: Key
+    metric: str
+    periods: pd.DataFrame
+
+    @property
+    def has_changed(self) -> bool:
+        return bool(self.periods["is_out"].any())
+
+    @property
+    def is_drawable(self) -> bool:
+        return bool(is_visible(self.periods["is_shown"]).any())
+
+
+class Change(NamedTuple):
+    view: View
+    subject: str
+    when: str
+
+
+def time_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, Section]:
+    chosen = views_in_focus(bench.result, foci)
+    if not (charts := bench.once(_measure, chosen)).calendars:
+        return {}
+    dated = [view for view in chosen if view.site in charts.calendars and view.leading]
+    by_site = pd.concat(charts.inputs, names=["test_site"]).reset_index("test_site")
+    data = {"performance": stacked(charts.performance), "inputs": by_site.reset_index(drop=True)}
+    return {"over_time": Section("Over time", _blocks(bench.result, dated, charts), data)}
+
+
+def _measure(bench: Bench, chosen: Sequence[View]) -> Charts:
     result, seed = bench.result, bench.result.settings.seed
-    chosen = views_of_predictions(result)
     sites = dict.fromkeys(view.site for view in chosen)
     calendars = {site: found for site in sites if (found := _calendar(bench, site))}
-    if not calendars:
-        return {}
-    view_of = {key: view for view in chosen if view.site in calendars for key in view.keys}
-    charts = {
-        key: performance_charts(rows, calendars[key.test_site], seed)
-        for key, rows in first_repeat(result, list(view_of))
-    }
-    inputs = {site: _inputs(result, site, calendar) for site, calendar in calendars.items()}
-    blocks: list = [METHOD]
-    for site in calendars:
-        at_site = {key: chart for key, chart in charts.items() if key.test_site == site}
-        changes = [*_performance_changes(result, view_of, at_site)]
-        changes += _input_changes(result, inputs[site])
-        said = changes or ["no period is outside its limits."]
-        blocks.append(" ".join([f"At {site}:", *said, *_left_out(calendars[site])]))
-    blocks.append(_draw(result, view_of, charts))
-    by_site = pd.concat(inputs, names=["test_site"]).reset_index("test_site")
-    data = {"performance": stacked(charts), "inputs": by_site.reset_index(drop=True)}
-    return {"over_time": Section("Over time", blocks, data)}
+    keys = [key for view in chosen if view.site in calendars for key in view.keys]
+    return Charts(
+        calendars=calendars,
+        performance={
+            key: performance_charts(rows, calendars[key.test_site], seed)
+            for key, rows in first_repeat(result, keys)
+        },
+        inputs={site: _inputs(result, site, calendar) for site, calendar in calendars.items()},
+    )
 
 
 def _calendar(bench: Bench, site: str) -> Calendar | None:
@@ -81,15 +121,6 @@ def _calendar(bench: Bench, site: str) -> Calendar | None:
     return calendar_of(dated, bench.result.settings.period)
 
 
-def _left_out(calendar: Calendar) -> Iterator[str]:
-    """Roughly, so that it gives no count."""
-    if share := round(calendar.share_left_out * 20) / 20:
-        yield (
-            f"About {share:.0%} of its stays are in no chart: they lack a year or a month from 1 "
-            "to 12, or their period has too few patients."
-        )
-
-
 def _inputs(result: Result, site: str, calendar: Calendar) -> pd.DataFrame:
     """At one prediction of each stay, since a long stay's many rows say little more."""
     task, seed = result.task, result.settings.seed
@@ -97,6 +128,68 @@ def _inputs(result: Result, site: str, calendar: Calendar) -> pd.DataFrame:
     rows = rows.drop_duplicates("stay_id").sort_index()
     names = [name for name in Population(task).features(MOST_INPUTS) if name not in DATES]
     return input_chart(rows, take(task.features[names], rows.index.to_numpy()), calendar, seed)
+
+
+def _blocks(result: Result, dated: Sequence[View], measured: Charts) -> list[Block]:
+    charts = [
+        Chart(view, key, metric, measured.performance[key].query("metric == @metric"))
+        for view in dated
+        for key in view.leading
+        for metric in TITLES
+    ]
+    changed = [chart for chart in charts if chart.has_changed]
+    changes = [_change(result, chart) for chart in changed]
+    changes += [it for view in dated for it in _input_changes(result, view, measured.inputs)]
+    # Only what moved is drawn in the open, and only where the move can be seen.
+    moved = [
+        it for it in changed if (it.periods["is_out"] & is_visible(it.periods["is_shown"])).any()
+    ]
+    unsteady = {chart.key for chart in changed}
+    drawable = [chart for chart in charts if chart.is_drawable]
+    drawn = sorted(drawable, key=lambda chart: chart.key not in unsteady)[
+        : MOST_DRAWN * len(TITLES)
+    ]
+    said = [*_findings(dated, charts, changes), leading_models(result, dated)]
+    said += [text for view in dated for text in _left_out(view.site, measured.calendars[view.site])]
+    periods = "; ".join(
+        f"{site} from {calendar.names[0]} to {calendar.names[-1]}"
+        for site, calendar in measured.calendars.items()
+    )
+    return [
+        " ".join(said),
+        *_table("What moved by more than chance allows.", changes[:MOST_LISTED], "over_time"),
+        *_draw(result, moved[: len(TITLES)], "over_time_changes"),
+        *folded(
+            "Further changes", *_table("What else moved.", changes[MOST_LISTED:], "over_time_more")
+        ),
+        *folded("The charts", *_draw(result, drawn, "over_time")),
+        method(f"The charts cover {periods}. {METHOD}"),
+    ]
+
+
+def _findings(
+    dated: Sequence[View], charts: Sequence[Chart], changes: Sequence[Change]
+) -> Iterator[str]:
+    moved = {chart.view.site for chart in charts if chart.has_changed}
+    with_change = {change.view.site for change in changes}
+    sites = [view.site for view in dated]
+    if at := [site for site in sites if site in moved]:
+        yield f"The model's results moved over time at {first_names(at)}."
+    if at := [site for site in sites if site in with_change - moved]:
+        yield f"At {first_names(at)} an input moved, though no change was found in the results."
+    if at := [site for site in sites if site not in with_change]:
+        yield f"No change over time was found at {first_names(at)}."
+    if changes:
+        yield f"Each of {len(charts) + len(sites)} charts has a 1 in 20 chance of a false alarm."
+
+
+def _left_out(site: str, calendar: Calendar) -> Iterator[str]:
+    """Roughly, so that it gives no count."""
+    if share := round(calendar.share_left_out * 20) / 20:
+        yield (
+            f"About {share:.0%} of the stays at {site} are in no chart: they lack a year or a "
+            "month from 1 to 12, or their period has too few patients."
+        )
 
 
 def _outside(chart: pd.DataFrame, words: tuple[str, str]) -> str:
@@ -109,48 +202,57 @@ def _outside(chart: pd.DataFrame, words: tuple[str, str]) -> str:
     )
 
 
-def _performance_changes(
-    result: Result, view_of: dict[Key, View], charts: dict[Key, pd.DataFrame]
-) -> Iterator[str]:
-    for key, table in charts.items():
-        for metric, title in TITLES.items():
-            if periods := _outside(table[table["metric"] == metric], CHANGES["rank"]):
-                yield f"{title} of {view_of[key].model_title(result, key)} was {periods}."
+def _change(result: Result, chart: Chart) -> Change:
+    model = f" of {result.models[chart.key.model].label}" if len(chart.view.leading) > 1 else ""
+    return Change(
+        chart.view, TITLES[chart.metric] + model, _outside(chart.periods, CHANGES["rank"])
+    )
 
 
-def _input_changes(result: Result, table: pd.DataFrame) -> Iterator[str]:
+def _input_changes(
+    result: Result, view: View, inputs: Mapping[str, pd.DataFrame]
+) -> Iterator[Change]:
+    table = inputs[view.site]
     for (name, aspect), chart in table.groupby(["feature", "aspect"]) if len(table) else ():
         if periods := _outside(chart, CHANGES[str(aspect)]):
-            yield f"{result.task.records[str(name)].label} was {periods}."
+            yield Change(view, result.task.records[str(name)].label, periods)
 
 
-def _draw(result: Result, view_of: dict[Key, View], charts: dict[Key, pd.DataFrame]) -> Picture:
-    keys = list(charts)[:MOST_DRAWN]
-    with canvas(len(keys) * len(TITLES), len(TITLES), row_inches=2.1) as page:
-        panels = iter(page.panels)
-        for key in keys:
-            for place, (metric, title) in enumerate(TITLES.items()):
-                axes, chart = next(panels), charts[key].query("metric == @metric")
-                # Rounded, since a drawing's coordinates can be read to many digits.
-                digits = 3 if metric == "mean_risk" else 2
-                shown = chart[["value", "low", "high"]].where(chart["is_shown"]).round(digits)
-                at = np.arange(len(chart))
-                low, high = shown["low"].clip(lower=0), shown["high"]
-                high = high if metric == "observed_expected" else high.clip(upper=1)
-                axes.bar(at, high - low, width=1, bottom=low, color=SOFT, alpha=0.15)
-                axes.use_sticky_edges = False
-                axes.axhline(round(chart["centre"].iloc[0], digits), color=SOFT, linewidth=0.7)
-                axes.plot(at, shown["value"], marker=".", color=COLOURS[0], linewidth=1)
-                axes.plot(at, shown["value"].where(chart["is_out"]), "o", color=COLOURS[1])
-                ticks = at[:: -(-len(at) // 3)]
-                axes.set_xticks(ticks, chart["period"].iloc[ticks])
-                view = view_of[key]
-                heading = f"{view.site_label}: {view.model_title(result, key)}"[:95]
-                axes.set_title(f"{'' if place else heading}\n{title}")
-                if metric == "mean_risk":
-                    axes.yaxis.set_major_formatter(as_percent)
-        caption = (
-            "Control charts. The line is the site's own level, the shade spans the limits, and "
-            "large dots are outside them. A period with few events is judged, but not drawn."
-        )
-        return page.picture("over_time", caption)
+def _table(caption: str, changes: Sequence[Change], name: str) -> Iterator[Table]:
+    if changes:
+        lines = [(change.view.site_label, change.subject, change.when) for change in changes]
+        cells = pd.DataFrame(lines, columns=["Hospital", "Measure or input", "Change"])
+        yield narrow_table(caption, cells, ["Hospital"], name)
+
+
+def _draw(result: Result, charts: Sequence[Chart], name: str) -> Iterator[Picture]:
+    if not charts:
+        return
+    with canvas(len(charts), len(TITLES), row_inches=2.2) as page:
+        for axes, chart in zip(page.panels, charts, strict=True):
+            _draw_chart(axes, chart)
+            axes.set_title(chart.view.panel_title(result, chart.key))
+        has_gaps = not all(is_visible(chart.periods["is_shown"]).all() for chart in charts)
+        gaps = " A period with few events is judged, but not drawn." if has_gaps else ""
+        changes = (_change(result, chart) for chart in charts if chart.has_changed)
+        finding = " ".join(f"{it.subject} at {it.view.site} was {it.when}." for it in changes)
+        yield page.picture(name, CAPTION + gaps, finding or "Every period is within its limits.")
+
+
+def _draw_chart(axes: Axes, chart: Chart) -> None:
+    periods, at = chart.periods, np.arange(len(chart.periods))
+    # Rounded, since a drawing's coordinates can be read to many digits.
+    digits = 3 if chart.metric == "mean_risk" else 2
+    shown = periods[["value", "low", "high"]].where(is_visible(periods["is_shown"])).round(digits)
+    low, high = shown["low"].clip(lower=0), shown["high"]
+    high = high if chart.metric == "observed_expected" else high.clip(upper=1)
+    axes.bar(at, high - low, width=1, bottom=low, color=SOFT, alpha=0.15)
+    axes.use_sticky_edges = False
+    axes.axhline(round(periods["centre"].iloc[0], digits), color=SOFT, linewidth=0.7)
+    axes.plot(at, shown["value"], marker=".", color=COLOURS[0], linewidth=1)
+    axes.plot(at, shown["value"].where(periods["is_out"]), "o", color=COLOURS[1])
+    ticks = at[:: -(-len(at) // 3)]
+    axes.set_xticks(ticks, periods["period"].iloc[ticks])
+    axes.set(xlabel="Admitted in", ylabel=TITLES[chart.metric], xlim=(-0.6, len(at) - 0.4))
+    if chart.metric == "mean_risk":
+        axes.yaxis.set_major_formatter(as_percent)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from models_py.base.privacy import WITHHELD, count_patients, may_count, may_describe
+from models_py.base.privacy import WITHHELD, count_patients, is_visible, may_count, may_describe
 from models_py.comparison.task import Task
 from models_py.learning.mapped import release
 from models_py.learning.rows import sampling_weights
@@ -63,14 +63,15 @@ class Observations:
 
     def allows(self, share: float) -> bool:
         """Whether enough patients lie beyond that quantile, so that it is no one's extreme."""
-        return may_describe(self.recorded.patients * share)
+        patients = self.recorded.patients
+        return bool(patients) and is_visible(may_describe(patients * share))
 
     def middle(self) -> str:
         if not self.allows(0.5):
             return WITHHELD if self.recorded.patients or not may_count(self.patients) else "none"
-        if not self.allows(0.25):
-            return rounded(self.quantiles([0.5]))[0]
         low, median, high = rounded(self.quantiles([0.25, 0.5, 0.75]))
+        if not self.allows(0.25):
+            return median
         between = " to " if low.startswith("-") else "\N{EN DASH}"
         return f"{median} ({low}{between}{high})"
 

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from math import ceil
 
 import pandas as pd
 
+from models_py.analyses.presenting import in_parts, method, percent, span
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.characteristics import (
     MISSING,
@@ -15,12 +15,13 @@ from models_py.analyses.report.characteristics import (
 )
 from models_py.analyses.report.drawing import site_labels
 from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
-from models_py.base.privacy import WITHHELD, may_count
+from models_py.base.errors import argument
+from models_py.base.privacy import WITHHELD, is_withholding, may_count
 from models_py.comparison.result import Result
 from models_py.warehouse.features import FeatureRecords
 
 COMPACT_FEATURES = 10
-SITES_A_TABLE = 6
+SITES_A_TABLE = 5
 MOST_LEVELS = 8
 INDENT = "\N{EM SPACE}"
 
@@ -33,10 +34,6 @@ def titles(names: Sequence[str], records: FeatureRecords) -> dict[str, str]:
     return {name: records[name].title for name in names}
 
 
-def _percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
 def padded(header: list[str], cells: list[list[str]]) -> pd.DataFrame:
     return pd.DataFrame([row + [""] * (len(header) - len(row)) for row in cells], columns=header)
 
@@ -45,10 +42,17 @@ def total(population: Population, site: SiteSummary) -> str:
     return site.patients if population.is_hourly else site.rows
 
 
-def _outcome_rate(population: Population, summary: SiteSummary) -> str:
-    outcome = population.outcome()[population.sites[summary.site.name]]
-    is_hidden = summary.disclosure.hides_event_rate or hidden_levels([outcome])
-    return WITHHELD if is_hidden else _percent(outcome.share("yes"))
+def _outcome_rates(
+    population: Population, summaries: Mapping[str, SiteSummary]
+) -> dict[str, float]:
+    """At the sites where it may be shown."""
+    everyone = population.outcome()
+    outcomes = {site: everyone[rows] for site, rows in population.sites.items()}
+    return {
+        site: outcome.share("yes")
+        for site, outcome in outcomes.items()
+        if not (summaries[site].disclosure.hides_event_rate or hidden_levels([outcome]))
+    }
 
 
 def lines(title: str, columns: Sequence[Column]) -> Iterator[list[str]]:
@@ -60,7 +64,7 @@ def lines(title: str, columns: Sequence[Column]) -> Iterator[list[str]]:
             WITHHELD
             # In a tiny group, the shares of 0% would leave only the patients' own values.
             if level in hidden or not may_count(sample.patients)
-            else _percent(sample.share(level))
+            else percent(sample.share(level))
             if sample.patients
             else ""
             for sample, hidden in columns
@@ -83,33 +87,22 @@ def lines(title: str, columns: Sequence[Column]) -> Iterator[list[str]]:
 
 
 def by_site(
-    result: Result,
-    population: Population,
-    names: Mapping[str, str],
-    extra: Mapping[str, Mapping[str, str]],
-) -> list[Table]:
-    """`extra` holds further columns, by title and then feature. They follow the last site."""
+    result: Result, population: Population, names: Mapping[str, str], name: str
+) -> Iterator[Table]:
     samples = {feature: population.sample(feature) for feature in names}
-    labels, sites = site_labels(population.task.sites, 200), list(population.sites)
-    # As few tables as hold all columns, with the sites spread evenly over them.
-    size = ceil(len(sites) / ceil((len(sites) + len(extra)) / SITES_A_TABLE))
-    tables, summaries = [], summarise_sites(result)
-    for start in range(0, len(sites), size):
-        part = sites[start : start + size]
-        added = extra if part[-1] == sites[-1] else {}
+    labels, summaries = site_labels(population.task.sites, 200), summarise_sites(result)
+    rates = _outcome_rates(population, summaries)
+    for place, part in enumerate(in_parts(list(population.sites), SITES_A_TABLE)):
         cells = [
             [population.unit, *(total(population, summaries[site]) for site in part)],
-            ["With the outcome", *(_outcome_rate(population, summaries[site]) for site in part)],
+            ["With the outcome", *(percent(rates[it]) if it in rates else WITHHELD for it in part)],
         ]
         for feature, sample in samples.items():
             groups = [sample[population.sites[site]] for site in part]
-            columns = [(group, hidden_levels([group])) for group in groups]
-            first, *rest = lines(names[feature], columns)
-            cells += [first + [column[feature] for column in added.values()], *rest]
-        header = ["Characteristic", *(labels[site] for site in part), *added]
-        caption = "By site, continued." if start else "By site: median (quartiles), or share."
-        tables.append(Table(caption, padded(header, cells), "table_1"))
-    return tables
+            cells += lines(names[feature], [(group, hidden_levels([group])) for group in groups])
+        header = ["Characteristic", *(labels[site] for site in part)]
+        caption = f"The patients{', continued' if place else ''}: median (quartiles), or share."
+        yield Table(caption, padded(header, cells), name)
 
 
 def who(population: Population) -> str:
@@ -121,16 +114,32 @@ def who(population: Population) -> str:
     )
     if "sampling_weight" in population.rows:
         text += " Figures are weighted to the population that was sampled."
-    return f"{text} A figure is withheld where it would describe fewer than ten patients."
+    text += f" “{MISSING.capitalize()}” is the share that had no value."
+    if is_withholding():
+        text += " A figure is withheld where it would describe fewer than ten patients."
+    return text
+
+
+def _finding(result: Result, population: Population, names: Mapping[str, str]) -> str:
+    sentences = []
+    if rates := _outcome_rates(population, summarise_sites(result)):
+        by_place = {f"at {site}": rate for site, rate in rates.items()}
+        sentences.append(f"The share with the outcome is {span(by_place, percent)}.")
+    if "age" in names and (age := population.sample("age")).is_numeric:
+        ages = {f"at {site}": age[rows] for site, rows in population.sites.items()}
+        if medians := {at: it.quantiles([0.5])[0] for at, it in ages.items() if it.allows(0.5)}:
+            sentences.append(f"The median age is {span(medians, '{:.0f}'.format)}.")
+    return " ".join(sentences)
 
 
 def compact_table(result: Result) -> dict[str, Section]:
     population = Population(result.task)
     if not (names := titles(population.features(COMPACT_FEATURES), result.task.records)):
         return {}
-    more = "The analysis table_one adds more features, the outcome groups, tests and box plots."
-    return {
-        "patients": Section(
-            "Table 1", [who(population), *by_site(result, population, names, {}), more]
-        )
-    }
+    notes = [who(population)]
+    if "table_one" not in result.settings.analyses:
+        wanted = argument("analyses", ["table_one"])
+        notes.append(f"For more characteristics, the outcome groups and tests, add {wanted}.")
+    finding = filter(None, [_finding(result, population, names)])
+    blocks = [*finding, *by_site(result, population, names, "table_1"), method(*notes)]
+    return {"patients": Section("Table 1: the patients", blocks)}

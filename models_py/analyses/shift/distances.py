@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import gen_batches
 
 from models_py.base.privacy import count_patients, may_count, may_describe, may_split
+from models_py.comparison.statistics.ties import with_ties_restored
 from models_py.learning.rows import Rows
 
 BINS = 10
@@ -67,8 +68,12 @@ def differences(sites: Mapping[str, Rows]) -> pd.DataFrame:
         }
         if len(measured) < 2:
             continue
-        edges = _edges(np.concatenate([rows.features[name] for rows in measured.values()]))
-        distributions = {site: _describe(rows, edges) for site, rows in measured.items()}
+        tied = with_ties_restored([rows.features[name].to_numpy() for rows in measured.values()])
+        edges = _edges(np.concatenate(tied))
+        distributions = {
+            site: _describe(rows, np.searchsorted(edges, values), len(edges) + 1)
+            for (site, rows), values in zip(measured.items(), tied, strict=True)
+        }
         for (site, here), (reference, there) in permutations(distributions.items(), 2):
             smd, kl = _standardised_difference(here, there), entropy(here.bins, there.bins)
             records.append((name, site, reference, smd, kl, here.is_small or there.is_small))
@@ -92,11 +97,11 @@ def _edges(values: np.ndarray) -> np.ndarray:
     return np.unique(np.minimum(tops, distinct[-2]))
 
 
-def _describe(rows: Rows, edges: np.ndarray) -> Distribution:
+def _describe(rows: Rows, bin_of_row: np.ndarray, bin_count: int) -> Distribution:
     values, weight = rows.features.iloc[:, 0].to_numpy(float), rows.weight / rows.weight.mean()
     mean = np.average(values, weights=weight)
     variance = (weight * (values - mean) ** 2).sum() / max(len(values) - 1, 1)
-    bins = np.bincount(np.searchsorted(edges, values), weight, len(edges) + 1) + EMPTY_BIN_ROWS
+    bins = np.bincount(bin_of_row, weight, bin_count) + EMPTY_BIN_ROWS
     # The mean of a flag, or of a drug that few get, would count them.
     patient = rows.facts["patient"].to_numpy()
     unusual = count_patients(patient[values != np.quantile(values, 0.5, method="lower")])

@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from models_py.analyses.report.blocks import Table
 from models_py.analyses.report.curves import resampled_rows
-from models_py.analyses.report.tables import Estimate
 from models_py.analyses.subgroups.groupings import UNKNOWN
 from models_py.analyses.views import View
-from models_py.base.privacy import WITHHELD, count_patients, may_count, may_describe
+from models_py.base.privacy import count_patients, may_count, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.intervals import widened, widenings
 from models_py.comparison.metrics.measures import Measure
@@ -20,7 +18,7 @@ from models_py.comparison.metrics.scored_rows import ScoredRows
 from models_py.comparison.metrics.ward import Tally
 from models_py.comparison.predictions import RESULT_KEY
 from models_py.comparison.result import Result
-from models_py.comparison.thresholds import OWN_RULE, alerts_by_rule
+from models_py.comparison.thresholds import alerts_by_rule
 
 MOST_LEVELS = 12  # of one grouping, at one site
 # Patients with the outcome, by its risks at the site's own level. A subgroup's true count must
@@ -32,19 +30,6 @@ COLUMNS = [
     *(*RESULT_KEY, "grouping", "level", "reference", "metric"),
     *("value", "contrast", "ci_low", "ci_high", "is_shown", "threshold"),
 ]
-TITLES = {
-    "observed_expected": ("Observed/expected", "Ratio", 2),
-    "sensitivity": ("Sensitivity", "Difference", None),
-    "events_caught": ("Events caught", "Difference", None),
-    "alert_rate": ("Stays that alert", "Difference", None),
-    "alerts_per_patient_day": ("Alerts a patient-day", "Difference", 2),
-}
-METHOD = (
-    "Each subgroup is set against the largest known one of its kind, with a 95% interval. A ratio "
-    "other than 1 means that the same risk stands for different outcome rates. Alerts rightly "
-    "differ where outcome rates do. A subgroup is listed if it could expect "
-    f"{FEWEST_EXPECTED} patients with the outcome. One interval in 20 misses by chance."
-)
 
 
 def contrasts(result: Result, view: View, subgroups: pd.DataFrame) -> pd.DataFrame:
@@ -139,28 +124,3 @@ def _contrast(metric: str, own: np.ndarray, other: np.ndarray, factor: float) ->
         return estimate(widened(own - other, factor))
     with np.errstate(divide="ignore", invalid="ignore"):
         return tuple(np.exp(estimate(widened(np.log(own / other), factor))))
-
-
-def contrast_tables(result: Result, view: View, table: pd.DataFrame) -> Iterator[Table]:
-    for key in view.keys:
-        shown = table[(table["model"] == key.model) & table["is_shown"]]
-        shown = shown[shown.groupby("grouping")["level"].transform("nunique") > 1]
-        lines: dict[str, dict[str, str]] = {}
-        for line in shown.to_dict("records"):
-            name = f"{line['grouping'][:60]}: {line['level'][:40]}"
-            title, kind, digits = TITLES[line["metric"]]
-            lines.setdefault(name, {"Subgroup": name})[title] = _cell(line, kind, digits)
-        if lines:
-            cells = pd.DataFrame(lines.values()).fillna(WITHHELD)
-            rule = shown["threshold"].iloc[0]
-            alerting = f"{rule} threshold" if rule == OWN_RULE else rule.replace("=", " ")
-            model = view.model_title(result, key)
-            yield Table(f"At {view.site_label}: {model}, alerting at {alerting}", cells)
-
-
-def _cell(line: dict, kind: str, digits: int | None) -> str:
-    value = f"{line['value']:.0%}" if digits is None else f"{line['value']:.{digits}f}"
-    if line["level"] == line["reference"]:
-        return f"{value} (reference)"
-    contrast = Estimate(line["contrast"], line["ci_low"], line["ci_high"])
-    return f"{value}; {kind.lower()} {contrast.shown(digits)}"

@@ -35,6 +35,15 @@ NAMED: dict[str, tuple[str, tuple[int, ...], str]] = {
     "severity": ("apache_ii", (10, 15, 20), " APACHE II"),
     "comorbidity": ("charlson", (1, 3, 5), " Charlson"),
 }
+TITLES = {"time_before_unit": "Time before the unit", "stay_length": "Length of stay"}
+
+
+def grouping_title(grouping: str) -> str:
+    return TITLES.get(grouping, grouping.capitalize()) if grouping in NAMED else grouping[:60]
+
+
+def subgroup_title(grouping: str, level: str) -> str:
+    return f"{grouping_title(grouping)}: {level[:40]}"
 
 
 def _option() -> str:

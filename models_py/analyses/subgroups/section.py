@@ -1,26 +1,33 @@
 """Whether a model ranks and calibrates as well in each subgroup of a site's patients."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
 
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.options import AnalysisOptions
+from models_py.analyses.presenting import folded, in_parts, method, span
 from models_py.analyses.registry import AnalysisSpec
-from models_py.analyses.report.blocks import Picture, Section
+from models_py.analyses.report.blocks import Block, Picture, Section, Table
 from models_py.analyses.report.drawing import SOFT, canvas, line_styles
+from models_py.analyses.report.tables import Estimate
 from models_py.analyses.stay_facts import example_facts, stay_facts
-from models_py.analyses.subgroups.contrasts import METHOD, MOST_LEVELS, contrast_tables, contrasts
+from models_py.analyses.subgroups import gaps
+from models_py.analyses.subgroups.contrasts import MOST_LEVELS, contrasts
 from models_py.analyses.subgroups.groupings import (
     NAMED,
     bands,
     columns_in,
     is_available,
+    subgroup_title,
     subgroups_of,
 )
 from models_py.analyses.views import View, views, views_of_predictions
-from models_py.base.privacy import ENOUGH_PATIENTS, may_describe
+from models_py.base.errors import WardhouseError
+from models_py.base.privacy import ENOUGH_PATIENTS, is_visible, is_withholding, may_describe
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.intervals import widened, widening
 from models_py.comparison.metrics.measures import Measure
@@ -35,11 +42,26 @@ from models_py.warehouse.store import Store
 
 LABEL = "Subgroups"
 MODELS_DRAWN = 3
-PANELS = 4  # in one figure
+PANELS = 2  # in one figure
+LABEL_LETTERS = 30
+TITLE_LETTERS = 22  # beside those labels
 COLUMNS = [
     *(*RESULT_KEY, "grouping", "level", "metric", "value", "ci_low", "ci_high"),
     *("n", "n_positive", "is_small"),
 ]
+METHOD = (
+    "A narrow band of age or severity has a lower AUROC even under a fair model, as its patients "
+    "are more alike. Length of stay is known only afterwards. Among many subgroups, some will "
+    "stand apart by chance."
+)
+NO_COMORBIDITY = "Comorbidity is left out, as its table is out of date. `dbt build` renews it."
+
+
+@dataclass(frozen=True)
+class Measured:
+    metrics: pd.DataFrame
+    contrasts: dict[View, pd.DataFrame]
+    notes: list[str]
 
 
 def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
@@ -49,45 +71,68 @@ def check(store: Store | None, task: Task, settings: AnalysisOptions) -> None:
         subgroups_of(settings.subgroups, stays)
 
 
-def _usual_groupings(bench: Bench) -> list[str]:
-    stays = example_facts(bench.store, bench.result.task, columns_in(list(NAMED)))
-    return [name for name in NAMED if is_available(name, stays)]
-
-
 def run(bench: Bench) -> Section:
+    result, measured = bench.result, bench.once(_measure)
+    table = measured.metrics
+    shown = _in_order(table[is_visible(~table["is_small"]) & (table["metric"] == "auroc")])
+    by_result = {Key(*key): lines for key, lines in shown.groupby(RESULT_KEY)}
+    drawn = [view for view in measured.contrasts if by_result.keys() & view.keys]
+    pictures = [
+        _draw(result, by_result, part, number)
+        for number, part in enumerate(in_parts(drawn, PANELS), start=1)
+    ]
+    compared = [
+        gaps.Compared(view, key, own)
+        for view, found in measured.contrasts.items()
+        for key in view.keys
+        if len(own := found[found["model"] == key.model])
+    ]
+    rule = f"A subgroup is shown if it has {ENOUGH_PATIENTS} of each outcome."
+    blocks: list[Block] = [
+        _finding(result, by_result, drawn) if drawn else f"No subgroup is large enough. {rule}",
+        *measured.notes,
+        *pictures[:1],
+        *([gaps.finding(compared)] if compared else []),
+        *gaps.gap_tables(result, compared, "subgroups_gaps"),
+        *folded("Further figures", *pictures[1:]),
+        *folded(
+            "Every subgroup",
+            *(_table(result, by_result, view) for view in drawn),
+            *gaps.contrast_tables(result, compared, "subgroups_contrasts"),
+        ),
+        method(f"{METHOD} {rule}" if is_withholding() else METHOD, gaps.METHOD),
+    ]
+    all_contrasts = pd.concat(measured.contrasts.values(), ignore_index=True)
+    return Section(LABEL, blocks, {"metrics": table, "contrasts": all_contrasts})
+
+
+def _measure(bench: Bench) -> Measured:
     result = bench.result
     chosen = views_of_predictions(result) or views(result)  # which says why there are none
-    groupings = list(dict.fromkeys(result.settings.subgroups or _usual_groupings(bench)))
+    groupings, notes = _groupings(bench)
     sites = list(dict.fromkeys(view.site for view in chosen))
     records: list[tuple] = []
-    compared = []
+    compared = {}
     for site in bench.progress(sites, len(sites), "Scoring subgroups"):
         stays = stay_facts(bench.store, result.task, site, columns_in(groupings))
         subgroups = subgroups_of(groupings, stays)
         at_site = [view for view in chosen if view.site == site]
         records += _score(result, [key for view in at_site for key in view.keys], subgroups)
-        compared += [(view, contrasts(result, view, subgroups)) for view in at_site]
+        compared |= {view: contrasts(result, view, subgroups) for view in at_site}
     if not records:
         raise NotApplicable(f"no subgroup has {FEWEST_TO_SCORE} patients of each outcome.")
-    table = pd.DataFrame(records, columns=COLUMNS)
-    shown = table[~table["is_small"] & (table["metric"] == "auroc")]
-    drawn = [view for view in chosen if view.site in set(shown["test_site"])]
-    blocks: list = [
-        f"A subgroup is shown if it has {ENOUGH_PATIENTS} of each outcome; its "
-        "size is not. A narrow band of age or severity has a lower AUROC even under a fair model, "
-        "as its patients are more alike. Stay length is known only afterwards. Among many "
-        "subgroups, some will stand apart by chance.",
-        *(
-            _draw(result, shown, drawn[start : start + PANELS], start // PANELS + 1)
-            for start in range(0, len(drawn), PANELS)
-        ),
-    ]
-    if not drawn:
-        blocks.append("None is that large.")
-    if tables := [shown for pair in compared for shown in contrast_tables(result, *pair)]:
-        blocks += [METHOD, *tables]
-    all_contrasts = pd.concat([found for _, found in compared], ignore_index=True)
-    return Section(LABEL, blocks, {"metrics": table, "contrasts": all_contrasts})
+    return Measured(pd.DataFrame(records, columns=COLUMNS), compared, notes)
+
+
+def _groupings(bench: Bench) -> tuple[list[str], list[str]]:
+    """Those that were asked for, or else all that can be had; and notes on the rest."""
+    if asked := bench.result.settings.subgroups:
+        return list(dict.fromkeys(asked)), []
+    try:
+        stays, notes = example_facts(bench.store, bench.result.task, columns_in(list(NAMED))), []
+    except WardhouseError:  # the task does not need that table, so a build can have passed it by
+        stays, notes = example_facts(bench.store, bench.result.task, ()), [NO_COMORBIDITY]
+    return [name for name in NAMED if is_available(name, stays)], notes
 
 
 def _score(result: Result, keys: list[Key], subgroups: pd.DataFrame) -> Iterator[tuple]:
@@ -137,34 +182,72 @@ def _measures(rows: ScoredRows) -> dict[str, Measure]:
     return auroc(rows) | {"observed_expected": rows.ratio(rows.label, rows.risk)}
 
 
-def _draw(result: Result, shown: pd.DataFrame, chosen: list[View], number: int) -> Picture:
-    shown = shown[shown["test_site"].isin([view.site for view in chosen])]
+def _in_order(shown: pd.DataFrame) -> pd.DataFrame:
+    """With each subgroup's `title`, and its `place` among all."""
     pairs = shown[["grouping", "level"]].to_numpy()
     # Bands go in their own order. Other levels all get one place, after them, and keep theirs.
     band = [[*bands(grouping), level].index(level) for grouping, level in pairs]
-    shown = shown.iloc[np.lexsort(np.array([band, pd.factorize(shown["grouping"])[0]]))]
-    line, names = pd.factorize(shown["grouping"].str[:40] + ": " + shown["level"].str[:30])
-    lines = dict(list(shown.assign(line=line).groupby(RESULT_KEY)))
+    titled = shown.assign(title=[subgroup_title(*pair) for pair in pairs])
+    titled = titled.iloc[np.lexsort(np.array([band, pd.factorize(shown["grouping"])[0]]))]
+    return titled.assign(place=titled.groupby(["grouping", "level"], sort=False).ngroup())
+
+
+def _finding(result: Result, by_result: dict[Key, pd.DataFrame], chosen: Sequence[View]) -> str:
+    """Of the first model that is drawn."""
+    view = chosen[0]
+    key = next(filter(by_result.__contains__, view.keys))
+    aurocs = by_result[key].set_index("in “" + by_result[key]["title"] + "”")["value"].to_dict()
+    return (
+        f"By subgroup, the AUROC {view.place(result, key)} is {span(aurocs, '{:.2f}'.format)}. "
+        f"In all of its patients it is {result.scored[key].estimates['auroc'][0]:.2f}."
+    )
+
+
+def _table(result: Result, by_result: dict[Key, pd.DataFrame], view: View) -> Table:
+    keys = [key for key in view.keys if key in by_result]
+    cells = {"Subgroup": list(by_result[keys[0]]["title"])}  # a site's results have the same ones
+    for key in keys:
+        numbers = by_result[key][["value", "ci_low", "ci_high"]].to_numpy()
+        cells[result.models[key.model].label] = [Estimate(*it).shown(2) for it in numbers]
+    caption = f"AUROC by subgroup at {view.site_label}, {view.training}, with 95% intervals."
+    return Table(caption, pd.DataFrame(cells), "subgroups_auroc")
+
+
+def _draw(
+    result: Result, by_result: dict[Key, pd.DataFrame], chosen: Sequence[View], number: int
+) -> Picture:
+    shown = pd.concat(by_result[key] for view in chosen for key in view.keys if key in by_result)
+    names = shown.groupby("place")["title"].first()
     # The first clinical score keeps a place, as the baseline.
-    baseline = [name for name, model in result.models.items() if model.score][:1]
-    others = [name for name in result.models if name not in baseline]
+    covered = [name for name in result.models if name in set(shown["model"])]
+    baseline = [name for name in covered if result.models[name].score][:1]
+    others = [name for name in covered if name not in baseline]
     models = others[: MODELS_DRAWN - len(baseline)] + baseline
     styles = line_styles([result.models[name].label for name in models])
-    with canvas(len(chosen), PANELS, 0.24 * len(names) + 1, sharex=True, sharey=True) as page:
+    inches = (0.14 + 0.04 * len(models)) * len(names) + 1
+    with canvas(len(chosen), PANELS, inches, sharex=True) as page:
         for axes, view in zip(page.panels, chosen, strict=True):
-            for key in (key for key in view.keys if key.model in models and key in lines):
-                points, colour = lines[key], styles[result.models[key.model].label]["color"]
-                height = points["line"] + 0.25 * (models.index(key.model) - (len(models) - 1) / 2)
+            for key in (key for key in view.keys if key.model in models and key in by_result):
+                points, colour = by_result[key], styles[result.models[key.model].label]["color"]
+                height = names.index.get_indexer(pd.Index(points["place"])) + 0.25 * (
+                    models.index(key.model) - (len(models) - 1) / 2
+                )
                 axes.hlines(height, points["ci_low"], points["ci_high"], color=colour, linewidth=1)
                 axes.plot(points["value"], height, "o", color=colour, markersize=3)
                 whole = result.scored[key].estimates["auroc"][0]
                 axes.axvline(whole, color=colour, linestyle=":", linewidth=0.8)
-            axes.set(title=view.title, xlabel="AUROC", ylim=(len(names) - 0.5, -0.5))
-            axes.set_yticks(range(len(names)), names)
+            title = "\n".join(fill(line, TITLE_LETTERS) for line in view.title.splitlines())
+            axes.set(title=title, xlabel="AUROC", ylim=(len(names) - 0.5, -0.5))
+            axes.set_yticks(range(len(names)), [_shortened(name) for name in names], size=7)
             axes.tick_params(axis="y", color=SOFT, length=0)
         page.legend(styles)
-        caption = "AUROC by subgroup, with 95% intervals. Dotted lines are the whole site's."
-        return page.picture(f"subgroups_{number}", caption)
+        caption = "AUROC by subgroup, with 95% intervals. Dotted lines are the whole hospital's."
+        return page.picture(f"subgroups_{number}", caption, _finding(result, by_result, chosen))
 
 
-SUBGROUPS = AnalysisSpec(label=LABEL, run=run, check=check)
+def _shortened(title: str) -> str:
+    """On two lines at most. The tables have it whole."""
+    return fill(title, LABEL_LETTERS, max_lines=2, placeholder="…")
+
+
+SUBGROUPS = AnalysisSpec(label=LABEL, run=run, check=check, withholds=True)

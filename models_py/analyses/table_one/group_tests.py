@@ -9,6 +9,7 @@ from models_py.analyses.report.characteristics import MISSING, Observations, Pop
 from models_py.base.terminal import Progress
 from models_py.comparison.sites import independent
 from models_py.comparison.statistics import groups as tests
+from models_py.comparison.statistics.ties import with_ties_restored
 
 GROUPS = ("all", "with the outcome", "without it")
 STATISTICS = ("mean", "sd", "lower_quartile", "median", "upper_quartile")
@@ -66,15 +67,23 @@ def _is_unweighted(*samples: Observations) -> bool:
 
 
 def _by_outcome(had: Observations, spared: Observations) -> tuple[str, float]:
-    test = tests.mann_whitney if had.is_numeric else tests.chi_squared
-    return test.__name__, test(had.values, spared.values) if _is_unweighted(had, spared) else np.nan
+    values = [had.values, spared.values]
+    name = "mann_whitney" if had.is_numeric else "chi_squared"
+    if not _is_unweighted(had, spared):
+        return name, np.nan
+    if had.is_numeric:
+        return name, tests.mann_whitney(*with_ties_restored(values))
+    return name, tests.chi_squared(*values)
 
 
 def _by_site(samples: dict[str, Observations], is_numeric: bool) -> Iterator[tuple]:
     values = {site: sample.values for site, sample in samples.items() if len(sample.values)}
     if not _is_unweighted(*samples.values()):
         values = {}
-    for test in (tests.anova, tests.kruskal_wallis) if is_numeric else (tests.chi_squared,):
-        yield test.__name__, None, None, test(*values.values())
-    if is_numeric:
-        yield from (("dunn", *pair, p_value) for pair, p_value in tests.dunn(values).items())
+    if not is_numeric:
+        yield "chi_squared", None, None, tests.chi_squared(*values.values())
+        return
+    tied = dict(zip(values, with_ties_restored(list(values.values())), strict=True))
+    yield "anova", None, None, tests.anova(*values.values())
+    yield "kruskal_wallis", None, None, tests.kruskal_wallis(*tied.values())
+    yield from (("dunn", *pair, p_value) for pair, p_value in tests.dunn(tied).items())

@@ -1,10 +1,11 @@
 """Table 1 in full: by site and by outcome, with tests and box plots."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.presenting import folded, method
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.characteristics import Observations, Population, hidden_levels
@@ -14,16 +15,20 @@ from models_py.analyses.report.table_one import by_site, lines, padded, titles, 
 from models_py.analyses.table_one.box_plots import box_plots
 from models_py.analyses.table_one.group_tests import comparable_sites, exact_tables
 from models_py.base.privacy import WITHHELD, may_count
+from models_py.comparison.gaps import first_names
 
 LABEL = "Table 1 in full"
 MOST_FEATURES = 30
+CLEARLY = 0.001
 TESTS = (
     "Numbers are compared between outcomes by the Mann-Whitney test, and between sites by ANOVA, "
     "the Kruskal-Wallis test and, from three sites on, Dunn's test of each pair with Holm's "
     "adjustment. Categories are compared by the chi-squared test. Tests take one stay a patient, "
     "recorded values only and, of two sites that may share patients, the larger. They are not "
     "adjusted for the number of features, and with many patients a trivial difference has a "
-    "small p. None is made where sampling weights differ within a group."
+    "small p. None is made where sampling weights differ within a group. Before "
+    "values are ranked, they are rounded to the coarsest step that a group is charted in, so that "
+    "a change of unit makes no difference."
 )
 
 
@@ -31,18 +36,52 @@ def run(bench: Bench) -> Section:
     population = Population(bench.result.task)
     if not (names := titles(population.features(MOST_FEATURES), bench.result.task.records)):
         raise NotApplicable("no feature is recorded in the tested rows.")
-    data = exact_tables(population, bench.progress)
+    data = bench.once(_measure)
     tests = data["tests"]
-    summaries = summarise_sites(bench.result)
     samples = {feature: population.sample(feature) for feature in names}
-    labels = site_labels(bench.result.task.sites, 200)
-    by_outcome: list[str | Table] = []
-    for site in population.sites:
-        if (
-            summaries[site].disclosure.hides_event_rate
-            or len(set(population.label[population.sites[site]])) < 2
-        ):
-            by_outcome.append(f"At {labels[site]}, too few patients had the outcome, or did not.")
+    blocks = [
+        *_findings(population, samples, tests),
+        *by_site(bench.result, population, names, "table_1_full"),
+        *folded("Tests between hospitals", *_site_tests(population, samples, tests)),
+        *folded("By outcome", *_by_outcome(bench, population, samples, tests)),
+        *folded("Box plots", *box_plots(population, names)),
+        method(who(population), TESTS),
+    ]
+    return Section(LABEL, blocks, data)
+
+
+def _measure(bench: Bench) -> dict[str, pd.DataFrame]:
+    return exact_tables(Population(bench.result.task), bench.progress)
+
+
+def _findings(
+    population: Population, samples: Mapping[str, Observations], tests: pd.DataFrame
+) -> Iterator[str]:
+    leading = tests[tests["test"].isin(["kruskal_wallis", "chi_squared"]) & (tests["by"] == "site")]
+    p_values = leading.set_index("feature")["p_value"].filter(list(samples)).dropna()
+    if p_values.empty:
+        return
+    apart = p_values[p_values < CLEARLY].sort_values(kind="stable").index
+    named = [
+        population.task.records.concept_label(population.task.records[feature].concept)
+        for feature in apart
+        if _may_compare_sites(population, samples[feature])
+    ]
+    yield (
+        f"Of {len(p_values)} characteristics, {len(apart) or 'none'} "
+        f"{'differ' if len(apart) > 1 else 'differs'} clearly between the hospitals "
+        f"(p < {CLEARLY})" + (f": {first_names(named)}." if named else ".")
+    )
+
+
+def _by_outcome(
+    bench: Bench, population: Population, samples: Mapping[str, Observations], tests: pd.DataFrame
+) -> Iterator[str | Table]:
+    summaries, records = summarise_sites(bench.result), population.task.records
+    labels, too_few = site_labels(population.task.sites, 200), []
+    for site, rows in population.sites.items():
+        if summaries[site].disclosure.hides_event_rate or len(set(population.label[rows])) < 2:
+            too_few.append(site)
             continue
         site_tests = tests[(tests["by"] == "outcome") & (tests["site"] == site)]
         p_values = dict(zip(site_tests["feature"], site_tests["p_value"], strict=True))
@@ -50,19 +89,14 @@ def run(bench: Bench) -> Section:
         for feature, sample in samples.items():
             everyone, *groups = population.groups(sample, site)
             hidden = hidden_levels(groups, hidden_levels([everyone]))
-            first, *rest = lines(names[feature], [(group, hidden) for group in groups])
+            first, *rest = lines(records[feature].title, [(group, hidden) for group in groups])
             is_safe = all(_is_testable(group, hidden) for group in groups)
             cells += [[*first, _p_text(p_values[feature]) if is_safe else WITHHELD], *rest]
         header = ["Characteristic", "With the outcome", "Without it", "p"]
-        by_outcome.append(Table(f"At {labels[site]}, by outcome.", padded(header, cells)))
-    blocks = [
-        who(population),
-        TESTS,
-        *by_site(bench.result, population, names, _site_tests(population, samples, tests)),
-        *box_plots(population, names),
-        *by_outcome,
-    ]
-    return Section(LABEL, blocks, data)
+        caption = f"The patients at {labels[site]}, by outcome: median (quartiles), or share."
+        yield Table(caption, padded(header, cells), "table_1_by_outcome")
+    if too_few:
+        yield f"At {first_names(too_few)}, too few patients had the outcome, or did not."
 
 
 def _sizes(population: Population, summary: SiteSummary) -> list[str]:
@@ -88,30 +122,40 @@ def _p_text(value: float) -> str:
     return "" if pd.isna(value) else "<0.001" if value < 0.001 else f"{value:.2g}"
 
 
+def _may_compare_sites(population: Population, sample: Observations) -> bool:
+    groups = (sample[population.sites[site]] for site in comparable_sites(population))
+    return all(_is_testable(group, hidden_levels([group])) for group in groups)
+
+
 def _site_tests(
     population: Population, samples: Mapping[str, Observations], tests: pd.DataFrame
-) -> dict[str, dict[str, str]]:
-    if len(sites := comparable_sites(population)) < 2:
-        return {}
-    titles = ["p, Kruskal-Wallis or chi-squared", "p, ANOVA", "Pairs that differ (Dunn)"]
-    # Two sites are one pair, and need no column of pairs.
-    columns: dict[str, dict[str, str]] = {title: {} for title in titles[: len(sites)]}
+) -> Iterator[Table]:
+    between = tests[tests["by"] == "site"]
+    if between["p_value"].isna().all():
+        return
+    lines = []
     for feature, sample in samples.items():
-        feature_tests = tests[(tests["by"] == "site") & (tests["feature"] == feature)]
+        feature_tests = between[between["feature"] == feature]
         p_values = dict(zip(feature_tests["test"], feature_tests["p_value"], strict=True))
         pairs = feature_tests[feature_tests["test"] == "dunn"]
         apart = pairs[pairs["p_value"] < 0.05]
-        named = "; ".join(apart["site"] + " and " + apart["versus_site"]) if len(apart) else ""
+        named = "; ".join(apart["site"] + " and " + apart["versus_site"]) if len(apart) else "none"
         cells = [
             _p_text(p_values["kruskal_wallis" if sample.is_numeric else "chi_squared"]),
             _p_text(p_values.get("anova", float("nan"))),
-            named if 0 < len(named) < 50 else f"{len(apart)} of {len(pairs)}" if len(pairs) else "",
+            "" if pairs.empty else named if len(named) < 50 else f"{len(apart)} of {len(pairs)}",
         ]
-        groups = [sample[population.sites[site]] for site in sites]
-        is_safe = all(_is_testable(group, hidden_levels([group])) for group in groups)
-        for column, cell in zip(columns.values(), cells, strict=False):
-            column[feature] = cell if is_safe or not cell else WITHHELD
-    return columns
+        is_safe = _may_compare_sites(population, sample)
+        shown = (cell if is_safe or not cell else WITHHELD for cell in cells)
+        lines.append([population.task.records[feature].label, *shown])
+    table = pd.DataFrame(lines, columns=["Characteristic", "p", "p, means", "Pairs that differ"])
+    caption = (
+        "Whether the hospitals differ. p is by the Kruskal-Wallis or chi-squared test, and for "
+        "means by ANOVA."
+    )
+    # Two sites are one pair.
+    has_pairs = len(comparable_sites(population)) > 2
+    yield Table(caption, table if has_pairs else table.iloc[:, :-1], "table_1_tests")
 
 
-TABLE_ONE = AnalysisSpec(label=LABEL, run=run)
+TABLE_ONE = AnalysisSpec(label=LABEL, run=run, withholds=True)

@@ -1,0 +1,1 @@
+"""What each threshold would mean on a ward, and the events caught against the alerts raised."""

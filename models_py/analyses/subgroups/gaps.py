@@ -1,0 +1,160 @@
+"""The contrasts between subgroups, in words and tables."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from models_py.analyses.presenting import narrow_table, threshold_in_words
+from models_py.analyses.report.blocks import Table
+from models_py.analyses.report.methods.wording import listed
+from models_py.analyses.report.tables import Estimate
+from models_py.analyses.subgroups.contrasts import FEWEST_EXPECTED
+from models_py.analyses.subgroups.groupings import NAMED, grouping_title, subgroup_title
+from models_py.analyses.views import View
+from models_py.base.privacy import WITHHELD, is_visible
+from models_py.comparison.gaps import first_names
+from models_py.comparison.predictions import Key
+from models_py.comparison.result import Result
+
+MOST_GAPS = 8
+RATIO = "observed_expected"
+# Alerts rightly follow the outcome rate, so a difference in their number is no finding.
+JUDGED = (RATIO, "sensitivity", "events_caught")
+# Each metric's title, and its decimals. None is a percentage.
+TITLES = {
+    RATIO: ("Observed / expected", 2),
+    "sensitivity": ("Events caught", None),
+    "events_caught": ("Events caught", None),
+    "alert_rate": ("Stays that alert", None),
+    "alerts_per_patient_day": ("Alerts a patient-day", 2),
+}
+METHOD = (
+    "Each subgroup is set against the largest known one of its kind, with a 95% interval. A ratio "
+    "of observed/expected other than 1 means that the same risk stands for different outcome "
+    "rates. Alerts rightly differ where outcome rates do, and even true risks catch fewer of the "
+    "events in a group whose risks are low, such as the young. A subgroup is compared if it could "
+    f"expect {FEWEST_EXPECTED} patients with the outcome. One interval in 20 misses by chance."
+)
+
+
+class Compared(NamedTuple):
+    """One result's rows of `contrasts`."""
+
+    view: View
+    key: Key
+    table: pd.DataFrame
+
+    @property
+    def judged(self) -> pd.DataFrame:
+        return self.table[self.table["metric"].isin(JUDGED) & self.table["ci_low"].notna()]
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """Those whose interval excludes equality."""
+        judged = self.judged
+        equal = (judged["metric"] == RATIO).astype(float)
+        return judged[(judged["ci_low"] > equal) | (judged["ci_high"] < equal)]
+
+    @property
+    def alerting(self) -> str:
+        return threshold_in_words(self.table["threshold"].iloc[0])
+
+
+def finding(results: Sequence[Compared]) -> str:
+    """Small subgroups are counted too, but never named."""
+    groupings = dict.fromkeys(name for it in results for name in it.table["grouping"])
+    kinds = listed(grouping_title(name).lower() if name in NAMED else name for name in groupings)
+    sites = first_names(list(dict.fromkeys(it.view.site for it in results)))
+    scope = f"Patients were compared by {kinds} at {sites}."
+    if not (made := sum(len(it.judged) for it in results)):
+        return f"{scope} The subgroups had too few events to tell."
+    gaps = pd.concat([it.gaps for it in results])
+    if gaps.empty:
+        return (
+            "No subgroup was shown to differ in how true its risks are, or in the events caught. "
+            f"{scope} A small difference can go unseen."
+        )
+    by_chance = f"about {round(made / 20)}" if made > 10 else "fewer than 1"
+    hidden = "" if is_visible(gaps["is_shown"]).all() else " A gap in a small group is not listed."
+    return (
+        f"{len(gaps)} of {made} comparisons between subgroups "
+        f"{'shows' if len(gaps) == 1 else 'show'} a gap, where chance alone would give "
+        f"{by_chance}. {scope}{hidden}"
+    )
+
+
+def gap_tables(result: Result, results: Sequence[Compared], name: str) -> Iterator[Table]:
+    """Risks that mean something else come first, then the widest gaps."""
+    gaps = [
+        (it, line)
+        for it in results
+        for line in it.gaps[is_visible(it.gaps["is_shown"])].to_dict("records")
+    ]
+    if not gaps:
+        return
+    gaps.sort(key=lambda pair: _precedence(pair[1]))
+    cells = pd.DataFrame(
+        {
+            "Hospital": it.view.site_label,
+            "Model": it.view.model_title(result, it.key),
+            "Subgroup": subgroup_title(line["grouping"], line["level"]),
+            "Gap": _gap(line),
+        }
+        for it, line in gaps[:MOST_GAPS]
+    )
+    caption = "The gaps" if len(gaps) <= MOST_GAPS else f"The {MOST_GAPS} leading gaps"
+    caption += " between subgroups, with 95% intervals."
+    if rules := dict.fromkeys(it.alerting for it, line in gaps if line["metric"] != RATIO):
+        caption += f" Alerts are from {' or '.join(rules)}."
+    if all(it.view.leading == (it.key,) for it in results):  # the finding names them
+        cells = cells.drop(columns="Model")
+    yield narrow_table(caption, cells, list(cells.filter(["Hospital", "Model"])), name)
+
+
+def _precedence(line: dict) -> tuple[bool, float]:
+    is_ratio = line["metric"] == RATIO
+    return not is_ratio, -abs(np.log(line["contrast"]) if is_ratio else line["contrast"])
+
+
+def _gap(line: dict) -> str:
+    contrast, reference = _contrast(line), line["reference"][:40]
+    if line["metric"] == RATIO:
+        return f"At the same risk, {contrast.text(2)} times the outcomes of “{reference}”"
+    ends = sorted([abs(contrast.low), abs(contrast.high)])
+    points = Estimate(*(100 * np.array([abs(contrast.value), *ends]))).text(0)
+    side = "higher" if contrast.value > 0 else "lower"
+    return f"Share of events caught {points} points {side} than in “{reference}”"
+
+
+def _contrast(line: dict) -> Estimate:
+    return Estimate(line["contrast"], line["ci_low"], line["ci_high"])
+
+
+def contrast_tables(result: Result, results: Sequence[Compared], name: str) -> Iterator[Table]:
+    for it in results:
+        shown = it.table[is_visible(it.table["is_shown"])]
+        shown = shown[shown.groupby("grouping")["level"].transform("nunique") > 1]
+        lines: dict[tuple, dict[str, str]] = {}
+        for line in shown.to_dict("records"):
+            subgroup = line["grouping"], line["level"]
+            title, digits = TITLES[line["metric"]]
+            lines.setdefault(subgroup, {"Subgroup": subgroup_title(*subgroup)})
+            lines[subgroup][title] = _cell(line, digits)
+        if lines:
+            caption = (
+                f"Subgroups at {it.view.site_label}, each against its reference with a 95% "
+                f"interval: {it.view.model_title(result, it.key)}, alerting from {it.alerting}."
+            )
+            yield Table(caption, pd.DataFrame(lines.values()).fillna(WITHHELD), name)
+
+
+def _cell(line: dict, digits: int | None) -> str:
+    if np.isnan(line["value"]):
+        return "undefined"
+    value = f"{line['value']:.0%}" if digits is None else f"{line['value']:.{digits}f}"
+    if line["level"] == line["reference"]:
+        return f"{value} (reference)"
+    kind = "ratio" if line["metric"] == RATIO else "gap"
+    return f"{value}; {kind} {_contrast(line).shown(digits)}"
