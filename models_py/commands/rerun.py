@@ -77,7 +77,7 @@ def _read_frame(path: Path) -> "pd.DataFrame":
     try:
         if path.suffix.lower() == ".parquet":
             return pd.read_parquet(path)
-        rows = pd.read_csv(path, float_precision="round_trip")
+        rows = pd.read_csv(path)
     except (OSError, ValueError) as error:
         raise WardhouseError(f"Cannot read {path}: {error}") from None
     # The frame's index, as to_csv() writes it, is no feature.

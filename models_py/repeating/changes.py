@@ -8,17 +8,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
 
+from models_py.comparison.gaps import first_names
 from models_py.repeating.figures import SitePredictions
 from models_py.repeating.stored import StoredRun
 from models_py.validation.as_given import GIVEN
 from models_py.warehouse.as_built import COMPILED, MAPPINGS, PROJECT, SITES
 
 Predictions = Mapping[str, SitePredictions]
+CHANGED = "has changed"
+EFFECT = "Task"  # the kind of what other changes have done to the task's rows and features
 
 
 @dataclass(frozen=True)
 class Change:
-    kind: str  # Data, Raw files, Mapping, SQL, Variable, Definition, Model or Version
+    kind: str  # such as Data, Mapping, SQL, Variable or Version
     text: str
     diff: str = ""
     site: str | None = None  # the only one that it can touch
@@ -38,12 +41,13 @@ def changes_between(before: StoredRun, now: StoredRun, predictions: Predictions)
         *_definitions(before, now),
     ]
     return [
-        *_data(before, now, is_same, predictions),
+        *_effects(before, now, is_same, predictions),
         *(
             replace(it, is_idle=bool(is_same.get(it.site) if it.site else all(is_same.values())))
             for it in of_the_data
         ),
-        *_models(before, now),
+        *_site_facts(before, now),
+        *_own_code(before, now),
         *_versions(before, now),
     ]
 
@@ -70,10 +74,11 @@ def _builds(run: StoredRun, site: str) -> list[dict]:
     return [build for build in run.record.get("fingerprints", ()) if build["site"] == site]
 
 
-def _data(
+def _effects(
     before: StoredRun, now: StoredRun, is_same: Mapping[str, bool | None], predictions: Predictions
 ) -> Iterator[Change]:
     wholes = before.wholes | now.wholes
+    inputs = "given scores or the inputs" if now.record["given"] else "inputs"
     for site in (site for site in is_same if not is_same[site]):
         parts = [rows for name, rows in predictions.items() if wholes.get(name) == site]
         counts = {
@@ -86,22 +91,22 @@ def _data(
         }
         tested = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
         if site not in before.wholes.values() or site not in now.wholes.values():
-            text = f"{site} is in only one of the runs."
+            text = f"only one of the runs has {site}."
         elif tested:
             text = f"the cohort differs at {site}. Of its tested rows: {tested}."
         elif is_same[site] is None:
             text = f"the inputs may differ at {site}: the earlier folder cannot tell."
         elif parts:
-            text = f"the inputs differ at {site}, for the same tested rows and outcomes."
+            text = f"the {inputs} differ at {site}, for the same tested rows and outcomes."
         else:
             text = f"the rows, outcomes or inputs differ at {site}."
-        yield Change("Data", text, site=site)
+        yield Change(EFFECT, text, site=site)
     old, new = (run.record.get("features", []) for run in (before, now))
     for words, names in (("new", set(new) - set(old)), ("gone", set(old) - set(new))):
         if names:
-            yield Change("Data", f"these features are {words}: {_some(sorted(names))}.")
-    if not any(is_same[site] is not True for site in is_same) and _sequences_differ(before, now):
-        yield Change("Data", "the measurements that sequence models read differ.")
+            yield Change(EFFECT, f"these features are {words}: {first_names(sorted(names))}.")
+    if _sequences_differ(before, now):
+        yield Change(EFFECT, "the measurements that sequence models read differ.")
 
 
 def _sequences_differ(before: StoredRun, now: StoredRun) -> bool:
@@ -113,43 +118,53 @@ def _raw_files(before: StoredRun, now: StoredRun) -> Iterator[Change]:
     old, new = (run.fingerprints.get("raw_tables", {}) for run in (before, now))
     for site in sorted(old.keys() & new.keys()):
         if tables := [name for name, *_ in _unequal(old[site], new[site])]:
-            text = f"at {site}, those of {_some(tables)} have another name, size or time."
-            yield Change("Raw files", text, site=site)
+            text = f"at {site}, the raw files of {first_names(tables)} have another size or time."
+            yield Change("Data", text, site=site)
 
 
 def _files(before: StoredRun, now: StoredRun) -> Iterator[Change]:
     if not before.fingerprints:
         return
-    old, new = (run.fingerprints["files"] for run in (before, now))
-    changes = []
-    for path in sorted({*old, *new, *before.texts, *now.texts}):
-        folder, _, name = unquote(path).partition("/")
-        texts = [run.texts.get(path) for run in (before, now)]
-        is_in_both = None not in texts
-        # A text that is kept by one run alone says nothing, unless the digests do.
-        if texts[0] == texts[1] if is_in_both else old.get(path) == new.get(path):
-            continue
-        diff = _diff(name, *texts) if is_in_both or (path in old) != (path in new) else ""
-        has = "has changed" if is_in_both or (path in old) == (path in new) else None
-        has = has or ("is now read" if path in new else "is no longer read")
-        if folder in (SITES, MAPPINGS):
-            site = name.removesuffix(".yml")
-            what = "entry in sites.yml" if folder == SITES else "mapping"
-            changes.append(Change("Mapping", f"the {what} of {site} {has}.", diff, site))
-        elif folder == PROJECT and old and new:
-            kind = "SQL" if name.endswith(".sql") else "Mapping" if "/mappings/" in name else "File"
-            changes.append(Change(kind, f"{name} {has}.", diff))
-        elif folder == GIVEN:
-            changes.append(Change("Given model", f"{name} {has}.", diff))
-        elif folder == COMPILED:
-            changes.append(Change(COMPILED, f"the compiled {name} {has}.", diff))
+    changes, compiled = [], []
+    # A warehouse of the first release has no record of its files, so none of them is new.
+    knows_project = all(_paths(run, PROJECT) for run in (before, now))
+    for path, how, diff in _changed_files(before, now, PROJECT) if knows_project else ():
+        kind = "SQL" if path.endswith(".sql") else "Mapping" if "/mappings/" in path else "File"
+        changes.append(Change(kind, f"{path} {how}.", diff))
+    for folder, what in ((SITES, "entry in sites.yml"), (MAPPINGS, "mapping")):
+        for path, how, diff in _changed_files(before, now, folder):
+            if how == CHANGED:  # else one of the runs could not read it
+                site = path.removesuffix(".yml")
+                changes.append(Change("Mapping", f"the {what} of {site} {how}.", diff, site))
+    for path, how, diff in _changed_files(before, now, GIVEN):
+        changes.append(Change("Given model", f"{path} {how}.", diff))
     # The compiled SQL follows from the rest, and is long. It speaks only if nothing else does.
-    is_explained = any(it.kind == "SQL" for it in changes) or any(_variables(before, now))
-    for change in changes:
-        if change.kind != COMPILED:
-            yield change
-        elif not is_explained:
-            yield replace(change, kind="SQL")
+    if not any(it.kind == "SQL" for it in changes) and not any(_variables(before, now)):
+        compiled = [
+            Change("SQL", f"the compiled {path} {how}.", diff)
+            for path, how, diff in _changed_files(before, now, COMPILED)
+            if how == CHANGED
+        ]
+    yield from changes + compiled
+
+
+def _paths(run: StoredRun, folder: str) -> set[str]:
+    return {it for it in (*run.texts, *run.fingerprints["files"]) if it.startswith(f"{folder}/")}
+
+
+def _changed_files(before: StoredRun, now: StoredRun, folder: str) -> Iterator[tuple[str, ...]]:
+    """Each with its name, what has happened to it, and a diff if its text was kept."""
+    old, new = _paths(before, folder), _paths(now, folder)
+    for path in sorted(old | new):
+        name = unquote(path.removeprefix(f"{folder}/"))
+        texts = [run.texts.get(path) for run in (before, now)]
+        if path not in old & new:
+            yield name, "is now read" if path in new else "is no longer read", _diff(name, *texts)
+        elif None not in texts:
+            if diff := _diff(name, *texts):
+                yield name, CHANGED, diff
+        elif len({run.fingerprints["files"].get(path) for run in (before, now)}) > 1:
+            yield name, CHANGED, ""
 
 
 def _diff(name: str, old: str | None, new: str | None) -> str:
@@ -179,7 +194,7 @@ def _definitions(before: StoredRun, now: StoredRun) -> Iterator[Change]:
                 yield Change("Definition", text, site=now.wholes.get(site, site))
 
 
-def _models(before: StoredRun, now: StoredRun) -> Iterator[Change]:
+def _own_code(before: StoredRun, now: StoredRun) -> Iterator[Change]:
     def as_written(run: StoredRun) -> dict[str, str]:
         reprs = run.record.get("estimators", {}).items()
         return {name: " ".join(re.sub(r" at 0x\w+", "", text).split()) for name, text in reprs}
@@ -189,6 +204,9 @@ def _models(before: StoredRun, now: StoredRun) -> Iterator[Change]:
     if before.fingerprints:
         for module, *_ in _unequal(*(run.fingerprints["own_code"] for run in (before, now))):
             yield Change("Your code", f"the module {module} has changed.")
+
+
+def _site_facts(before: StoredRun, now: StoredRun) -> Iterator[Change]:
     old_sites, new_sites = ({it["name"]: it for it in run.record["sites"]} for run in (before, now))
     for name in sorted(old_sites.keys() & new_sites.keys()):
         for fact in ("database", "population", "disjoint_from", "shares_stays_with"):
@@ -214,8 +232,3 @@ def _unequal(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[s
     for name in sorted({*old, *new}):
         if old.get(name) != new.get(name):
             yield name, old.get(name), new.get(name)
-
-
-def _some(names: list[str], most: int = 6) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

@@ -11,7 +11,7 @@ import pandas as pd
 from models_py.base.files import write_text
 from models_py.base.spreadsheet import to_safe_csv
 from models_py.comparison.gaps import first_names
-from models_py.repeating.changes import Change, Predictions, changes_between
+from models_py.repeating.changes import EFFECT, Change, Predictions, changes_between
 from models_py.repeating.figures import (
     ROW_NAMES,
     TOLERANCE,
@@ -106,7 +106,8 @@ def _different(figures: Figures, predictions: Predictions | None) -> Iterator[st
     else:
         yield f"  Those of {METRICS} are the same."
     if others := [name for name in by_file.index if name != METRICS]:
-        yield f"  Figures differ in {first_names(others)}."
+        names = f"{len(others)} other tables" if METRICS in by_file else first_names(others)
+        yield f"  Figures differ in {names}."
     for site, before, now in figures.answers:
         yield f"  The answer for {site} was {before}, and is {now}."
     if predictions is not None:
@@ -137,7 +138,7 @@ def _largest(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_text(table: pd.DataFrame) -> str:
-    names = table.filter(["file", *ROW_NAMES, "column"]).fillna("")
+    names = table.filter(["file", *ROW_NAMES, "column"]).astype(object).fillna("")
     numbers = {
         name: [("none" if pd.isna(it) else f"{it:{style}}") for it in table[name]]
         for name, style in (("before", ".4g"), ("now", ".4g"), ("change", "+.2g"))
@@ -154,22 +155,26 @@ def _causes(
     before: StoredRun, changes: Sequence[Change], is_same: bool, is_whole: bool
 ) -> Iterator[list[str]]:
     if is_same:
-        if certain := [it for it in changes if before.fingerprints or it.kind != "Data"]:
+        if certain := [it for it in changes if before.fingerprints or it.kind != EFFECT]:
             yield ["Changed since, with no effect on them:", *_listed(certain, is_whole, 0)]
         return
-    causes, idle = ([it for it in changes if it.is_idle == side] for side in (False, True))
+    effects = [it for it in changes if it.kind == EFFECT]
+    idle = [it for it in changes if it.is_idle]
+    causes = [it for it in changes if it not in (*effects, *idle)]
     if causes:
         yield ["What differs:", *_listed(causes, is_whole, MOST_DIFF_LINES)]
-    if not any(it.kind == "Data" for it in causes):
+    if effects:
+        yield ["In the task:", *(f"- {it.text[0].upper()}{it.text[1:]}" for it in effects)]
+    else:
         yield ["The task's rows, outcomes and features are the same at every site."]
     if idle:
         heading = "Also changed, though the rows and features that it touches are the same:"
         yield [heading, *_listed(idle, is_whole, 0)]
-    if not before.fingerprints:
+    if not before.fingerprints and not before.is_of_a_frame:
         yield [
             "The earlier release kept no SQL or mappings with a run, so those were not compared."
         ]
-    elif not_kept := before.fingerprints["not_kept"]:
+    elif not_kept := before.fingerprints.get("not_kept"):
         yield [f"The earlier folder does not have {first_names(not_kept)}."]
     if "instability" in before.record.get("analyses", ()):
         yield ["The instability analysis stops refitting by the clock, so its figures can vary."]

@@ -8,7 +8,7 @@ import duckdb
 import pandas as pd
 import pytest
 
-from models_py import Store
+from models_py import Store, api
 from models_py.base.errors import WardhouseError
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
@@ -120,6 +120,22 @@ def test_the_same_run_gives_the_same_figures(home, tmp_path):
     ):
         expected = before.loc[chosen, columns]
         pd.testing.assert_frame_equal(now.loc[expected.index, columns], expected, atol=1e-4)
+
+
+def test_a_run_is_repeated_with_the_same_risks(home, tmp_path):
+    verdict = api.rerun(home / "results" / "run", home=home, out=tmp_path, jobs=1)
+    assert "Every risk that both runs have is the same" in verdict.text
+    assert "Wardhouse's code is not that of the earlier run" in verdict.text
+    estimates = verdict.differences.query("file == 'metrics.csv' and column == 'value'")
+    assert "auroc" in set(estimates.query("strategy == 'local'")["metric"])  # as the changelog says
+    assert not {"auroc", "brier"} & set(estimates.query("strategy == 'external'")["metric"])
+
+
+def test_a_study_is_repeated_run_by_run(as_left, tmp_path):
+    verdict = api.rerun(as_left / "results/studies/study", home=as_left, out=tmp_path, jobs=1)
+    assert verdict.text.endswith("The numbers differ in 1 of 1 runs: transfer.")
+    assert "Every risk that both runs have is the same" in verdict.text
+    assert (tmp_path / "transfer" / "report.html").exists()
 
 
 def test_a_run_is_left_alone(rebuilt):
