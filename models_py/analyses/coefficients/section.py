@@ -114,7 +114,13 @@ def _model_section(bench: Bench, fit: Fit, fitted: Fitted) -> Section:
     ]
     header = ["Input", "Per", ratio, "Coefficient", "If missing", "Limits"]
     cells = pd.DataFrame(lines, columns=header).fillna("")
-    caption = f"{heading}. {_which_fit(result, fit)}"
+    caption = paragraph(
+        f"{heading}.",
+        _which_fit(result, fit),
+        cells.eq(WITHHELD).any(axis=None)
+        and f"Terms that rest on {FEW_PATIENTS} are {WITHHELD}, so the table cannot give the risk "
+        "of a patient to whom one applies.",
+    )
     return Section(heading, [Table(caption, cells, "coefficients")], is_folded=True)
 
 
@@ -211,8 +217,8 @@ def _how_to_compute(result: Result, parts: Sequence[Section]) -> list[str]:
     )
     gaps = paragraph(
         any(cells.eq(WITHHELD).any(axis=None) for cells in tables)
-        and f"A term that rests on {FEW_PATIENTS} is {WITHHELD}. Taking it as 0 gives the model's "
-        "own risk for every patient to whom it does not apply.",
+        and f"A term that is {WITHHELD} is 0 for the usual training patient. Elsewhere it may apply "
+        "to many, and the equation then needs it.",
         settings.trim is not None
         and "The model also takes extreme values as missing. Those bounds lie close to single "
         "patients' values, and are not given.",
