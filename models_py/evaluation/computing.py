@@ -99,7 +99,8 @@ class Run:
             name: it for name, it in self.sections.items() if name not in (*failed, *self.not_run)
         }
         shown = in_page_order(self.standard_sections | ran)
-        return in_page_order(shown | methods_sections(self.result, self.record, shown))
+        methods = methods_sections(self.side_by_side.result, self.record, shown)
+        return in_page_order(shown | methods)
 
 
 # Adds to a finished run, before it is written or returned.

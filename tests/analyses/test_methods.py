@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from models_py import api
 from models_py.analyses.report.blocks import Section, Table
@@ -160,3 +161,14 @@ def test_each_model_says_what_became_of_missing_values(warehouse, site_rows, com
 )
 def test_a_name_keeps_its_capital_within_a_sentence(label, expected):
     assert within_sentence(label) == expected
+
+
+def test_an_advised_correction_is_described_though_no_strategy_asked_for_it(frame, tmp_path):
+    risk = expit(2 * frame["lactate"] + 0.5)  # the truth's intercept is -1.5
+    scored = frame.drop(columns="lactate").assign(risk=risk)
+    evaluation = api.validate(scored, column="risk", strategies=["as_given"])
+    assert set(evaluation.answers["answer"]) <= {"correct_intercept", "recalibrate"}
+    text = prose(evaluation, tmp_path)
+    assert "only at the hospitals that were advised" in text and "the other folds only" in text
+    items = pd.read_csv(tmp_path / "tables/tripod_ai.csv", index_col="Item")
+    assert "“Training”" in items.loc["12f", "This run supplies"]

@@ -10,6 +10,7 @@ from models_py.analyses.answer.choice import Outlook
 from models_py.analyses.answer.deciding import Answer
 from models_py.analyses.answer.options import CANNOT_TELL, is_an_option
 from models_py.analyses.report.blocks import Section, Table
+from models_py.base.wording import listed
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.result import Result
 from models_py.comparison.sites import joined
@@ -56,7 +57,7 @@ def _not_weighed(result: Result, answers: Sequence[Answer]) -> Iterator[str]:
         if first.reason != "few_events" and (absent := wording.not_compared(result, first)):
             yield f"At {names}: {' '.join(absent)}"
     if others := [name for name in result.settings.strategies if not is_an_option(name)]:
-        yield f"Not among the options: {wording.listed(others)}."
+        yield f"Not among the options: {listed(others)}."
     if result.task.labels_differ:
         yield "The outcome is defined differently between sites, which favours local data."
 
@@ -79,7 +80,7 @@ def undecided(answers: Sequence[Answer]) -> list[tuple[str, list[Answer]]]:
     named = []
     for group in groups.values():
         more = [f"{len(group) - MOST_NAMED} more"] if len(group) > MOST_NAMED else []
-        named.append((wording.listed([*map(wording.site_name, group[:MOST_NAMED]), *more]), group))
+        named.append((listed([*map(wording.site_name, group[:MOST_NAMED]), *more]), group))
     return named
 
 

@@ -1,6 +1,5 @@
 """A hospital's answer in plain words. They leave the hospital, so they hold no count."""
 
-from collections.abc import Iterable
 from math import isinf, isnan, log
 
 import numpy as np
@@ -15,6 +14,7 @@ from models_py.analyses.answer.options import (
 )
 from models_py.analyses.report.drawing import site_label
 from models_py.base.privacy import SMALLEST_SHOWN
+from models_py.base.wording import listed
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.result import Result
 
@@ -79,11 +79,6 @@ FIRST_FOLD = (
 )
 LEVEL_TOLERANCE = 1.25  # times too high or too low; it costs about a point of skill
 LARGEST_ODDS_RATIO = 1000  # of the errors in level to which a cost is likened
-
-
-def listed(names: Iterable[str], joint: str = "and") -> str:
-    *first, last = names
-    return f"{', '.join(first)} {joint} {last}" if first else last
 
 
 def site_name(answer: Answer) -> str:

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.stats import norm
 
-from models_py.analyses.answer.wording import listed
 from models_py.analyses.causes.diagnosis import Diagnosis
 from models_py.analyses.causes.differences import Kind
 from models_py.analyses.causes.evidence import Cause
@@ -11,6 +10,7 @@ from models_py.analyses.causes.losses import Loss
 from models_py.analyses.effects.charting import FREQUENCY_SIGNS
 from models_py.analyses.effects.disagreement import FALSE_ALARM
 from models_py.analyses.report.tables import Estimate
+from models_py.base.wording import listed
 from models_py.comparison.task import Task
 
 NO_CAUSE = "No single cause found"

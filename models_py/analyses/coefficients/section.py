@@ -19,13 +19,14 @@ from models_py.analyses.coefficients.equation import (
 from models_py.analyses.focus import Focus, largest_training_first
 from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.drawing import site_labels
-from models_py.analyses.report.methods.wording import listed, paragraph
+from models_py.analyses.report.methods.wording import paragraph
 from models_py.base.privacy import (
     FEW_PATIENTS,
     TOO_SMALL,
     WITHHELD,
     may_describe_outcomes,
 )
+from models_py.base.wording import listed
 from models_py.comparison.fits import Fit
 from models_py.comparison.models import Model
 from models_py.comparison.plan import TrainingSet
@@ -217,8 +218,8 @@ def _how_to_compute(result: Result, parts: Sequence[Section]) -> list[str]:
     )
     gaps = paragraph(
         any(cells.eq(WITHHELD).any(axis=None) for cells in tables)
-        and f"A term that is {WITHHELD} is 0 for the usual training patient. Elsewhere it may apply "
-        "to many, and the equation then needs it.",
+        and f"A term that is {WITHHELD} is 0 for the usual training patient. Elsewhere it may "
+        "apply to many, and the equation then needs it.",
         settings.trim is not None
         and "The model also takes extreme values as missing. Those bounds lie close to single "
         "patients' values, and are not given.",

@@ -8,12 +8,12 @@ import pandas as pd
 
 from models_py.analyses.presenting import narrow_table, threshold_in_words
 from models_py.analyses.report.blocks import Table
-from models_py.analyses.report.methods.wording import listed
 from models_py.analyses.report.tables import Estimate
 from models_py.analyses.subgroups.contrasts import FEWEST_EXPECTED
 from models_py.analyses.subgroups.groupings import NAMED, grouping_title, subgroup_title
 from models_py.analyses.views import View
 from models_py.base.privacy import WITHHELD, is_visible
+from models_py.base.wording import listed
 from models_py.comparison.gaps import first_names
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result

@@ -1,6 +1,7 @@
 """How wide a table's columns must be, so that no word is cut and the page holds them all."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from models_py.export.manuscript.content import TEXT_MM, Table
 
 POINTS = 8.5
 LETTER_MM, PADDING_MM = 1.65, 3.0  # at that size, with room for wide letters
+BOLD = 1.15  # times as wide
 LONGEST_WORD, LONGEST_LINE = 24, 60  # longer ones are broken
 MOST_LINES = 6  # of a cell, or its column is widened
 
@@ -42,7 +44,7 @@ def columns_of(table: Table) -> Columns:
 
 def _widths_mm(heading: str, *cells: str) -> tuple[float, float]:
     """The least, and that which breaks only the heading."""
-    in_bold = [len(word) + 1 for word in heading.split()]
+    in_bold = [ceil(BOLD * len(word)) for word in heading.split()]
     longest = max(map(len, cells), default=0)
     word = max([1, longest // MOST_LINES, *in_bold, *map(len, " ".join(cells).split())])
     word = min(word, LONGEST_WORD)

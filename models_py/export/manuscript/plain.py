@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from models_py.base.spreadsheet import to_safe_csv
+from models_py.analyses.report import blocks
 from models_py.export.manuscript.content import (
     PRIVATE_MARK,
     Block,
@@ -24,8 +24,8 @@ def plain_files(manuscript: Manuscript) -> dict[str, bytes]:
 
 
 def _csv(table: Table) -> bytes:
-    """Without a byte-order mark, Excel misreads dashes and units."""
-    return to_safe_csv(pd.DataFrame(table.rows, columns=table.header)).encode("utf-8-sig")
+    cells = pd.DataFrame(list(table.rows), columns=list(table.header))
+    return blocks.Table(table.caption, cells).csv().encode()
 
 
 def _path(table: Table) -> str:

@@ -13,7 +13,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
-from models_py.export.manuscript.columns import PADDING_MM, columns_of
+from models_py.export.manuscript.columns import PADDING_MM, POINTS, columns_of
 from models_py.export.manuscript.content import (
     MARGIN_MM,
     PAGE_MM,
@@ -74,11 +74,13 @@ def _blank(manuscript: Manuscript) -> Document:
     styles["Normal"].font.name = FONT
     for name in ("Title", "Heading 1", "Heading 2", "Heading 3", "Caption"):
         styles[name].font.color.rgb = RGBColor(0, 0, 0)
+        for font in styles[name].element.xpath(".//w:rFonts"):  # the theme's, in place of ours
+            font.getparent().remove(font)
     styles["Caption"].font.bold = False
     styles["Caption"].paragraph_format.space_before = Pt(6)
     table = styles.add_style(TABLE_STYLE, WD_STYLE_TYPE.TABLE)
     table.paragraph_format.space_before = table.paragraph_format.space_after = Pt(1.5)
-    table.paragraph_format.line_spacing = 1
+    table.paragraph_format.line_spacing, table.font.size = 1, Pt(POINTS)
     table.element.extend(map(parse_xml, RULES))
     return document
 
@@ -131,5 +133,6 @@ def _add_figure(document: Document, figure: Figure, png: bytes) -> None:
     paragraph.paragraph_format.keep_with_next = True
     run = paragraph.add_run()
     run.add_picture(io.BytesIO(png), width=Mm(figure.width_on_page_mm))
+    run.element.xpath(".//wp:inline")[0].attrib.update({"distL": "0", "distR": "0"})
     run.element.xpath(".//wp:docPr")[0].set("descr", figure.finding)
     _add_caption(document, figure)

@@ -12,7 +12,7 @@ from models_py.comparison.result import Result
 def methods_sections(
     result: Result, record: dict, others: Mapping[str, Section]
 ) -> dict[str, Section]:
-    """`record` is the content of run.json, and `others` are the sections that the page shows."""
+    """`result` has the advised corrections too, and `others` are the page's sections."""
     # One that failed or did not run has only a sentence that says so.
     shown = {
         name: section.heading

@@ -10,7 +10,8 @@ import yaml
 
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.methods.study import develops
-from models_py.analyses.report.methods.wording import Topic, listed, paragraph
+from models_py.analyses.report.methods.wording import Topic, paragraph
+from models_py.base.wording import listed
 from models_py.comparison.given import CORRECTIONS
 from models_py.comparison.result import Result
 
@@ -63,7 +64,8 @@ def _items() -> dict[str, dict]:
 def _places(evidence: Evidence, topics: Collection[Topic], shown: Mapping[str, str]) -> str:
     in_methods = [f"“{Topic[name].value}”" for name in evidence.methods if Topic[name] in topics]
     sections = [f"“{shown[name]}”" for name in evidence.sections if name in shown]
-    return listed([*sections, *([f"{listed(in_methods)} in the methods"] if in_methods else [])])
+    places = [listed(sections), in_methods and f"in the methods, {listed(in_methods)}"]
+    return "; ".join(place for place in places if place)
 
 
 def _facts(result: Result) -> dict[str, bool]:

@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 
 from models_py.analyses.report.drawing import as_percent
 from models_py.analyses.report.methods.study import develops
-from models_py.analyses.report.methods.wording import Paragraphs, Topic, listed, paragraph
-from models_py.base.privacy import ENOUGH_PATIENTS
+from models_py.analyses.report.methods.wording import Paragraphs, Topic, paragraph
+from models_py.base.privacy import ENOUGH_PATIENTS, is_withholding
+from models_py.base.wording import listed
 from models_py.comparison.bootstrap import hospitals_of
 from models_py.comparison.cautions import unsampled_models
 from models_py.comparison.plan import Comparison
@@ -76,7 +77,8 @@ def _preprocessing(result: Result) -> str:
 def _training(result: Result, shown: Collection[str]) -> list[str]:
     settings = result.settings
     with_results = {key.strategy for key in result.scored}
-    strategies = [STRATEGIES[name] for name in settings.strategies if name in with_results]
+    asked_for = [name for name in settings.strategies if name in with_results]
+    advised = sorted(with_results - set(asked_for))
     shares_a_model = any(
         planned.test_site in training.sites and len(training.sites) > 1
         for planned in _scored(result)
@@ -100,7 +102,14 @@ def _training(result: Result, shown: Collection[str]) -> list[str]:
         "served to check it, where there were enough, and to rule out using a miscalibrated model "
         "unchanged.",
     )
-    described = [paragraph(f"{about.label}.", about.description) for about in strategies]
+    described = [
+        paragraph(
+            f"{STRATEGIES[name].label}.",
+            STRATEGIES[name].description,
+            name in advised and "It was tested only at the hospitals that were advised to do this.",
+        )
+        for name in (*asked_for, *advised)
+    ]
     return [*described, details] if details else described
 
 
@@ -226,7 +235,15 @@ def _performance(result: Result, resamples: int) -> list[str]:
         "those models differ in level. The intervals are then widened by a factor from simulation, "
         "as each test patient also taught the other folds' models.",
     )
-    return [measures, intervals]
+    curves = paragraph(
+        "Calibration curves are logistic regressions on a natural cubic spline of the predicted "
+        "log-odds.",
+        is_withholding()
+        and "The other curves were smoothed, so that none shows a single patient: they were "
+        "interpolated between groups of patients and extended binormally, and each ROC curve was "
+        "moved to enclose its AUROC.",
+    )
+    return [measures, intervals, curves]
 
 
 def _fairness(result: Result, shown: Collection[str]) -> str:

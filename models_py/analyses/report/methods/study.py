@@ -3,10 +3,10 @@
 from models_py.analyses.report.methods.wording import (
     Paragraphs,
     Topic,
-    listed,
     paragraph,
     within_sentence,
 )
+from models_py.base.wording import listed
 from models_py.comparison.result import Result
 from models_py.comparison.sites import Site
 from models_py.comparison.task import Task

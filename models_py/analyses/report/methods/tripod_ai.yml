@@ -252,7 +252,7 @@
   topic: Results of updating
   run:
     - {what: The corrected models, sections: [corrected]}
-    - {what: Performance after updating, sections: [results], when: updates}
+    - {what: Performance after updating, sections: [performance], when: updates}
   authors: Any updated model that is not given in full.
 25:
   topic: Interpretation

@@ -1,6 +1,5 @@
 """The headings of the methods, and how their sentences are put together."""
 
-from collections.abc import Iterable
 from enum import Enum
 
 
@@ -26,11 +25,6 @@ Paragraphs = dict[Topic, list[str]]
 def paragraph(*sentences: object) -> str:
     """Those that are text, so that one can be written as `applies and "..."`."""
     return " ".join(text for text in sentences if text and isinstance(text, str))
-
-
-def listed(names: Iterable[str]) -> str:
-    *first, last = list(names) or [""]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def within_sentence(text: str) -> str:
