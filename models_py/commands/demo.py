@@ -32,7 +32,7 @@ def demo(
     from models_py.evaluation.run import evaluate
     from models_py.evaluation.settings import Settings
     from models_py.sources.physionet.demos import download_demos
-    from models_py.synth.demo import FEATURES, HOSPITALS, MODELS, SEED, TASK, demo_plans
+    from models_py.synth.demo import COMPARED, FEATURES, HOSPITALS, SEED, TASK, demo_plans
     from models_py.synth.sites import fill_as_planned
     from models_py.warehouse.dbt_command import run_build
 
@@ -46,7 +46,7 @@ def demo(
     else:
         typer.echo(f"1/3 Writing synthetic raw files in {workspace.home}")
         fill_as_planned(workspace, demo_plans(stays), SEED)
-        chosen = {"models": MODELS, "sites": list(HOSPITALS), "features": FEATURES}
+        chosen = COMPARED | {"sites": list(HOSPITALS), "features": FEATURES}
     typer.echo("2/3 dbt build")
     run_build(workspace, [], "--quiet")
     flags = [f"--{name} {','.join(values)}" for name, values in chosen.items()]
@@ -59,15 +59,10 @@ def demo(
 
 
 def _say_what_was_planted(has_planned_sizes: bool) -> None:
-    from models_py.analyses.answer.wording import ADVICE
     from models_py.synth.demo import HOSPITALS
 
     typer.echo("What was planted, to check the report against")
     for site, hospital in HOSPITALS.items():
         # With other numbers of patients, another answer may be the right one.
-        expected = (
-            f" Expect: {ADVICE[hospital.answer].format('a model from elsewhere')}."
-            if has_planned_sizes
-            else ""
-        )
+        expected = f" Expect: {hospital.expected}." if has_planned_sizes else ""
         typer.echo(f"  {site}: {hospital.planted}{expected}")

@@ -1,4 +1,4 @@
-"""The sites of `wardhouse demo`: one usual hospital, and four that each differ from it in one way.
+"""The sites of `wardhouse demo`: two usual hospitals, and three that each differ in one way.
 
 `python benchmarks/error_rates.py demo` tells whether the answers that they get are right.
 """
@@ -15,7 +15,8 @@ from models_py.synth.sites import SitePlan, usual_plans
 
 SEED = 0
 TASK = "mortality_24h"
-MODELS = ["logistic"]
+# No `leave_one_out`: its model would mix the planted differences, and so blur each.
+COMPARED = {"models": ["logistic"], "strategies": ["local", "external", "pooled"]}
 PREDICTION_MINUTE = 24 * 60
 # All five formats record these, so that the sites differ in what was planted and in little else.
 FEATURES = [
@@ -30,35 +31,41 @@ USUAL = Profile("usual", monitor_every_hours=4, nursing_every_hours=8)
 class Hospital(NamedTuple):
     plan: SitePlan
     planted: str
-    answer: str  # the simplest that loses little, in truth, at the planned size
+    expected: str  # at the planned size
+    answers: tuple[str, ...]  # those that `expected` stands for
 
 
 HOSPITALS = {
     "synthetic_aumc": Hospital(
         SitePlan("aumc", 1300, replace(USUAL, name="cancer", unforeseeable_deaths_per_hour=0.003)),
-        "A cancer centre. More patients die, even among those who look well.",
-        "recalibrate",
+        planted="A cancer centre. More patients die, even among those who look well.",
+        expected="recalibrate, update or pool",
+        answers=("recalibrate", "update", "pool"),
     ),
     "synthetic_eicu": Hospital(
-        SitePlan("eicu", 1300, replace(USUAL, name="older", mean_age=70)),
-        "Older patients, and no other difference.",
-        "adopt",
+        SitePlan("eicu", 1300, replace(USUAL, name="alike")),
+        planted="Nothing. Its patients are like those of synthetic_mimic_iv.",
+        expected="use that hospital's model as it is",
+        answers=("adopt",),
     ),
     "synthetic_hirid": Hospital(
         SitePlan("hirid", 2000, replace(USUAL, name="neuro", deadliest_organ="brain")),
-        "A neurological unit. Death follows coma, not lung failure.",
-        "update",
+        planted="A neurological unit. Death follows coma, not lung failure.",
+        expected="update a model, or train its own",
+        answers=("update", "local"),
     ),
     "synthetic_local": Hospital(
         # As bromocresol purple reads against bromocresol green.
         SitePlan("local", 1300, replace(USUAL, name="assay", charting_bias={"albumin": -0.6})),
-        "Its assay reads albumin 0.6 g/dL lower, so patients look sicker than they are.",
-        "correct_intercept",
+        planted="Its assay reads albumin 0.6 g/dL lower, so patients look sicker than they are.",
+        expected="correct the level of risk, alone or in a pooled model",
+        answers=("correct_intercept", "pool"),
     ),
     "synthetic_mimic_iv": Hospital(
         SitePlan("mimic_iv", 5000, USUAL),
-        "The large, usual hospital.",
-        "update",
+        planted="Nothing. It is the usual hospital.",
+        expected="as the largest, learn from its own patients: update, pool or train its own",
+        answers=("update", "local", "pool"),
     ),
 }
 

@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 
-import pandas as pd
 import pytest
 
-from models_py import api
-from models_py.synth.demo import HOSPITALS, MODELS, SEED, USUAL, demo_plans, task_rows
+from models_py.base.project import PROJECT_ROOT
+from models_py.synth.demo import SEED, USUAL, demo_plans
 from models_py.synth.simulation import simulate
 
 
 @pytest.fixture(scope="module")
 def result():
-    sites = [task_rows(site, hospital.plan.simulate(SEED)) for site, hospital in HOSPITALS.items()]
-    return api.evaluate(pd.concat(sites, ignore_index=True), models=MODELS, jobs=1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(PROJECT_ROOT / "benchmarks")
+        from simulations.demo import demo_rows, evaluated
+    return evaluated(demo_rows(SEED))
 
 
 def test_the_answers_differ_and_follow_what_was_planted(result):
@@ -22,6 +23,12 @@ def test_the_answers_differ_and_follow_what_was_planted(result):
     assert "cannot_tell" not in set(answers)
     assert "adopt" not in set(answers[["synthetic_aumc", "synthetic_local"]])
     assert answers["synthetic_hirid"] in ("update", "local")
+
+
+def test_the_planted_inputs_are_named_with_their_sites(result):
+    found = set(result.analyses["causes_found"][["odd_site", "kind", "concept"]].itertuples(False))
+    assert ("synthetic_local", "values", "albumin") in found
+    assert ("synthetic_hirid", "effect", "gcs_motor") in found
 
 
 def test_a_number_of_stays_is_that_of_every_site():
