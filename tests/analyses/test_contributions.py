@@ -106,7 +106,7 @@ def test_a_tree_stops_before_a_small_group():
     rows = Rows(pd.DataFrame({"x": value}), pd.DataFrame({"label": label * 1, "patient": value}))
     for scale in (False, True):
         root = shown_tree(fit("tree", rows, scale=scale), rows)
-        assert [each.condition for each in root.children] == ["x\n≤ 200", "x\n> 200"]
+        assert [each.condition for each in root.children] == ["x ≤ 200", "x > 200"]
         waiting = [root]
         for node in waiting:
             waiting += node.children

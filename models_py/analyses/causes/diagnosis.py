@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
@@ -30,22 +31,38 @@ from models_py.comparison.contrasts import SITE_LOSS, SIZE_LOSS
 
 # The shares of a loss that make one input a cause, and that leave little to explain.
 A_CAUSE, MOST_OF_IT = 1 / 3, 1 / 2
+CLOSE_RIVAL = 2 / 3  # of the best input's share
 MOST_CAUSES = 3  # of one loss
 # What the hospital cannot mend by training, and so does not speak against keeping the model.
-BEYOND_TRAINING = (Kind.MISSING, Kind.SEVERAL, Kind.CASE_MIX)
+BEYOND_TRAINING = (Kind.MISSING, Kind.CASE_MIX)
+
+
+class Account(NamedTuple):
+    """Of one loss. Each list has the weightiest first."""
+
+    causes: Sequence[Difference] = ()
+    contributors: Sequence[Difference] = ()  # that account for it, though none can be singled out
+    is_whole: bool = False
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     traveller: Traveller
     losses: dict[Loss, Estimate]
-    causes: list[Difference]  # the weightiest first
-    others: list[Difference]  # beyond chance, but none accounts for much alone
+    # Of the loss of AUROC, or else of the slope; then of the level.
+    accounts: dict[Loss, Account]
+    differences: list[Difference]  # all that are beyond chance
     terms: list[Term]  # the sites' effects of the inputs under suspicion
 
     @property
     def site(self) -> str:
         return self.traveller.site
+
+    @property
+    def causes(self) -> list[Difference]:
+        return list(
+            dict.fromkeys(it for account in self.accounts.values() for it in account.causes)
+        )
 
 
 @withholding(True)  # the private copy must name the same causes
@@ -63,56 +80,60 @@ def diagnose(bench: Bench, foci: Mapping[str, Focus]) -> list[Diagnosis]:
     misfit = [misfits(traveller) for traveller in travellers]
     terms, diagnoses = suspects_effects(travellers, misfit), []
     for (traveller, losses), missed in zip(losing.values(), misfit, strict=True):
-        found = differences(traveller, missed, terms, len(foci))
-        of_ranking = _of_ranking(traveller, losses, found)
-        if foci[traveller.site].option in KEEPS_THE_RANKING and Loss.SPREAD not in losses:
-            of_ranking = [cause for cause in of_ranking if cause.kind in BEYOND_TRAINING]
-            if not of_ranking:
-                losses.pop(Loss.FROM_HOME, None)
-        of_level = _of_level(traveller, found, len(foci)) if Loss.LEVEL in losses else []
-        causes = list(dict.fromkeys([*of_ranking, *of_level]))
-        others = [difference for difference in found if difference not in causes]
+        found, accounts = differences(traveller, missed, terms, len(foci)), {}
+        if Loss.FROM_HOME in losses and foci[traveller.site].option in KEEPS_THE_RANKING:
+            account = _of_ranking(traveller, Loss.FROM_HOME, losses[Loss.FROM_HOME], found)
+            if not account.causes or account.causes[0].kind not in BEYOND_TRAINING:
+                del losses[Loss.FROM_HOME]
+        if loss := next((loss for loss in losses if loss != Loss.LEVEL), None):
+            accounts[loss] = _of_ranking(traveller, loss, losses[loss], found)
+        if Loss.LEVEL in losses:
+            accounts[Loss.LEVEL] = _of_level(traveller, found, len(foci))
         if losses:
-            diagnoses.append(Diagnosis(traveller, losses, causes, others, terms))
+            diagnoses.append(Diagnosis(traveller, losses, accounts, found, terms))
     return diagnoses
 
 
-def _accounting(
+def account_for(
     found: Sequence[Difference], share: Callable[[Sequence[Difference]], float]
-) -> tuple[list[Difference], bool]:
-    """The inputs that are causes, and whether most of the loss is then accounted for."""
-    shares = {difference: share([difference]) for difference in found}
-    ranked = sorted(found, key=lambda difference: -shares[difference])
-    if causes := [it for it in ranked[:MOST_CAUSES] if shares[it] >= A_CAUSE]:
-        return causes, share(causes) >= MOST_OF_IT
-    helping = [difference for difference in ranked if shares[difference] > 0]
-    if len(helping) > 1 and share(helping) >= MOST_OF_IT:
-        return [Difference(Kind.SEVERAL)], True
-    return [], False
+) -> Account:
+    """Each cause must add to the share of those before it."""
+    alone = {difference: share([difference]) for difference in found}
+    ranked = sorted((it for it in found if alone[it] > 0), key=lambda it: -alone[it])
+    causes: list[Difference] = []
+    so_far = 0.0
+    for difference in (it for it in ranked[:MOST_CAUSES] if alone[it] >= A_CAUSE):
+        together = share([*causes, difference]) if causes else alone[difference]
+        if together >= so_far + A_CAUSE / 2:
+            causes, so_far = [*causes, difference], together
+        elif together < so_far and alone[difference] >= CLOSE_RIVAL * alone[causes[0]]:
+            # Either would explain it, and both too much: others must pull the opposite way.
+            return Account(contributors=ranked, is_whole=True)
+    if not causes and len(ranked) > 1 and share(ranked) >= MOST_OF_IT:
+        return Account(contributors=ranked, is_whole=True)
+    return Account(causes, is_whole=so_far >= MOST_OF_IT)
 
 
 def _of_ranking(
-    traveller: Traveller, losses: Mapping[Loss, Estimate], found: Sequence[Difference]
-) -> list[Difference]:
-    """A wrong slope counts too: inputs that mislead make the risks too extreme."""
-    if losses.keys() == {Loss.LEVEL}:
-        return []
-    lost = losses.get(Loss.RANKING) or losses.get(Loss.FROM_HOME)
-    size, shares = lost.value if lost else NOTABLE_LOSS, Shares(traveller.sides)
-    if causes := _accounting(found, lambda differences: shares.auroc(differences) / size)[0]:
-        return causes
-    if Loss.FROM_HOME in losses and _is_case_mix(traveller, size):
-        return [Difference(Kind.CASE_MIX)]
-    return [Difference(Kind.SIZE)] if Loss.RANKING in losses and _is_size(traveller) else []
+    traveller: Traveller, loss: Loss, size: Estimate, found: Sequence[Difference]
+) -> Account:
+    """Or of a wrong slope: inputs that mislead make the risks too extreme."""
+    lost, shares = NOTABLE_LOSS if loss == Loss.SPREAD else size.value, Shares(traveller.sides)
+    account = account_for(found, lambda differences: shares.auroc(differences) / lost)
+    if account.causes or account.contributors:
+        return account
+    if loss == Loss.FROM_HOME and _is_case_mix(traveller, lost):
+        return Account([Difference(Kind.CASE_MIX)])
+    if loss == Loss.RANKING and _is_size(traveller):
+        return Account([Difference(Kind.SIZE)])
+    return account
 
 
-def _of_level(
-    traveller: Traveller, found: Sequence[Difference], hospitals: int
-) -> list[Difference]:
-    causes, is_explained = _accounting(found, Shares(traveller.sides).of_level)
-    if not is_explained and _is_rate(traveller, hospitals):
-        causes.append(Difference(Kind.RATE))
-    return causes
+def _of_level(traveller: Traveller, found: Sequence[Difference], hospitals: int) -> Account:
+    account = account_for(found, Shares(traveller.sides).of_level)
+    if not account.is_whole and _is_rate(traveller, hospitals):
+        return Account([*account.causes, Difference(Kind.RATE)])
+    return account
 
 
 def _is_rate(traveller: Traveller, hospitals: int) -> bool:

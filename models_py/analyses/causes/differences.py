@@ -11,7 +11,12 @@ from pandas.api.types import is_numeric_dtype
 from scipy.stats import norm
 
 from models_py.analyses.causes.traveller import Traveller
-from models_py.analyses.effects.charting import FREQUENCY_SIGNS, LESS_OFTEN, MORE_OFTEN
+from models_py.analyses.effects.charting import (
+    FREQUENCY_SIGNS,
+    LESS_OFTEN,
+    MORE_OFTEN,
+    SMALLEST_SHIFT,
+)
 from models_py.analyses.effects.disagreement import FALSE_ALARM
 from models_py.analyses.effects.regression import RegressionSample
 from models_py.analyses.effects.slopes import Term, site_effects, standardised
@@ -36,7 +41,6 @@ class Kind(Enum):
     VALUES = auto()
     MISJUDGED = auto()  # by a given model, whose own patients are not here to compare with
     # The rest are of no one input.
-    SEVERAL = auto()
     RATE = auto()
     CASE_MIX = auto()
     SIZE = auto()
@@ -83,6 +87,10 @@ def differences(
         ranking = rank_concepts(here, source, terms, traveller.site, hospitals)
         for row in ranking[ranking["is_flagged"]].to_dict("records"):
             kind = _kind(traveller, row["feature"], row["finding"])
+            if kind in (Kind.VALUES, Kind.FREQUENCY) and not _means_differ(
+                traveller, row["feature"]
+            ):
+                continue  # only its shape differs, so "higher" or "lower" would mislead
             is_less = row["finding"] == LESS_OFTEN
             found[row["concept"]] = Difference(kind, row["concept"], row["feature"], is_less)
     if not traveller.sources:
@@ -104,6 +112,15 @@ def _kind(traveller: Traveller, feature: str, finding: str) -> Kind:
     gaps = [side.rows.features[feature].isna().mean() for side in traveller.sides]
     is_frequency = task.records[feature].aggregate in FREQUENCY_SIGNS
     return Kind.FREQUENCY if is_frequency and np.ptp(gaps) < MISSING_GAP else Kind.MISSING
+
+
+def _means_differ(traveller: Traveller, feature: str) -> bool:
+    here, there = (side.rows for side in traveller.sides)
+    both = pd.concat([here.features[[feature]], there.features[[feature]]])
+    values = np.ma.masked_invalid(standardised(both, here.records)[1]).reshape(-1, len(both))
+    first = np.ma.average(values[:, : len(here.label)], axis=1, weights=here.weight)
+    second = np.ma.average(values[:, len(here.label) :], axis=1, weights=there.weight)
+    return bool((abs(first - second) >= SMALLEST_SHIFT).filled(False).any())
 
 
 def on_other_scales(task: Task, feature: str, first: str, second: str) -> bool:

@@ -17,7 +17,7 @@ from models_py.comparison.task import Task
 from models_py.learning.rows import Rows
 
 # These are facts of one hospital and its model, with no figure to compare between sites.
-OF_ONE_HOSPITAL = (Kind.MISJUDGED, Kind.SEVERAL, Kind.CASE_MIX, Kind.SIZE)
+OF_ONE_HOSPITAL = (Kind.MISJUDGED, Kind.CASE_MIX, Kind.SIZE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,18 @@ def _subject(diagnosis: Diagnosis, difference: Difference) -> tuple:
     return (diagnosis.site, difference) if is_own else (difference.concept,)
 
 
-def gathered(found: Sequence[tuple[Diagnosis, Difference]]) -> list[Cause]:
+def named_causes(diagnoses: Sequence[Diagnosis]) -> list[Cause]:
+    return _gathered([(it, difference) for it in diagnoses for difference in it.causes])
+
+
+def other_differences(diagnoses: Sequence[Diagnosis]) -> list[Cause]:
+    """In the inputs that are no hospital's cause."""
+    named = {difference.concept for it in diagnoses for difference in it.causes}
+    found = [(it, difference) for it in diagnoses for difference in it.differences]
+    return _gathered([pair for pair in found if pair[1].concept not in named])
+
+
+def _gathered(found: Sequence[tuple[Diagnosis, Difference]]) -> list[Cause]:
     groups: dict[tuple, list[tuple[Diagnosis, Difference]]] = {}
     for diagnosis, difference in found:
         groups.setdefault(_subject(diagnosis, difference), []).append((diagnosis, difference))

@@ -33,7 +33,9 @@ def cause_table(cause: Cause) -> Iterator[Table]:
 
 def _title(cause: Cause) -> str:
     record = task_of(cause).records[cause.difference.feature]
-    return f"{record.label} “{cause.level}”" if cause.level else record.title
+    if cause.level:
+        return f"{record.label} “{cause.level}”"
+    return record.label if cause.difference.kind in (Kind.MISSING, Kind.EFFECT) else record.title
 
 
 def _means(cause: Cause) -> tuple[str, dict[str, list[str]]]:
@@ -49,7 +51,9 @@ def _means(cause: Cause) -> tuple[str, dict[str, list[str]]]:
         text if may_show_mean(cause, task_of(cause), site) else WITHHELD
         for site, text in zip(cause.figures, texts, strict=True)
     ]
-    return f"{_title(cause)}, over all of each hospital's predictions.", {heading: shown}
+    return f"{_title(cause)}: {heading.lower()} at each hospital, over all of its predictions.", {
+        heading: shown
+    }
 
 
 def _slopes(cause: Cause) -> tuple[str, dict[str, list[str]]]:

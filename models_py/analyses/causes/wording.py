@@ -1,5 +1,7 @@
 """Losses and their causes in plain words. They leave the hospital, so they hold no count."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from scipy.stats import norm
 
@@ -14,8 +16,15 @@ from models_py.base.wording import listed
 from models_py.comparison.task import Task
 
 NO_CAUSE = "No single cause found"
+HOME_UNSEEN = "The patients that a given model learnt from are not here to compare with."
 THE_REST = "the other hospitals"
 MOST_NAMED = 4
+LOSS_NAMES = {
+    Loss.RANKING: "the poorer ranking",
+    Loss.FROM_HOME: "the poorer ranking",
+    Loss.SPREAD: "the wrong spread of risks",
+    Loss.LEVEL: "the wrong level of risk",
+}
 WHAT_TO_CHECK = {
     Kind.SCALE: "Check its unit and its mapping. If one is wrong, mend it and run again.",
     Kind.MISSING: (
@@ -35,7 +44,6 @@ WHAT_TO_CHECK = {
         "The model may leave it out, or have learnt another relation. Its own patients are not "
         "here to compare with."
     ),
-    Kind.SEVERAL: "None of them accounts for a third of the loss, but together they do for most.",
     Kind.RATE: (
         "That holds for patients with the same recorded values. Check how the outcome is defined "
         "and recorded. Care, or illness that the inputs do not show, may differ too."
@@ -56,7 +64,7 @@ METHOD = (
 )
 
 
-def names(sites: list[str] | tuple[str, ...]) -> str:
+def names(sites: Sequence[str]) -> str:
     more = [f"{len(sites) - MOST_NAMED} more"] if len(sites) > MOST_NAMED + 1 else []
     return listed([*sites[:MOST_NAMED], *more] if more else sites)
 
@@ -66,7 +74,7 @@ def loss_paragraph(diagnosis: Diagnosis) -> str:
     model = traveller.bench.result.models[traveller.key.model].label
     origin = f"trained at {names(traveller.sources)}" if traveller.sources else "as it was given"
     sentences = [_loss(kind, size, diagnosis) for kind, size in diagnosis.losses.items()]
-    return " ".join([f"At {diagnosis.site}: {model}, {origin}.", *sentences])
+    return " ".join([f"At {diagnosis.site}, this model loses: {model}, {origin}.", *sentences])
 
 
 def _loss(kind: Loss, size: Estimate, diagnosis: Diagnosis) -> str:
@@ -93,46 +101,67 @@ def statement(cause: Cause) -> str:
     if len(cause.figures) < 2:
         return _of_one_hospital(cause)
     lowest, *_, highest = sorted(cause.figures, key=cause.figures.__getitem__)
+    if cause.difference.kind == Kind.MISSING:
+        return _compared(cause, [lowest], [highest])
     return _compared(cause, [highest], [lowest])
 
 
-def for_hospital(cause: Cause, diagnosis: Diagnosis) -> str:
-    """One short sentence, that can be read without the section."""
-    site, traveller = diagnosis.site, diagnosis.traveller
+def in_brief(diagnosis: Diagnosis, causes: Sequence[Cause]) -> str:
+    """The hospital's weightiest cause, in a sentence that can be read without the section."""
+    first, *_ = diagnosis.accounts
+    if not diagnosis.causes:
+        contributors = diagnosis.accounts[first].contributors
+        return f"{NO_CAUSE}{': several inputs differ' if contributors else ''}."
+    cause = next(it for it in causes if it.stands_for(diagnosis, diagnosis.causes[0]))
+    text = _as_seen_from(cause, diagnosis)
+    if diagnosis.accounts[first].causes:
+        return f"{text}."
+    return f"{text}; that explains {LOSS_NAMES[Loss.LEVEL]}, but not {LOSS_NAMES[first]}."
+
+
+def _as_seen_from(cause: Cause, diagnosis: Diagnosis) -> str:
+    site, figures = diagnosis.site, cause.figures
     if cause.odd and cause.odd != site:
-        return f"{statement(cause)}, and the model learnt from {cause.odd}."
-    references = [other for other in traveller.references if other in cause.figures]
-    if len(cause.figures) > 2 and not cause.odd and site in cause.figures and references:
-        furthest = max(
-            references, key=lambda it: abs(cause.figures[it][0] - cause.figures[site][0])
-        )
-        return f"{_compared(cause, [site], [furthest])}."
-    return f"{statement(cause)}."
+        return f"{statement(cause)}, and the model learnt from {cause.odd}"
+    references = [other for other in diagnosis.traveller.references if other in figures]
+    if len(figures) > 2 and not cause.odd and site in figures and references:
+        furthest = max(references, key=lambda other: abs(figures[other][0] - figures[site][0]))
+        return _compared(cause, [site], [furthest])
+    return statement(cause)
 
 
 def reach(cause: Cause) -> str:
-    """Whom it harms, and whether a site can be blamed."""
-    sites = [diagnosis.site for diagnosis in cause.harmed]
-    if not cause.figures:
-        return ""
-    if not cause.odd:
-        verdict = (
-            "Of two hospitals, neither can be called the odd one."
-            if len(cause.figures) == 2
-            else "No one hospital clearly stands apart from the rest."
+    """Which losses it is behind, and whether one site stands apart."""
+    sites_by_losses: dict[str, list[str]] = {}
+    for diagnosis in cause.harmed:
+        explained = listed(
+            LOSS_NAMES[loss]
+            for loss, account in diagnosis.accounts.items()
+            if any(cause.stands_for(diagnosis, difference) for difference in account.causes)
         )
-        return f"This is behind the loss at {names(sites)}. {verdict}"
-    losses = ["there"] if cause.odd in sites else []
-    if others := [site for site in sites if site != cause.odd]:
-        models = "models" if len(others) > 1 else "model"
-        losses.append(f"at {names(others)}, whose {models} learnt from it")
-    return f"The odd one is {cause.odd}. This is behind the loss {', and '.join(losses)}."
+        sites_by_losses.setdefault(explained, []).append(diagnosis.site)
+    losses = "; ".join(f"{loss} at {names(sites)}" for loss, sites in sites_by_losses.items())
+    sentences = [f"This accounts for much of {losses}."]
+    if cause.odd:
+        sentences.append(f"It is {cause.odd} that differs from the rest.")
+        if any(diagnosis.site != cause.odd for diagnosis in cause.harmed):
+            sentences.append("A model that learnt there carries the difference with it.")
+    elif len(cause.figures) == 2:
+        sentences.append("Of two hospitals, neither can be called the odd one.")
+    elif cause.figures:
+        sentences.append("No one hospital clearly stands apart from the rest.")
+    return " ".join(sentences)
 
 
-def differing_inputs(diagnosis: Diagnosis) -> str:
+def unexplained(diagnosis: Diagnosis) -> Iterator[str]:
     records = diagnosis.traveller.rows.records
-    labels = [records.concept_label(difference.concept) for difference in diagnosis.others]
-    return f"They are led by {listed(labels[:MOST_NAMED])}."
+    for loss, account in diagnosis.accounts.items():
+        start = f"At {diagnosis.site}, {LOSS_NAMES[loss]}"
+        if account.contributors:
+            labels = [records.concept_label(it.concept) for it in account.contributors[:MOST_NAMED]]
+            yield f"{start} comes from several inputs that differ, led by: {'; '.join(labels)}."
+        elif not account.causes:
+            yield f"{start} was not traced to an input, the outcome rate or the case mix."
 
 
 def task_of(cause: Cause) -> Task:
@@ -171,7 +200,8 @@ def _compared(cause: Cause, these: list[str], those: list[str]) -> str:
     if kind == Kind.VALUES and (cause.level or record.kind == "treatment"):
         return f"{name} is recorded {'more' if is_higher else 'less'} {places}"
     if kind == Kind.VALUES:
-        return f"{name} reads {'higher' if is_higher else 'lower'} {places}"
+        verb = "reads" if record.kind in ("measurement", "own") else "is"
+        return f"{name} {verb} {'higher' if is_higher else 'lower'} {places}"
     is_clear = min(abs(first) / error, abs(second) / other_error) > norm.isf(FALSE_ALARM / 2)
     if first * second < 0 and is_clear:
         ways = ("higher", "lower") if is_higher else ("lower", "higher")
@@ -188,6 +218,4 @@ def _of_one_hospital(cause: Cause) -> str:
         return f"The model from {names(sources)} learnt from fewer patients than {site} has"
     if kind == Kind.MISJUDGED:
         return f"{subject(cause)} tells more about risk at {site} than the model allows for"
-    if kind == Kind.SEVERAL:
-        return f"Several inputs differ between {site} and {names(diagnosis.traveller.references)}"
     return f"{subject(cause)} differs between {site} and {THE_REST}"

@@ -1,6 +1,6 @@
-"""Which features a model from the other sites misreads, and whether dropping them helps."""
+"""Every input that differs where a model from elsewhere loses, and whether dropping some helps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -9,12 +9,14 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.causes.diagnosis import diagnose
+from models_py.analyses.effects.attribution_wording import attribution_blocks
 from models_py.analyses.effects.explained import Explained, explain
 from models_py.analyses.effects.remedy import gains, paired_change, refitted_risk, worst
 from models_py.analyses.effects.slopes import Term, site_effects
 from models_py.analyses.effects.subjects import has_enough, learners, sampled
 from models_py.analyses.effects.transfer import rank_concepts
-from models_py.analyses.effects.wording import attribution_blocks
+from models_py.analyses.focus import Focus, foci
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section
 from models_py.base.privacy import SMALLEST_SHOWN
@@ -23,7 +25,7 @@ from models_py.comparison.fits import Fit, needs
 from models_py.comparison.plan import Comparison, make_plan
 from models_py.comparison.sites import joined
 
-LABEL = "Why a model from elsewhere loses"
+LABEL = "Would dropping inputs help?"
 
 DROPPED_COLUMNS = ["test_site", "fold", "concept"]
 
@@ -31,15 +33,15 @@ DROPPED_COLUMNS = ["test_site", "fold", "concept"]
 @threadpool_limits.wrap(limits=1)  # sums depend on the number of threads
 def run(bench: Bench) -> Section:
     task, settings = bench.result.task, bench.result.settings
-    model = learners(bench)[0]
-    rows = bench.rows(model)
+    models = learners(bench)
+    rows, focus = bench.rows(models[0]), bench.foci or foci(bench.result, [])
 
     # The ranking describes all rows if all are tested in turn, and otherwise those that never are.
     split = task.splits[0]
     ranked_without = None if settings.cross_fits else int(split.fold[split.is_tested][0])
     comparisons = [
-        planned
-        for planned in make_plan(task, replace(settings, strategies=["leave_one_out"])).comparisons
+        (model, planned)
+        for model, planned in _examined(bench, models, focus)
         if has_enough(rows, task.tested_positions(planned.test_site))
         and has_enough(rows, task.training_positions(planned.test_site, fold=ranked_without))
         and has_enough(rows, next(needs(task, model, planned))[0].rows(task))
@@ -58,20 +60,36 @@ def run(bench: Bench) -> Section:
 
     by_site = [
         _site(bench, model, planned, effects, ranked_without, len(comparisons))
-        for planned in bench.progress(comparisons, len(comparisons), "Attributing")
+        for model, planned in bench.progress(comparisons, len(comparisons), "Attributing")
     ]
     data = {
         name: pd.concat([tables[name] for tables in by_site], ignore_index=True)
         for name in by_site[0]
     }
-    blocks = list(attribution_blocks(bench.result.models[model].label, **data))
-    examined = {planned.test_site for planned in comparisons}
+    diagnoses, features = diagnose(bench, focus), data["features"]
+    features["loses"] = features["test_site"].isin([diagnosis.site for diagnosis in diagnoses])
+    blocks = list(attribution_blocks(focus, diagnoses, data["dropped"], data["remedy"]))
+    examined = {planned.test_site for _, planned in comparisons}
     if others := [site.name for site in task.sites if site.name not in examined]:
         blocks.append(
             "Not examined, for too few patients with either outcome or no other site with "
             f"different patients: {', '.join(others)}."
         )
     return Section(LABEL, blocks, data)
+
+
+def _examined(
+    bench: Bench, models: list[str], focus: Mapping[str, Focus]
+) -> Iterator[tuple[str, Comparison]]:
+    """The model that each site's answer weighed, if it can be refitted; or else the others'."""
+    result = bench.result
+    of_others = make_plan(result.task, replace(result.settings, strategies=["leave_one_out"]))
+    for planned in of_others.comparisons:
+        away = focus[planned.test_site].away if planned.test_site in focus else None
+        if away and away.model in models:
+            yield away.model, result.plan.comparison_of(away)
+        else:
+            yield models[0], planned
 
 
 def _site(

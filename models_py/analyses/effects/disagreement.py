@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2, norm
 
+from models_py.analyses.effects.odd_site import odd_site
 from models_py.analyses.effects.site_fits import SiteEffect
 from models_py.analyses.effects.slopes import Term
 
@@ -14,6 +15,7 @@ FALSE_ALARM = 0.05
 COLUMNS = [
     *("feature", "concept", "is_flagged", "is_reversed", "excess", "q", "degrees", "p_value"),
     *("p_adjusted", "level", "lowest_site", "lowest_slope", "highest_site", "highest_slope"),
+    "odd_site",
 ]
 
 
@@ -62,6 +64,7 @@ def disagreement(terms: Sequence[Term]) -> pd.DataFrame:
     table["p_adjusted"] = (table["p_value"] * len(table)).clip(upper=1)
     table["is_flagged"] = table["p_adjusted"] < FALSE_ALARM
     table["is_reversed"] &= table["is_flagged"]
+    table["odd_site"] = table["odd_site"].where(table["is_flagged"])
     return table.sort_values(["p_value", "q"], ascending=[True, False], ignore_index=True)[COLUMNS]
 
 
@@ -82,4 +85,5 @@ def _test(term: Term) -> dict:
         "lowest_slope": term.at[lowest].slope,
         "highest_site": highest,
         "highest_slope": term.at[highest].slope,
+        "odd_site": odd_site({site: (it.slope, it.variance) for site, it in term.at.items()}),
     }

@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 
 from models_py.analyses.effects.contributions import contributions
+from models_py.learning.encoding import sample_rows
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
+
+STARTS = 200  # for sampled Shapley values; the parts are centred on all of the source afterwards
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ def explain(fitted: Fitted, here: Rows, source: Rows, seed: int) -> tuple[Explai
     """Both sets of rows, against the average of `source`, which the model learnt from."""
     concepts = here.records.by_concept(here.features.columns)
     both = pd.concat([here.features, source.features], ignore_index=True)
-    parts = contributions(fitted, both, source.features, concepts, seed)
+    parts = contributions(fitted, both, sample_rows(source.features, STARTS, seed), concepts, seed)
     local, others = parts.values[: len(here.label)], parts.values[len(here.label) :]
     level = np.average(others, axis=0, weights=source.weight)
     base = parts.base + level.sum()

@@ -10,6 +10,7 @@ from models_py.analyses.effects.contributions import contributions
 from models_py.analyses.report.blocks import Table
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
+from models_py.warehouse.features import FeatureRecords
 
 SHOWN = 15
 ON_TREES = (
@@ -35,10 +36,12 @@ def importances(fitted: Mapping[str, Fitted], samples: Mapping[str, Rows]) -> pd
     return pd.concat(tables, ignore_index=True)
 
 
-def importance_table(sizes: pd.DataFrame) -> Table:
+def importance_table(sizes: pd.DataFrame, records: FeatureRecords) -> Table:
     table = sizes.pivot(index="concept", columns="site", values="importance").fillna(0)
     cells = table.loc[table.mean(axis="columns").nlargest(SHOWN).index].map("{:.3f}".format)
     return Table(
-        "SHAP importance: how far each concept moves the log-odds on average, by site.",
-        cells.rename_axis(index="Concept", columns=None).reset_index(),
+        "SHAP importance: how far each input moves the log-odds on average, by site.",
+        cells.rename(index=records.concept_label)
+        .rename_axis(index="Input", columns=None)
+        .reset_index(),
     )

@@ -9,8 +9,7 @@ from matplotlib.gridspec import SubplotSpec
 from models_py.analyses.report.blocks import Picture
 from models_py.analyses.report.drawing import SOFT, canvas, line_styles
 
-LABEL_LETTERS = 38
-TITLE_LETTERS = 32
+LABEL_LETTERS = 30
 
 
 def draw_curves(
@@ -45,10 +44,27 @@ def draw_curves(
                 strip.plot(value, curve["share"], lw=0.8, **style)
                 strip.fill_between(value, curve["share"], color=style["color"], alpha=0.1, lw=0)
             panel.axhline(0, color=SOFT, lw=0.6)
-            panel.set(title=fill(title, TITLE_LETTERS), ylabel="Log-odds")
+            panel.set(title=title, ylabel="Risk added (log-odds)")
             panel.tick_params(labelbottom=False)
             strip.set(
                 yticks=[], ylabel="Rows", ylim=(0, None), xlabel=fill(axes[feature], LABEL_LETTERS)
             )
         page.legend(styles)
-        return page.picture(name, caption)
+        return page.picture(name, caption, _finding(curves, titles))
+
+
+def _finding(curves: pd.DataFrame, titles: dict[str, str]) -> str:
+    """For each input, the two sites whose curves rise least and most from end to end."""
+    sentences = []
+    for feature, title in titles.items():
+        points = curves[curves["feature"] == feature]
+        effects = points.groupby("site")["effect"]
+        if points["value"].isna().all():
+            way, changes = "between categories", effects.max() - effects.min()
+        else:
+            way, changes = "from low to high values", effects.last() - effects.first()
+        if not changes.empty:
+            ends = dict.fromkeys([changes.idxmin(), changes.idxmax()])
+            sizes = " and ".join(f"{changes[site]:+z.1f} at {site}" for site in ends)
+            sentences.append(f"{title}: {way}, the log-odds change by {sizes}.")
+    return " ".join(sentences)

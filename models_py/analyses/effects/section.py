@@ -7,7 +7,7 @@ from models_py.analyses.effects.disagreement import disagreement
 from models_py.analyses.effects.side_by_side import model_section
 from models_py.analyses.effects.slopes import site_effects
 from models_py.analyses.effects.subjects import has_enough, learners
-from models_py.analyses.effects.wording import ranking_blocks, verdict
+from models_py.analyses.effects.wording import ranking_blocks, title
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Section
 from models_py.base.privacy import SMALLEST_SHOWN
@@ -35,8 +35,7 @@ def run(bench: Bench) -> Section:
 
     # The top of many features crosses by chance too, so each panel says which it is.
     titles = {
-        row["feature"]: f"{row['concept']} ({verdict(row)})"
-        for row in ranking[:DRAWN].to_dict("records")
+        row["feature"]: title(row, task.records) for row in ranking[:DRAWN].to_dict("records")
     }
     if not titles:  # nothing to compare: the strongest effects instead
         strength = {
@@ -45,8 +44,11 @@ def run(bench: Bench) -> Section:
             if term.at
         }
         strongest = task.records.by_concept(sorted(strength, key=lambda name: -strength[name]))
-        titles = {columns[0]: concept for concept, columns in list(strongest.items())[:DRAWN]}
-    blocks: list = list(ranking_blocks(ranking, compared))
+        titles = {
+            columns[0]: task.records.concept_label(concept)
+            for concept, columns in list(strongest.items())[:DRAWN]
+        }
+    blocks: list = list(ranking_blocks(ranking, compared, task.records))
     if others := sorted(set(positions) - set(compared)):
         blocks.append(
             "Not in the ranking, for too few patients with either outcome or for sharing patients "

@@ -14,11 +14,16 @@ from models_py.analyses.effects.importances import ON_TREES, importance_table, i
 from models_py.analyses.effects.pictures import draw_curves
 from models_py.analyses.effects.subjects import has_enough, sampled
 from models_py.analyses.effects.terms import coefficients
-from models_py.analyses.effects.tree import draw_tree, shown_tree
+from models_py.analyses.effects.tree import (
+    LINE_INCHES,
+    draw_tree,
+    outline,
+    shown_tree,
+    tree_finding,
+)
 from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.analyses.report.drawing import canvas, site_labels
-from models_py.analyses.report.table_one import titles as with_units
-from models_py.base.privacy import ENOUGH_PATIENTS
+from models_py.base.privacy import ENOUGH_PATIENTS, FEW_PATIENTS
 from models_py.comparison.fits import Fit
 from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
@@ -46,17 +51,17 @@ def model_section(
     curves = pd.concat([table.assign(site=site) for site, table in by_site])
     label = bench.result.models[name].label
     stem = f"effects_{list(bench.result.models).index(name) + 1}"
-    axes = with_units(list(titles), rows.records)
+    axes = {feature: rows.records[feature].title for feature in titles}
     caption = (
-        f"{label}, fitted at each site: what all of a concept's columns add to the log-odds, "
-        "against that site's average, by the value of one of them. Below is "
+        f"{label}, fitted at each site: what each input adds to the log-odds of the outcome, "
+        "against that site's average. Under each curve is "
         f"where the site's values lie. Each point is the mean of {ENOUGH_PATIENTS}."
     )
     blocks: list = [draw_curves(curves, titles, axes, site_names, stem, caption)]
     data = {"curves": curves}
     if has_trees:
         data["importances"] = importances(fitted, samples)
-        blocks = [ON_TREES, importance_table(data["importances"]), *blocks]
+        blocks = [ON_TREES, importance_table(data["importances"], rows.records), *blocks]
     linear = [
         table.assign(site=site)
         for site in sites
@@ -101,12 +106,15 @@ def _coefficient_table(table: pd.DataFrame, names: dict[str, str]) -> Iterator[T
 
 
 def _tree(fitted: Fitted, rows: Rows, site: str, name: str) -> Picture:
-    with canvas(row_inches=3.0) as page:
-        draw_tree(page.panels[0], shown_tree(fitted, rows))
-        page.panels[0].set_title(site)
+    root = shown_tree(fitted, rows)
+    lines = sum(text.count("\n") + 1.5 for _, text in outline(root))
+    with canvas(row_inches=0.4 + LINE_INCHES * lines) as page:
+        draw_tree(page.panels[0], root)
+        page.panels[0].set_title(f"The tree of {site}")
         return page.picture(
             name,
-            f"The tree of {site}, to three levels. A branch ends early where a split would show 1 "
-            "to 9 patients with or without the outcome. A missing value follows the value filled "
-            "in for it.",
+            f"The tree of {site}, to three levels. A branch ends early where a split would show "
+            f"{FEW_PATIENTS} with or without the outcome. A missing value follows the value "
+            "filled in for it.",
+            tree_finding(root),
         )

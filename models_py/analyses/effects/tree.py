@@ -1,9 +1,10 @@
 """The top of a decision tree, cut off before any group of 1 to 9 patients."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from textwrap import fill
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
 from models_py.analyses.effects.terms import InputLabel, input_labels
@@ -13,6 +14,7 @@ from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
 
 DEEPEST = 3
+LETTERS, INDENT_LETTERS, LINE_INCHES = 48, 4, 0.14
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,8 @@ class TreeNode:
 
 def shown_tree(fitted: Fitted, rows: Rows) -> TreeNode:
     tree, inputs = fitted.model.classifier_.tree_, input_labels(fitted.model)
-    features = fitted.inputs(rows.features)
-    matrix, patient = fitted.model.matrix(features), rows.facts["patient"].to_numpy()
+    rows = replace(rows, features=fitted.inputs(rows.features))
+    matrix, patient = fitted.model.matrix(rows.features), rows.facts["patient"].to_numpy()
     label, weight = rows.label, rows.weight
 
     def is_safe(chosen: np.ndarray) -> bool:
@@ -39,7 +41,7 @@ def shown_tree(fitted: Fitted, rows: Rows) -> TreeNode:
             column, cut = matrix[:, tree.feature[index]], tree.threshold[index]
             sides = (chosen & (column <= cut), chosen & (column > cut))
             if all(map(is_safe, sides)):
-                low, high = _conditions(inputs[tree.feature[index]], features, column, cut)
+                low, high = _conditions(inputs[tree.feature[index]], rows, column, cut)
                 children = (
                     node(tree.children_left[index], sides[0], low, depth + 1),
                     node(tree.children_right[index], sides[1], high, depth + 1),
@@ -50,36 +52,48 @@ def shown_tree(fitted: Fitted, rows: Rows) -> TreeNode:
     return node(0, np.ones(len(label), dtype=bool), "All", 0)
 
 
-def _conditions(
-    split: InputLabel, features: pd.DataFrame, column: np.ndarray, cut: float
-) -> tuple[str, str]:
-    name, values = split.feature, features[split.feature]
+def _conditions(split: InputLabel, rows: Rows, column: np.ndarray, cut: float) -> tuple[str, str]:
+    record, values = rows.records[split.feature], rows.features[split.feature]
     if split.kind == "missing":
-        return f"{name}\nmeasured", f"{name}\nnot measured"
+        return f"{record.label} measured", f"{record.label} not measured"
     if split.kind == "level":
-        return f"{name}\nis not {split.level}", f"{name}\nis {split.level}"
+        return f"{record.label} is not {split.level}", f"{record.label} is {split.level}"
     # The matrix may be standardised.
     value = np.interp(cut, np.sort(column[values.notna()]), np.sort(values.dropna()))
-    return f"{name}\n≤ {value:.3g}", f"{name}\n> {value:.3g}"
+    return f"{record.title} ≤ {value:.3g}", f"{record.title} > {value:.3g}"
+
+
+def outline(node: TreeNode, depth: int = 0) -> Iterator[tuple[int, str]]:
+    """Each node's depth and text, from the top down."""
+    condition = fill(node.condition, LETTERS - depth * INDENT_LETTERS)
+    yield depth, f"{condition}\n{node.share:.0%} of rows, risk {node.rate:.0%}"
+    for child in node.children:
+        yield from outline(child, depth + 1)
 
 
 def draw_tree(panel: Axes, root: TreeNode) -> None:
-    """From left to right, where long names have room."""
-    leaves = 0
-
-    def place(node: TreeNode, depth: int) -> float:
-        nonlocal leaves
-        heights = [place(child, depth + 1) for child in node.children]
-        leaves += not heights
-        height = float(np.mean(heights)) if heights else leaves
-        for end in heights:
-            elbow = [depth, depth + 0.5, depth + 0.5, depth + 1], [height, height, end, end]
+    """As an outline, which fits a narrow column however long the names are."""
+    line, ends = 0.0, {}  # by depth: where the last node's text ended
+    for depth, text in outline(root):
+        left = depth * INDENT_LETTERS
+        if depth:
+            stem = left - INDENT_LETTERS + 1
+            elbow = [stem, stem, left - 0.5], [ends[depth - 1], line + 0.4, line + 0.4]
             panel.plot(*elbow, color=SOFT, lw=0.8)
-        text = f"{node.condition}: {node.share:.0%} of rows, risk {node.rate:.0%}"
-        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": SOFT}
-        panel.text(depth, height, text, ha="center", va="center", size=7.5, bbox=box)
-        return height
-
-    place(root, 0)
-    panel.set(xlim=(-0.5, DEEPEST + 0.5), ylim=(leaves + 0.6, 0.4))
+        panel.text(left, line, text, va="top")
+        ends[depth] = line + text.count("\n") + 1
+        line = ends[depth] + 0.5
+    panel.set(xlim=(0, LETTERS), ylim=(line, 0))
     panel.set_axis_off()
+
+
+def tree_finding(root: TreeNode) -> str:
+    """Every branch, to its end."""
+
+    def branches(node: TreeNode, before: list[str]) -> Iterator[str]:
+        if not node.children:
+            yield f"{' and '.join(before) or node.condition}: risk {node.rate:.0%}."
+        for child in node.children:
+            yield from branches(child, [*before, child.condition])
+
+    return " ".join(branches(root, []))
