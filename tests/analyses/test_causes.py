@@ -45,7 +45,7 @@ def said(section):
 @pytest.mark.parametrize(
     ("odd", "kind", "concept", "words"),
     [
-        (site("c", albumin=0.9), "effect", "albumin", "goes with higher risk at c, but"),
+        (site("c", albumin=0.9), "effect", "albumin", "values go with higher risk at c, but"),
         (site("c", offset=18), "values", "heart_rate", "reads higher at c than at a and b"),
         (site("c").eval(f"{LACTATE} = 9 * {LACTATE}"), "scale", "lactate", "another scale at c"),
         (site("c", measured=0), "missing", "lactate", "recorded at a and b, but never at c"),

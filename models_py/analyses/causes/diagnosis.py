@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
-from scipy.stats import norm
 from threadpoolctl import threadpool_limits
 
 from models_py.analyses.bench import Bench
@@ -17,14 +17,13 @@ from models_py.analyses.causes.differences import (
     misfits,
     suspects_effects,
 )
-from models_py.analyses.causes.losses import KEEPS_THE_RANKING, Loss, shown_losses
-from models_py.analyses.causes.shares import Shares
+from models_py.analyses.causes.losses import KEEPS_THE_RANKING, OF_AUROC, Loss, shown_losses
+from models_py.analyses.causes.shares import Shares, chance_of
 from models_py.analyses.causes.traveller import Traveller
 from models_py.analyses.effects.disagreement import FALSE_ALARM
 from models_py.analyses.effects.slopes import Term
 from models_py.analyses.effects.subjects import has_enough
 from models_py.analyses.focus import Focus
-from models_py.analyses.report.losses import NOTABLE_LOSS
 from models_py.analyses.report.tables import Estimate
 from models_py.base.privacy import withholding
 from models_py.comparison.contrasts import SITE_LOSS, SIZE_LOSS
@@ -49,7 +48,7 @@ class Account(NamedTuple):
 class Diagnosis:
     traveller: Traveller
     losses: dict[Loss, Estimate]
-    # Of the loss of AUROC, or else of the slope; then of the level.
+    # The gravest first. A wrong slope that comes with a loss of AUROC has no account of its own.
     accounts: dict[Loss, Account]
     differences: list[Difference]  # all that are beyond chance
     terms: list[Term]  # the sites' effects of the inputs under suspicion
@@ -81,14 +80,15 @@ def diagnose(bench: Bench, foci: Mapping[str, Focus]) -> list[Diagnosis]:
     terms, diagnoses = suspects_effects(travellers, misfit), []
     for (traveller, losses), missed in zip(losing.values(), misfit, strict=True):
         found, accounts = differences(traveller, missed, terms, len(foci)), {}
-        if Loss.FROM_HOME in losses and foci[traveller.site].option in KEEPS_THE_RANKING:
-            account = _of_ranking(traveller, Loss.FROM_HOME, losses[Loss.FROM_HOME], found)
-            if not account.causes or account.causes[0].kind not in BEYOND_TRAINING:
-                del losses[Loss.FROM_HOME]
-        if loss := next((loss for loss in losses if loss != Loss.LEVEL), None):
+        for loss in losses.keys() & OF_AUROC:
             accounts[loss] = _of_ranking(traveller, loss, losses[loss], found)
+            is_beyond = any(cause.kind in BEYOND_TRAINING for cause in accounts[loss].causes[:1])
+            if foci[traveller.site].option in KEEPS_THE_RANKING and not is_beyond:
+                del losses[loss], accounts[loss]
         if Loss.LEVEL in losses:
             accounts[Loss.LEVEL] = _of_level(traveller, found, len(foci))
+        if Loss.SPREAD in losses and losses.keys().isdisjoint(OF_AUROC):
+            accounts[Loss.SPREAD] = account_for(found, Shares(traveller.sides).of_spread)
         if losses:
             diagnoses.append(Diagnosis(traveller, losses, accounts, found, terms))
     return diagnoses
@@ -117,12 +117,10 @@ def account_for(
 def _of_ranking(
     traveller: Traveller, loss: Loss, size: Estimate, found: Sequence[Difference]
 ) -> Account:
-    """Or of a wrong slope: inputs that mislead make the risks too extreme."""
-    lost, shares = NOTABLE_LOSS if loss == Loss.SPREAD else size.value, Shares(traveller.sides)
-    account = account_for(found, lambda differences: shares.auroc(differences) / lost)
+    account = account_for(found, partial(Shares(traveller.sides).of_auroc, lost=size.value))
     if account.causes or account.contributors:
         return account
-    if loss == Loss.FROM_HOME and _is_case_mix(traveller, lost):
+    if loss == Loss.FROM_HOME and _is_case_mix(traveller, size.value):
         return Account([Difference(Kind.CASE_MIX)])
     if loss == Loss.RANKING and _is_size(traveller):
         return Account([Difference(Kind.SIZE)])
@@ -130,7 +128,11 @@ def _of_ranking(
 
 
 def _of_level(traveller: Traveller, found: Sequence[Difference], hospitals: int) -> Account:
-    account = account_for(found, Shares(traveller.sides).of_level)
+    shares = Shares(traveller.sides)
+    misread = [
+        it for it in found if not (it.kind == Kind.VALUES and shares.outcomes_follow(it, hospitals))
+    ]
+    account = account_for(misread, shares.of_level)
     if not account.is_whole and _is_rate(traveller, hospitals):
         return Account([*account.causes, Difference(Kind.RATE)])
     return account
@@ -148,7 +150,7 @@ def _is_rate(traveller: Traveller, hospitals: int) -> bool:
     for site in traveller.references:
         level, other_variance = traveller.level_at(site)
         gap = error - level
-        chance = 2 * norm.sf(abs(gap) / np.sqrt(variance + other_variance))
+        chance = chance_of(gap, variance + other_variance)
         if (
             chance * hospitals * len(traveller.references) < FALSE_ALARM
             and gap / error >= MOST_OF_IT

@@ -87,10 +87,8 @@ def differences(
         ranking = rank_concepts(here, source, terms, traveller.site, hospitals)
         for row in ranking[ranking["is_flagged"]].to_dict("records"):
             kind = _kind(traveller, row["feature"], row["finding"])
-            if kind in (Kind.VALUES, Kind.FREQUENCY) and not _means_differ(
-                traveller, row["feature"]
-            ):
-                continue  # only its shape differs, so "higher" or "lower" would mislead
+            if kind in (Kind.VALUES, Kind.FREQUENCY) and not _is_shift(traveller, row["feature"]):
+                continue
             is_less = row["finding"] == LESS_OFTEN
             found[row["concept"]] = Difference(kind, row["concept"], row["feature"], is_less)
     if not traveller.sources:
@@ -114,8 +112,11 @@ def _kind(traveller: Traveller, feature: str, finding: str) -> Kind:
     return Kind.FREQUENCY if is_frequency and np.ptp(gaps) < MISSING_GAP else Kind.MISSING
 
 
-def _means_differ(traveller: Traveller, feature: str) -> bool:
+def _is_shift(traveller: Traveller, feature: str) -> bool:
+    """Not if only its shape differs. Nor if it is a number such as age, which nobody measures."""
     here, there = (side.rows for side in traveller.sides)
+    if here.records[feature].kind == "static" and is_numeric_dtype(here.features[feature]):
+        return False
     both = pd.concat([here.features[[feature]], there.features[[feature]]])
     values = np.ma.masked_invalid(standardised(both, here.records)[1]).reshape(-1, len(both))
     first = np.ma.average(values[:, : len(here.label)], axis=1, weights=here.weight)

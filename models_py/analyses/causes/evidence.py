@@ -28,6 +28,10 @@ class Cause:
     level: str = ""  # of a category, that the figures are of
     odd: str | None = None
 
+    @property
+    def task(self) -> Task:
+        return self.harmed[0].traveller.bench.result.task
+
     def stands_for(self, diagnosis: Diagnosis, difference: Difference) -> bool:
         return _subject(diagnosis, difference) == _subject(self.harmed[0], self.difference)
 
@@ -54,7 +58,18 @@ def _gathered(found: Sequence[tuple[Diagnosis, Difference]]) -> list[Cause]:
     for diagnosis, difference in found:
         groups.setdefault(_subject(diagnosis, difference), []).append((diagnosis, difference))
     with withholding(True):
-        return [_cause(group) for group in groups.values()]
+        causes = [_cause(group) for group in groups.values()]
+    misread_at = {cause.odd for cause in causes if cause.difference.concept}
+    return [_without_misread(cause, misread_at) for cause in causes]
+
+
+def _without_misread(cause: Cause, misread_at: set[str | None]) -> Cause:
+    """An odd input moves its site's level of risk, which can hide the site whose rate is odd."""
+    if cause.difference.kind != Kind.RATE or cause.odd:
+        return cause
+    figures = {site: it for site, it in cause.figures.items() if site not in misread_at}
+    among_the_rest = _with_odd_site(replace(cause, figures=figures))
+    return among_the_rest if among_the_rest.odd else cause
 
 
 def _cause(group: list[tuple[Diagnosis, Difference]]) -> Cause:
@@ -63,21 +78,24 @@ def _cause(group: list[tuple[Diagnosis, Difference]]) -> Cause:
     cause = Cause(difference, harmed, {})
     if difference.kind in OF_ONE_HOSPITAL:
         return cause
-    task = lead.traveller.bench.result.task
     sites = sorted({site for diagnosis in harmed for site in diagnosis.traveller.compared})
     if difference.kind == Kind.RATE:
         cause = replace(cause, figures={site: lead.traveller.level_at(site) for site in sites})
     elif difference.kind == Kind.EFFECT:
         cause = _with_slopes(cause, lead, sites)
     else:
-        cause = _with_means(cause, task, sites)
+        cause = _with_means(cause, sites)
+    return _with_odd_site(cause)
+
+
+def _with_odd_site(cause: Cause) -> Cause:
     # Two sites that share patients agree for that reason, so they cannot outvote a third.
-    members = [task.site(site) for site in cause.figures]
+    members = [cause.task.site(site) for site in cause.figures]
     if any(first.overlaps(second) for first, second in combinations(members, 2)):
         return cause
-    is_scale = difference.kind == Kind.SCALE
-    odd = _odd_in_scale(cause, task) if is_scale else odd_site(cause.figures)
-    is_behind_all = all(odd in (it.site, *it.traveller.sources) for it in harmed)
+    is_scale = cause.difference.kind == Kind.SCALE
+    odd = _odd_in_scale(cause) if is_scale else odd_site(cause.figures)
+    is_behind_all = all(odd in (it.site, *it.traveller.sources) for it in cause.harmed)
     return replace(cause, odd=odd) if is_behind_all else cause
 
 
@@ -90,11 +108,12 @@ def _with_slopes(cause: Cause, lead: Diagnosis, sites: list[str]) -> Cause:
     return replace(cause, figures=figures, level=term.level)
 
 
-def _with_means(cause: Cause, task: Task, sites: list[str]) -> Cause:
+def _with_means(cause: Cause, sites: list[str]) -> Cause:
     """Over all rows, as elsewhere in the report. Of a category, its level that differs most."""
+    task = cause.task
     samples = {site: RegressionSample(_facts(task, site)) for site in sites}
     options = []
-    for level, column in _columns(cause, task).items():
+    for level, column in _columns(cause).items():
         figures = {}
         for site, sample in samples.items():
             values = column[task.positions(site)]
@@ -104,8 +123,8 @@ def _with_means(cause: Cause, task: Task, sites: list[str]) -> Cause:
     return max(options, key=lambda it: np.ptp([value for value, _ in it.figures.values()] or 0))
 
 
-def _columns(cause: Cause, task: Task) -> dict[str, np.ndarray]:
-    values = task.features[cause.difference.feature]
+def _columns(cause: Cause) -> dict[str, np.ndarray]:
+    values = cause.task.features[cause.difference.feature]
     return as_columns(values.notna() if cause.difference.kind == Kind.MISSING else values)
 
 
@@ -114,18 +133,18 @@ def _facts(task: Task, site: str) -> Rows:
     return Rows(facts[[]], facts)
 
 
-def _odd_in_scale(cause: Cause, task: Task) -> str | None:
+def _odd_in_scale(cause: Cause) -> str | None:
     """The one site that is in every pair whose scales differ."""
-    pairs = combinations(cause.figures, 2)
+    task, pairs = cause.task, combinations(cause.figures, 2)
     apart = [set(pair) for pair in pairs if on_other_scales(task, cause.difference.feature, *pair)]
     common = set.intersection(*apart) if apart else set()
     return common.pop() if len(common) == 1 and len(cause.figures) >= FEWEST_SITES else None
 
 
-def may_show_mean(cause: Cause, task: Task, site: str) -> bool:
+def may_show_mean(cause: Cause, site: str) -> bool:
     """The mean of a flag, or of a drug that few get, would count them."""
-    positions = task.positions(site)
-    values = _columns(cause, task)[cause.level][positions]
+    task, positions = cause.task, cause.task.positions(site)
+    values = _columns(cause)[cause.level][positions]
     is_known = ~np.isnan(values)
     values, patient = values[is_known], task.rows["patient"].to_numpy()[positions][is_known]
     if np.isin(values, (0, 1)).all():

@@ -1,7 +1,6 @@
 """What a model from elsewhere is shown to lose at a hospital, by the run's own intervals."""
 
 from enum import Enum, auto
-from math import inf
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from models_py.analyses.report.losses import NOTABLE_LOSS
 from models_py.analyses.report.tables import Estimate
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.contrasts import local_of, paired_widening
+from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.intervals import widened
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
@@ -23,6 +23,7 @@ class Loss(Enum):
     SPREAD = auto()  # the calibration slope
 
 
+OF_AUROC = {Loss.RANKING, Loss.FROM_HOME}  # a hospital is given one of them at most
 # With many patients, every interval leaves out 1. So the value must be this many times off, too.
 CALIBRATION = {Loss.LEVEL: ("observed_expected", 1.1), Loss.SPREAD: ("calibration_slope", 1.2)}
 # The answers that keep the model's ranking, and the losses that do not contradict each.
@@ -44,8 +45,11 @@ def shown_losses(result: Result, focus: Focus) -> dict[Loss, Estimate]:
     if homes := [home for home in homes if home in result.scored]:
         losses[Loss.FROM_HOME] = _shortfall(result, away, homes)
     losses = {kind: it for kind, it in losses.items() if it.low > 0 and it.value >= NOTABLE_LOSS}
+    disclosure = Disclosure.of(result.task.tested_rows(focus.site))
     for kind, (metric, times) in CALIBRATION.items():
-        ratio = Estimate(*result.scored[away].estimates.get(metric, (1, -inf, inf)))
+        if not disclosure.shows(metric):
+            continue
+        ratio = Estimate(*result.scored[away].estimates[metric])
         if (ratio.low > 1 and ratio.value > times) or (ratio.high < 1 and ratio.value < 1 / times):
             losses[kind] = ratio
     allowed = KEEPS_THE_RANKING.get(focus.option or "", set(Loss))

@@ -8,11 +8,12 @@ from scipy.stats import norm
 
 from models_py.analyses.causes.differences import Kind
 from models_py.analyses.causes.evidence import Cause, may_show_mean
-from models_py.analyses.causes.wording import task_of
 from models_py.analyses.report.blocks import Table
 from models_py.analyses.report.drawing import site_labels
 from models_py.analyses.report.tables import Estimate
 from models_py.base.privacy import FEW_PATIENTS, WITHHELD
+from models_py.comparison.disclosure import Disclosure
+from models_py.comparison.task import Task
 from models_py.learning.rows import sampling_weights
 
 HALF_INTERVAL = norm.isf(0.025)
@@ -21,7 +22,7 @@ HALF_INTERVAL = norm.isf(0.025)
 def cause_table(cause: Cause) -> Iterator[Table]:
     if len(cause.figures) < 2:
         return
-    task, sites = task_of(cause), list(cause.figures)
+    task, sites = cause.task, list(cause.figures)
     describe = {Kind.RATE: _rates, Kind.EFFECT: _slopes}.get(cause.difference.kind, _means)
     caption, columns = describe(cause)
     labels = site_labels(task.sites, 200)
@@ -32,7 +33,7 @@ def cause_table(cause: Cause) -> Iterator[Table]:
 
 
 def _title(cause: Cause) -> str:
-    record = task_of(cause).records[cause.difference.feature]
+    record = cause.task.records[cause.difference.feature]
     if cause.level:
         return f"{record.label} “{cause.level}”"
     return record.label if cause.difference.kind in (Kind.MISSING, Kind.EFFECT) else record.title
@@ -48,7 +49,7 @@ def _means(cause: Cause) -> tuple[str, dict[str, list[str]]]:
         heading = "Mean"
         texts = [np.format_float_positional(mean, 3, fractional=False, trim="-") for mean in means]
     shown = [
-        text if may_show_mean(cause, task_of(cause), site) else WITHHELD
+        text if may_show_mean(cause, site) else WITHHELD
         for site, text in zip(cause.figures, texts, strict=True)
     ]
     return f"{_title(cause)}: {heading.lower()} at each hospital, over all of its predictions.", {
@@ -65,16 +66,21 @@ def _slopes(cause: Cause) -> tuple[str, dict[str, list[str]]]:
 
 
 def _rates(cause: Cause) -> tuple[str, dict[str, list[str]]]:
-    task = task_of(cause)
-    rows = [task.rows.iloc[task.positions(site)] for site in cause.figures]
-    rates = [np.average(it["label"], weights=sampling_weights(it)) for it in rows]
     middle = np.median([level for level, _ in cause.figures.values()])
     caption = (
         "The outcome at each hospital. The odds ratio is for patients whom the model gives the "
         "same risk, against the middle of these hospitals, with its 95% interval."
     )
+    rates = [_outcome_rate(cause.task, site) for site in cause.figures]
     ratios = [_odds_ratio(level - middle, variance) for level, variance in cause.figures.values()]
-    return caption, {"Outcome rate": [f"{rate:.1%}" for rate in rates], "Odds ratio": ratios}
+    return caption, {"Outcome rate": rates, "Odds ratio": ratios}
+
+
+def _outcome_rate(task: Task, site: str) -> str:
+    if Disclosure.of(task.tested_rows(site)).hides_event_rate:
+        return WITHHELD
+    rows = task.rows.iloc[task.positions(site)]
+    return f"{np.average(rows['label'], weights=sampling_weights(rows)):.1%}"
 
 
 def _odds_ratio(log_odds: float, variance: float) -> str:

@@ -6,18 +6,17 @@ import numpy as np
 from scipy.stats import norm
 
 from models_py.analyses.causes.diagnosis import Diagnosis
-from models_py.analyses.causes.differences import Kind
+from models_py.analyses.causes.differences import Difference, Kind
 from models_py.analyses.causes.evidence import Cause
 from models_py.analyses.causes.losses import Loss
 from models_py.analyses.effects.charting import FREQUENCY_SIGNS
 from models_py.analyses.effects.disagreement import FALSE_ALARM
 from models_py.analyses.report.tables import Estimate
 from models_py.base.wording import listed
-from models_py.comparison.task import Task
 
 NO_CAUSE = "No single cause found"
 HOME_UNSEEN = "The patients that a given model learnt from are not here to compare with."
-THE_REST = "the other hospitals"
+THE_REST = "other hospitals"
 MOST_NAMED = 4
 LOSS_NAMES = {
     Loss.RANKING: "the poorer ranking",
@@ -108,15 +107,25 @@ def statement(cause: Cause) -> str:
 
 def in_brief(diagnosis: Diagnosis, causes: Sequence[Cause]) -> str:
     """The hospital's weightiest cause, in a sentence that can be read without the section."""
-    first, *_ = diagnosis.accounts
-    if not diagnosis.causes:
-        contributors = diagnosis.accounts[first].contributors
-        return f"{NO_CAUSE}{': several inputs differ' if contributors else ''}."
+    gravest, *_ = accounts = diagnosis.accounts
+    explained = next((loss for loss, account in accounts.items() if account.causes), None)
+    if not explained:
+        leaders = _labels(diagnosis, accounts[gravest].contributors[:1])
+        return (
+            f"{NO_CAUSE}: several inputs differ, led by {leaders}." if leaders else f"{NO_CAUSE}."
+        )
     cause = next(it for it in causes if it.stands_for(diagnosis, diagnosis.causes[0]))
     text = _as_seen_from(cause, diagnosis)
-    if diagnosis.accounts[first].causes:
+    if explained == gravest:
         return f"{text}."
-    return f"{text}; that explains {LOSS_NAMES[Loss.LEVEL]}, but not {LOSS_NAMES[first]}."
+    return f"{text}. That explains {LOSS_NAMES[explained]}, but not {LOSS_NAMES[gravest]}."
+
+
+def _labels(diagnosis: Diagnosis, differences: Sequence[Difference]) -> str:
+    """A label may hold a comma."""
+    return "; ".join(
+        diagnosis.traveller.rows.records.concept_label(it.concept) for it in differences
+    )
 
 
 def _as_seen_from(cause: Cause, diagnosis: Diagnosis) -> str:
@@ -154,22 +163,17 @@ def reach(cause: Cause) -> str:
 
 
 def unexplained(diagnosis: Diagnosis) -> Iterator[str]:
-    records = diagnosis.traveller.rows.records
     for loss, account in diagnosis.accounts.items():
         start = f"At {diagnosis.site}, {LOSS_NAMES[loss]}"
         if account.contributors:
-            labels = [records.concept_label(it.concept) for it in account.contributors[:MOST_NAMED]]
-            yield f"{start} comes from several inputs that differ, led by: {'; '.join(labels)}."
+            labels = _labels(diagnosis, account.contributors[:MOST_NAMED])
+            yield f"{start} comes from several inputs that differ, led by: {labels}."
         elif not account.causes:
             yield f"{start} was not traced to an input, the outcome rate or the case mix."
 
 
-def task_of(cause: Cause) -> Task:
-    return cause.harmed[0].traveller.bench.result.task
-
-
 def subject(cause: Cause) -> str:
-    label = task_of(cause).records.concept_label(cause.difference.concept)
+    label = cause.task.records.concept_label(cause.difference.concept)
     return f"{label} “{cause.level}”" if cause.level else label
 
 
@@ -193,7 +197,7 @@ def _compared(cause: Cause, these: list[str], those: list[str]) -> str:
         return f"{name} is recorded at {present}, but never at {absent}"
     if kind == Kind.MISSING:
         return f"{name} is missing {'less' if is_higher else 'more'} often {places}"
-    record = task_of(cause).records[cause.difference.feature]
+    record = cause.task.records[cause.difference.feature]
     if kind == Kind.FREQUENCY:
         is_more = is_higher == (FREQUENCY_SIGNS[record.aggregate or ""] > 0)
         return f"{name} is charted {'more' if is_more else 'less'} often {places}"
@@ -205,7 +209,8 @@ def _compared(cause: Cause, these: list[str], those: list[str]) -> str:
     is_clear = min(abs(first) / error, abs(second) / other_error) > norm.isf(FALSE_ALARM / 2)
     if first * second < 0 and is_clear:
         ways = ("higher", "lower") if is_higher else ("lower", "higher")
-        return f"{name} goes with {ways[0]} risk at {here}, but with {ways[1]} risk at {there}"
+        start = f"{name} goes" if cause.level else f"{name}: higher values go"
+        return f"{start} with {ways[0]} risk at {here}, but with {ways[1]} risk at {there}"
     return f"{name} is related to the outcome differently {places}"
 
 

@@ -1,15 +1,13 @@
 """Effect curves side by side, over the sites' distributions."""
 
 from textwrap import fill
-from typing import cast
 
 import pandas as pd
-from matplotlib.gridspec import SubplotSpec
 
 from models_py.analyses.report.blocks import Picture
 from models_py.analyses.report.drawing import SOFT, canvas, line_styles
 
-LABEL_LETTERS = 30
+STRIP_SHARE = 0.18  # of a panel's height
 
 
 def draw_curves(
@@ -23,32 +21,32 @@ def draw_curves(
     """`curves` has `site` and `feature` beside the columns of `effect_curve`."""
     styles = line_styles(list(sites.values()))
     with canvas(len(titles), row_inches=2.9) as page:
-        for place, (feature, title) in zip(page.panels, titles.items(), strict=True):
+        for panel, (feature, title) in zip(page.panels, titles.items(), strict=True):
             points = curves[curves["feature"] == feature]
-            # The distributions lie in a strip below, on the same axis of values.
-            cell = cast(SubplotSpec, place.get_subplotspec())
-            halves = cell.subgridspec(2, 1, height_ratios=(3, 1))
-            place.remove()
-            panel = page.figure.add_subplot(halves[0])
-            strip = page.figure.add_subplot(halves[1], sharex=panel)
+            strip = panel.twinx()  # the distributions lie along the bottom
             for site, curve in points.groupby("site"):
-                column = "level" if curve["value"].isna().all() else "value"
-                value, style = curve[column].tolist(), styles[sites[str(site)]]
-                if column == "level":  # levels have no order to draw a line through
-                    panel.plot(value, curve["effect"], "o", color=style["color"])
-                    strip.plot(value, curve["share"], "_", color=style["color"])
-                    strip.tick_params(axis="x", labelrotation=30)
+                style = styles[sites[str(site)]]
+                if curve["value"].isna().all():  # levels have no order to draw a line through
+                    panel.plot(curve["level"].tolist(), curve["effect"], "o", color=style["color"])
+                    strip.plot(curve["level"].tolist(), curve["share"], "_", color=style["color"])
+                    panel.tick_params(axis="x", labelrotation=30)
                     panel.margins(x=0.3)
                     continue
+                value, share = curve["value"], curve["share"]
                 panel.plot(value, curve["effect"], marker="o", markersize=2.5, lw=1.3, **style)
-                strip.plot(value, curve["share"], lw=0.8, **style)
-                strip.fill_between(value, curve["share"], color=style["color"], alpha=0.1, lw=0)
+                strip.plot(value, share, lw=0.6, **style)
+                strip.fill_between(value, share, color=style["color"], alpha=0.1, lw=0)
             panel.axhline(0, color=SOFT, lw=0.6)
-            panel.set(title=title, ylabel="Risk added (log-odds)")
-            panel.tick_params(labelbottom=False)
-            strip.set(
-                yticks=[], ylabel="Rows", ylim=(0, None), xlabel=fill(axes[feature], LABEL_LETTERS)
+            low, high = panel.get_ylim()
+            panel.set_yticks([tick for tick in panel.get_yticks() if low <= tick <= high])
+            panel.set(
+                title=title,
+                xlabel=fill(axes[feature], page.letters),
+                ylabel="Risk added (log-odds)",
+                ylim=(high - (high - low) / (1 - STRIP_SHARE), high),
             )
+            strip.set_ylim(0, strip.get_ylim()[1] / STRIP_SHARE)
+            strip.set_axis_off()
         page.legend(styles)
         return page.picture(name, caption, _finding(curves, titles))
 

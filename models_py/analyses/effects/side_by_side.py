@@ -54,7 +54,7 @@ def model_section(
     axes = {feature: rows.records[feature].title for feature in titles}
     caption = (
         f"{label}, fitted at each site: what each input adds to the log-odds of the outcome, "
-        "against that site's average. Under each curve is "
+        "against that site's average. The shaded lines along the bottom show "
         f"where the site's values lie. Each point is the mean of {ENOUGH_PATIENTS}."
     )
     blocks: list = [draw_curves(curves, titles, axes, site_names, stem, caption)]

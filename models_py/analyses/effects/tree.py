@@ -14,7 +14,7 @@ from models_py.learning.recipe import Fitted
 from models_py.learning.rows import Rows
 
 DEEPEST = 3
-LETTERS, INDENT_LETTERS, LINE_INCHES = 48, 4, 0.14
+LETTERS, INDENT_LETTERS, LINE_INCHES = 56, 4, 0.14
 
 
 @dataclass(frozen=True)
