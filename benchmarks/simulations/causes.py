@@ -84,8 +84,8 @@ def trial(
 
 SETTINGS = {
     "3 sites": (BENT, (1500, 2000, 1000), "logistic", 20),
-    "2 sites": (LINEAR, (2000, 3000), "logistic", 20),
-    "3 sites, trees": (BENT, (1500, 2000, 1000), "xgboost", 5),
+    "2 sites": (LINEAR, (2000, 3000), "logistic", 15),
+    "3 sites, trees": (BENT, (1500, 2000, 1000), "xgboost", 4),
 }
 CELLS = [
     Cell(

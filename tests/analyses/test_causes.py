@@ -5,8 +5,10 @@ from scipy.special import expit
 
 from models_py import api
 from models_py.analyses.bench import Bench
+from models_py.analyses.causes.diagnosis import account_for
 from models_py.analyses.causes.losses import Loss, shown_losses
 from models_py.analyses.causes.section import cause_sections
+from models_py.analyses.effects import attribution
 from models_py.analyses.effects.odd_site import odd_site
 from models_py.analyses.effects.regression import RegressionSample
 from models_py.analyses.focus import Focus, foci
@@ -88,6 +90,42 @@ def test_a_difference_that_is_not_behind_the_loss_is_not_named(bench):
     other = site("b", 3000, older=1.0, level=-0.6)
     other.loc[other["stay_id"] % 2 == 0, "noise"] = np.nan
     assert found_in(section_of(bench(site("a", 3000), other))) == {("rate", "", "")}
+
+
+def test_older_patients_are_not_blamed_for_a_level_that_a_third_hospital_moved(bench):
+    """The model from a and c runs too high at b, as it would if b's ages were misread."""
+    frames = site("a", 3000), site("b", 3000, older=0.8), site("c", 3000, level=-0.4)
+    renamed = (rows.rename(columns={"age": "frailty"}) for rows in frames)
+    assert found_in(section_of(bench(*renamed))) == {("rate", "", "c")}
+
+
+@pytest.mark.parametrize(
+    ("parts", "causes", "contributors"),
+    [
+        ({"x": 0.9, "y": 0.1}, "x", ""),
+        ({"x": 0.5, "y": 0.4}, "xy", ""),
+        ({"x": 0.3, "y": 0.25, "z": -0.2}, "", "xy"),
+        ({"x": 1.0, "y": 0.9, "z": -0.9}, "", "xy"),  # either would explain it all
+        ({"x": 0.2, "y": 0.1}, "", ""),
+    ],
+)
+def test_an_input_is_singled_out_only_if_it_alone_accounts_for_much(parts, causes, contributors):
+    account = account_for(list(parts), lambda names: 1 - abs(1 - sum(map(parts.get, names))))
+    assert ("".join(account.causes), "".join(account.contributors)) == (causes, contributors)
+
+
+def test_a_model_that_cannot_split_its_risks_is_examined_too(bench):
+    section = section_of(bench(site("a"), site("b", offset=24), models=["tree"]))
+    assert found_in(section) == {("values", "heart_rate", "")}
+
+
+def test_attribution_states_the_same_loss_and_cause_and_blames_nothing_without_one(bench):
+    run = bench(site("a", 3000), site("b", 3000), site("c", 700, albumin=0.9))
+    section, blocks = section_of(run), attribution.run(run).blocks
+    assert list(said(section).index) == ["c"]
+    assert blocks[0] == f"{section.blocks[0]} {said(section)['c']}"
+    assert blocks[1].startswith("At a and b, no loss was shown")
+    assert blocks[-1].cells[["Hospital", "Verdict"]].to_numpy().tolist() == [["c", "helps"]]
 
 
 def test_a_narrower_case_mix_is_told_from_a_wrong_model(bench):

@@ -71,6 +71,9 @@ def _rates(cause: Cause) -> tuple[str, dict[str, list[str]]]:
         "The outcome at each hospital. The odds ratio is for patients whom the model gives the "
         "same risk, against the middle of these hospitals, with its 95% interval."
     )
+    compared = {site for diagnosis in cause.harmed for site in diagnosis.traveller.compared}
+    if left_out := sorted(compared - cause.figures.keys()):
+        caption += f" Left out, as an input is odd there: {', '.join(left_out)}."
     rates = [_outcome_rate(cause.task, site) for site in cause.figures]
     ratios = [_odds_ratio(level - middle, variance) for level, variance in cause.figures.values()]
     return caption, {"Outcome rate": rates, "Odds ratio": ratios}

@@ -18,6 +18,7 @@ NO_CAUSE = "No single cause found"
 HOME_UNSEEN = "The patients that a given model learnt from are not here to compare with."
 THE_REST = "other hospitals"
 MOST_NAMED = 4
+CLEAR = norm.isf(FALSE_ALARM / 2)  # standard errors
 LOSS_NAMES = {
     Loss.RANKING: "the poorer ranking",
     Loss.FROM_HOME: "the poorer ranking",
@@ -206,11 +207,12 @@ def _compared(cause: Cause, these: list[str], those: list[str]) -> str:
     if kind == Kind.VALUES:
         verb = "reads" if record.kind in ("measurement", "own") else "is"
         return f"{name} {verb} {'higher' if is_higher else 'lower'} {places}"
-    is_clear = min(abs(first) / error, abs(second) / other_error) > norm.isf(FALSE_ALARM / 2)
-    if first * second < 0 and is_clear:
+    if first * second < 0 and min(abs(first) / error, abs(second) / other_error) > CLEAR:
         ways = ("higher", "lower") if is_higher else ("lower", "higher")
         start = f"{name} goes" if cause.level else f"{name}: higher values go"
         return f"{start} with {ways[0]} risk at {here}, but with {ways[1]} risk at {there}"
+    if abs(abs(first) - abs(second)) > CLEAR * np.hypot(error, other_error):
+        return f"{name} tells {'more' if abs(first) > abs(second) else 'less'} about risk {places}"
     return f"{name} is related to the outcome differently {places}"
 
 
