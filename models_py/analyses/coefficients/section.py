@@ -60,9 +60,9 @@ def coefficient_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, S
         if is_penalised
         else "No confidence intervals were computed."
     )
-    others = len(fits) > MOST_EQUATIONS and (
-        f"These are the {MOST_EQUATIONS} models that matter most to the largest hospitals. "
-        "“wardhouse model export” gives any other."
+    others = len(fits) > MOST_EQUATIONS and paragraph(
+        f"Only {MOST_EQUATIONS} models are given, starting with those for the largest hospitals.",
+        bench.store is not None and "“wardhouse model export” gives any other.",
     )
     how = Section("Computing a risk", _how_to_compute(result, parts), is_folded=True)
     blocks: list[Block] = [paragraph(READING, intervals, others), *parts, how]

@@ -1,6 +1,7 @@
 """Each figure at a journal's width: as a vector PDF, and as PNG and TIFF for print."""
 
 import io
+import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,12 +28,15 @@ def path_of(figure: Figure, suffix: str) -> str:
 
 def figure_files(figures: Iterable[Figure]) -> dict[str, bytes]:
     """By path. The letters are matplotlib's own, for which the figures were laid out."""
-    fonts = typst.Fonts(font_paths=[Path(matplotlib.get_data_path(), "fonts", "ttf")])
     files = {}
     # Typst reads nothing outside this folder, whatever file a figure names.
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         source = Path(folder, "figure.typ")
         source.write_bytes(PAGE)
+        # Not its whole folder, whose font of last resort would turn a whole label into boxes.
+        for font in Path(matplotlib.get_data_path(), "fonts", "ttf").glob("DejaVuSans*.ttf"):
+            shutil.copy(font, folder)
+        fonts = typst.Fonts(font_paths=[folder])
         for figure in figures:
             inputs = {"svg": figure.svg, "width": str(figure.size_mm[0])}
             page = typst.Compiler(source, root=folder, font_paths=fonts, sys_inputs=inputs)

@@ -21,7 +21,7 @@ GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 SYMBOLS = {
     **{letter: rf"\{letter}" for letter in "#$%&{}"},
     "_": r"\_\allowbreak{}",
-    "+": r"+\allowbreak{}",
+    **{letter: rf"{letter}\allowbreak{{}}" for letter in "+/"},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -96,7 +96,7 @@ def _stand_ins(text: str) -> Iterator[str]:
         code = f"{ord(letter):04X}"
         yield (
             rf"\ifPDFTeX\ifcsname u8:\detokenize{{{letter}}}\endcsname\else"
-            rf"\DeclareUnicodeCharacter{{{code}}}{{[U+{code}]}}\fi\fi"
+            rf"\DeclareUnicodeCharacter{{{code}}}{{[U+{code}]\allowbreak}}\fi\fi"
         )
 
 
