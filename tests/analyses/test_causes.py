@@ -75,6 +75,17 @@ def test_the_hospitals_that_learnt_from_the_odd_one_are_not_blamed(bench):
     assert means == pytest.approx([frame[PULSE].mean() for frame in frames], abs=0.5)
 
 
+def test_a_category_that_is_spelt_differently_is_named(bench):
+    def coded(rows, word):
+        return rows.assign(sex=np.where(rows[LACTATE] + rows["label"] > 4.5, word, "no"))
+
+    frames = (
+        coded(site(name), word) for name, word in zip("abc", ["yes", "yes", "ja"], strict=True)
+    )
+    section = section_of(bench(*(rows.drop(columns=LACTATE) for rows in frames)))
+    assert found_in(section) == {("coding", "sex", "c")}
+
+
 def test_of_two_sites_neither_is_called_odd(bench):
     section = section_of(bench(site("a"), site("b", offset=18)))
     assert found_in(section) == {("values", "heart_rate", "")}

@@ -1,6 +1,6 @@
 """How a hospital's inputs differ, beyond chance, from those that its model learnt on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import product
@@ -21,7 +21,9 @@ from models_py.analyses.effects.disagreement import FALSE_ALARM
 from models_py.analyses.effects.regression import RegressionSample
 from models_py.analyses.effects.slopes import Term, site_effects, standardised
 from models_py.analyses.effects.transfer import DIFFERS, REVERSED, rank_concepts
+from models_py.comparison.gaps import NOTABLE_UNSHARED
 from models_py.comparison.task import Task
+from models_py.learning.rows import Rows
 
 # Regressions at every site are costly, so only the concepts that a model misjudges most get them.
 MOST_SUSPECTS, SUSPECT_FROM = 3, 3.0  # a z-score
@@ -35,6 +37,7 @@ class Kind(Enum):
     """Where hospitals see one input differently, the earliest explains the others."""
 
     SCALE = auto()
+    CODING = auto()
     MISSING = auto()
     EFFECT = auto()
     FREQUENCY = auto()
@@ -91,11 +94,22 @@ def differences(
                 continue
             is_less = row["finding"] == LESS_OFTEN
             found[row["concept"]] = Difference(kind, row["concept"], row["feature"], is_less)
+        found |= {it.concept: it for it in _coded_differently(here.rows, source.rows)}
     if not traveller.sources:
         misjudged = misfit.loc[misfit["p_adjusted"] * hospitals < FALSE_ALARM, "feature"]
         for concept, feature in misjudged[:MOST_SUSPECTS].items():
             found.setdefault(concept, Difference(Kind.MISJUDGED, str(concept), feature))
     return list(found.values())
+
+
+def _coded_differently(here: Rows, source: Rows) -> Iterator[Difference]:
+    """To a model, a category that it never saw is as good as missing."""
+    for name, values in here.features.select_dtypes("category").items():
+        seen = source.features[name].dropna()
+        is_unseen = values.notna() & ~values.isin(seen)
+        if len(seen) and np.average(is_unseen, weights=here.weight) >= NOTABLE_UNSHARED:
+            concept = here.records[str(name)].concept
+            yield Difference(Kind.CODING, concept, str(name), is_less_measured=True)
 
 
 def _kind(traveller: Traveller, feature: str, finding: str) -> Kind:

@@ -8,6 +8,7 @@ from scipy.stats import norm
 
 from models_py.analyses.causes.differences import Kind
 from models_py.analyses.causes.evidence import Cause, may_show_mean
+from models_py.analyses.presenting import percent
 from models_py.analyses.report.blocks import Table
 from models_py.analyses.report.drawing import site_labels
 from models_py.analyses.report.tables import Estimate
@@ -42,12 +43,11 @@ def _title(cause: Cause) -> str:
 def _means(cause: Cause) -> tuple[str, dict[str, list[str]]]:
     means = np.array([mean for mean, _ in cause.figures.values()])
     if cause.difference.kind == Kind.MISSING:
-        heading, texts = "Missing", [_percent(1 - mean) for mean in means]
+        heading, texts = "Missing", [percent(abs(round(1 - mean, 9))) for mean in means]
     elif cause.level:
-        heading, texts = "Share", [_percent(mean) for mean in means]
+        heading, texts = "Share", [percent(round(mean, 9)) for mean in means]
     else:
-        heading = "Mean"
-        texts = [np.format_float_positional(mean, 3, fractional=False, trim="-") for mean in means]
+        heading, texts = "Mean", [_three_digits(mean) for mean in means]
     shown = [
         text if may_show_mean(cause, site) else WITHHELD
         for site, text in zip(cause.figures, texts, strict=True)
@@ -90,5 +90,5 @@ def _odds_ratio(log_odds: float, variance: float) -> str:
     return Estimate(*np.exp(log_odds + HALF_INTERVAL * variance**0.5 * np.r_[0, -1, 1])).text(2)
 
 
-def _percent(share: float) -> str:
-    return "<1%" if 1e-9 < share < 0.01 else ">99%" if 0.99 < share < 1 - 1e-9 else f"{share:z.0%}"
+def _three_digits(mean: float) -> str:
+    return np.format_float_positional(round(mean, 3) + 0.0, 3, fractional=False, trim="-")

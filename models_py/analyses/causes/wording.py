@@ -27,6 +27,7 @@ LOSS_NAMES = {
 }
 WHAT_TO_CHECK = {
     Kind.SCALE: "Check its unit and its mapping. If one is wrong, mend it and run again.",
+    Kind.CODING: "If its categories are only spelt differently, recode them and run again.",
     Kind.MISSING: (
         "A model reads a gap as it learnt to. Check whether the measurement is not made, or only "
         "not mapped."
@@ -60,7 +61,8 @@ METHOD = (
     "hospitals where the model learnt. One is called a cause if it differs beyond chance, allowing "
     "for the number of inputs and hospitals, and accounts for a third of the loss or more. A "
     "hospital is called the odd one only if it differs from two others or more, and those agree. "
-    "Being odd is not being wrong. Small hospitals can hide both a loss and its cause."
+    "Being odd is not being wrong. One interval in twenty misleads by chance, and small "
+    "hospitals can hide both a loss and its cause."
 )
 
 
@@ -164,13 +166,20 @@ def reach(cause: Cause) -> str:
 
 
 def unexplained(diagnosis: Diagnosis) -> Iterator[str]:
+    untraced = []
     for loss, account in diagnosis.accounts.items():
-        start = f"At {diagnosis.site}, {LOSS_NAMES[loss]}"
-        if account.contributors:
-            labels = _labels(diagnosis, account.contributors[:MOST_NAMED])
-            yield f"{start} comes from several inputs that differ, led by: {labels}."
+        if labels := _labels(diagnosis, account.contributors[:MOST_NAMED]):
+            yield (
+                f"At {diagnosis.site}, {LOSS_NAMES[loss]} comes from several inputs that differ, "
+                f"led by: {labels}."
+            )
         elif not account.causes:
-            yield f"{start} was not traced to an input, the outcome rate or the case mix."
+            untraced.append(LOSS_NAMES[loss])
+    if untraced:
+        yield (
+            f"At {diagnosis.site}, {listed(untraced)} could not be traced to an input, the outcome "
+            "rate or the case mix."
+        )
 
 
 def subject(cause: Cause) -> str:
@@ -193,6 +202,9 @@ def _compared(cause: Cause, these: list[str], those: list[str]) -> str:
         return f"The outcome is {'more' if is_higher else 'less'} common {places}"
     if kind == Kind.SCALE:
         return f"{name} is on another scale {places}"
+    if kind == Kind.CODING:
+        label = cause.task.records.concept_label(cause.difference.concept)
+        return f"{label} has other categories {places}"
     if kind == Kind.MISSING and min(first, second) == 0:
         absent, present = (there, here) if is_higher else (here, there)
         return f"{name} is recorded at {present}, but never at {absent}"
