@@ -13,8 +13,14 @@ from models_py.analyses.answer.deciding import Answer, decide
 from models_py.analyses.answer.gains import Gains
 from models_py.analyses.answer.lines import answer_lines
 from models_py.analyses.answer.options import Candidate
-from models_py.analyses.answer.section import answer_section
-from models_py.analyses.answer.wording import NO_SKILL, agreement, overprediction, prospects
+from models_py.analyses.answer.section import answer_section, grounds, reasons
+from models_py.analyses.answer.wording import (
+    NO_SKILL,
+    agreement,
+    how_sure,
+    overprediction,
+    prospects,
+)
 from models_py.analyses.bench import Bench
 from models_py.analyses.report.blocks import Section
 from models_py.comparison.splits import patient_fold
@@ -110,12 +116,14 @@ def test_a_small_site_is_told_what_is_best_now_and_how_open_that_is(answered, si
     assert small["sureness"] < 0.95 < large["sureness"]
     assert small["more_patients"] in MORE_PATIENTS and large["more_patients"] == 0
     assert small["regret"] < small["regret_if_wrong"] >= 1
-    assert f"about {small['more_patients']:,.0f} more patients" in next(answer_lines(answers))
+    assert f"about {small['more_patients']:,.0f} more patients" in next(
+        answer_lines(result, answers)
+    )
 
 
 def test_it_says_when_nothing_predicts(answered, site_rows):
-    _, answers = answered(site_rows("a", 900).assign(lactate=0.0), site_rows("b", 900))
-    assert [NO_SKILL in line for line in answer_lines(answers)] == [True, False]
+    result, answers = answered(site_rows("a", 900).assign(lactate=0.0), site_rows("b", 900))
+    assert [NO_SKILL in line for line in answer_lines(result, answers)] == [True, False]
 
 
 def beliefs_in(gain, error):
@@ -245,6 +253,13 @@ def test_a_choice_is_borne_out_only_against_every_other_option(recalibrated, wor
     assert words in agreement(answer)
 
 
+def test_an_answer_that_the_test_patients_contradict_is_not_called_sure():
+    skill = {"adopt": np.full(1001, 20.0), "local": np.full(1001, 5.0)}
+    sure = {"outlook": Outlook(0.99, 0, np.nan, 0), "shows_skill": True}
+    answer = Answer(None, "local", "gain", best=dict.fromkeys(skill), test={"skill": skill}, **sure)
+    assert how_sure(answer).startswith("Not confirmed.") and "%" not in how_sure(answer)
+
+
 def test_the_least_bad_of_useless_options_is_not_borne_out():
     skill = {"adopt": np.full(1001, -20.0), "local": np.full(1001, -5.0)}
     answer = Answer(None, "local", "gain", best=dict.fromkeys(skill), test={"skill": skill})
@@ -254,8 +269,7 @@ def test_the_least_bad_of_useless_options_is_not_borne_out():
 def test_a_real_hospital_is_told_when_its_model_is_synthetic(answered, site_rows):
     frames = site_rows("a", 2400), site_rows("b", 2400)
     result, answers = answered(*frames, sites={"b": {"is_synthetic": True}}, holdout=True)
-    at_a = answer_section(result, answers, {}).blocks[1]
-    assert "trained at b (it learnt from synthetic patients)" in at_a.blocks[0]
+    assert "trained at b (it learnt from synthetic patients)" in reasons(result, answers[0])
 
 
 def test_the_answer_draws_on_the_analyses_that_ran(answered, site_rows):
@@ -264,26 +278,23 @@ def test_the_answer_draws_on_the_analyses_that_ran(answered, site_rows):
     advice = answer_section(result, answers, {}).data["hospitals"]["patients_needed"][0]
     assert "`analyses=['learning_curve']`" in advice
     causes = {"test_site": ["a", "c"], "cause": ["FiO2 is missing more often.", "albumin"]}
-    effects = {"feature": ["lactate"], "is_flagged": True, "is_reversed": True}
     curve = {"test_site": ["a"], "model": "logistic", "training": "local", "versus": "external"}
     curve |= {"patients": 500, "ci_low": 250, "ci_high": np.inf, "share_reached": 0.9}
     curve |= {"smallest_size": 100, "largest_size": 1000}
     sections = {
         "causes": Section("", [], {"hospitals": pd.DataFrame(causes)}),
-        "effects": Section("", [], {"disagreement": pd.DataFrame(effects)}),
         "learning_curve": Section("", [], {"break_even": pd.DataFrame(curve)}),
     }
-    text = repr(answer_section(result, answers, sections).blocks)
-    expected = ("FiO2 is missing more often.", "lactate (reversed)", "about 500, though 250")
-    assert all(each in text for each in expected)
-    assert "albumin" not in text
+    at_a = answer_section(result, answers, sections).data["hospitals"].iloc[0]
+    assert at_a["features"] == "FiO2 is missing more often."
+    assert "about 500, though 250" in repr(grounds(result, answers[0], sections).blocks)
 
 
 def test_a_run_prints_and_writes_the_answer(warehouse, site_rows, tmp_path, capsys):
     home = warehouse(site_rows("a", 600), site_rows("tiny", events=8))
     settings = Settings("mortality", models=["logistic"], strategies=["local"], folds=2)
     report = evaluate(settings, home, tmp_path, jobs=1).read_text()
-    assert "a: the data cannot tell. Fewer than two options" in capsys.readouterr().out
+    assert "a: the data cannot tell, so add a hospital or a strategy" in capsys.readouterr().out
     assert "no external or pooled result" in report
     written = pd.read_csv(tmp_path / "analyses" / "answer_hospitals.csv")
     assert written["answer"].tolist() == ["cannot_tell"] * 2

@@ -142,11 +142,17 @@ def two_sites(site_rows):
     return lambda **options: api.evaluate(frame, models=["logistic"], answer=False, **options)
 
 
-def test_every_evaluation_draws_its_decision_curve_at_the_bands_edges_alone(two_sites):
+def test_every_evaluation_draws_curves_that_agree_with_its_numbers(two_sites):
     result = two_sites(strategies=["local"], sites=["a"])
     edges = result.curves["risks_by_outcome"]["risk_from"].iloc[1:]
-    drawn = result.plot("decision_curve").axes[0].lines[0]
-    assert drawn.get_xdata().tolist() == edges.tolist()
+    exact = result.curves["decision_curve"].set_index("threshold")["net_benefit"]
+    drawn = pd.Series(*result.plot("decision_curve").axes[0].lines[0].get_data()[::-1])
+    within = edges[edges <= drawn.index.max()]
+    assert len(within) > 5
+    assert drawn[within].tolist() == pytest.approx(exact[within].tolist())
+    false, true = result.plot("roc").axes[0].lines[1].get_data()
+    auroc = result.metrics.set_index("metric")["value"]["auroc"]
+    assert np.trapezoid(true, false) == pytest.approx(auroc, abs=0.001)
     assert len(result.plot("calibration").axes[0].collections) == 1  # its band
 
     rows, shares = result.predictions, result.curves["risks_by_outcome"]

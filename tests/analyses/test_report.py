@@ -1,4 +1,3 @@
-import html
 import json
 import re
 from xml.etree import ElementTree
@@ -7,8 +6,10 @@ import duckdb
 import pandas as pd
 import pytest
 
+from models_py import api
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
+from tests.pages import saved_table, saved_tables, section, words
 
 pytestmark = pytest.mark.usefixtures("small_models")
 
@@ -18,25 +19,17 @@ def report_of(home, **options):
     return evaluate(settings, home, jobs=1).read_text(encoding="utf-8")
 
 
-def table_rows(page, heading):
-    """The text of each row's cells, in the first table after a heading."""
-    table = page.split(heading)[1].split("</table>")[0]
-    return [
-        [
-            " ".join(html.unescape(re.sub("<.*?>", " ", cell)).split())
-            for cell in re.findall(r"<t[hd]\b.*?>(.*?)</t[hd]>", row, re.DOTALL)
-        ]
-        for row in re.findall("<tr>(.*?)</tr>", table, re.DOTALL)
-    ]
+def results_at(page, site, name="results"):
+    return [row[3:] for row in saved_table(page, name) if row[0] == site]
 
 
 def test_matrix_puts_each_auroc_at_its_training_row_and_test_column(warehouse, site_rows):
     home = warehouse(*(site_rows(name) for name in "abc"))
-    header, *lines = table_rows(report_of(home), "<h2>Trained at one site")
+    header, *lines = saved_table(report_of(home), "matrix")
     metrics = pd.read_csv(next(home.glob("results/*/metrics.csv"))).query("metric == 'auroc'")
     assert [line[0] for line in lines] == ["a", "b", "c", "Pooled", "Leave one out"]
     cells = {
-        (line[0], site[0]): cell for line in lines for site, cell in zip(header, line, strict=True)
+        (line[0], site[-1]): cell for line in lines for site, cell in zip(header, line, strict=True)
     }
     for row in metrics.itertuples():
         line = {"pooled": "Pooled", "leave_one_out": "Leave one out"}.get(row.strategy)
@@ -53,16 +46,22 @@ def test_small_counts_are_withheld_with_all_that_would_give_them_away(warehouse,
         excluded=(40, 3, 20, 2),
     )
     page = report_of(home, strategies=["local"], folds=10)
-    assert [row[2:5] for row in table_rows(page, "<h2>Who was studied")[1:]] == [
+    assert [row[1:] for row in saved_table(page, "cohort")[1:]] == [
         ["100", "200", "withheld"],
         ["100", "200", "withheld"],
         ["100", "200", "30 (15.0%)"],
         ["<20", "<20", "withheld"],
     ]
-    attrition = [row[1] for row in table_rows(page, "Attrition:")[1:]]
-    assert attrition == ["265", "225", "withheld", "withheld", "200"]
-    assert table_rows(page, "<h3>Tested at few")[1][-2:] == ["withheld", "withheld"]
-    assert "withheld" not in table_rows(page, "<h3>Tested at plain")[1]
+    assert [row[2:] for row in saved_table(page, "flow") if row[0] == "few"] == [
+        ["", "265"],
+        ["40", "225"],
+        ["25", "200"],
+    ]
+    assert results_at(page, "few")[0][-2:] == ["withheld", "withheld"]
+    assert "withheld" not in results_at(page, "plain")[0]
+    assert saved_tables(page, "performance")[0][1][2:] == ["withheld"] * 3
+    # Neither the total of patients nor the range of outcome rates.
+    assert not re.search(r"[\d,]+ patients at|% of stays", words(page.split("</header>")[0]))
     assert "patient-" not in page
     assert "70000" not in page
 
@@ -70,20 +69,22 @@ def test_small_counts_are_withheld_with_all_that_would_give_them_away(warehouse,
 def test_marks_synthetic_and_imprecise_sites_and_needs_no_network(warehouse, site_rows):
     frames = [site_rows("enough", 400, events=100), site_rows("short", 400, events=99)]
     page = report_of(warehouse(*frames, sites={"short": {"is_synthetic": True}}))
-    header, *lines = table_rows(page, "<h2>Trained at one site")
-    assert header[1:] == ["enough", "short synthetic imprecise"]
-    assert [line[0] for line in lines] == ["enough", "short synthetic", "Pooled synthetic"]
+    header, *lines = saved_table(page, "matrix")
+    assert header[1:] == ["Tested at enough", "Tested at short (synthetic)"]
+    assert [line[0] for line in lines] == [
+        *("enough", "short (synthetic)", "Pooled (with synthetic sites)")
+    ]
+    _, enough, short = section(page, "performance").split("<h3")
+    assert "imprecise" in short and "imprecise" not in enough
+    assert "Synthetic data at short" in page.split("</header>")[0]
     assert "Research software" in page
-    assert not re.search(r'src="(?!data:)|href="(?!#)|url\(|@import|<script', page)
+    assert not re.search(r'src="(?!data:)|href="(?!#|data:)|url\((?!%23)|@import|<script', page)
 
 
 def test_alert_rates_that_give_away_a_small_count_are_withheld(warehouse, site_rows):
     home = warehouse(site_rows("large", 1000), site_rows("small", 100))
     page = report_of(home, strategies=["local"], threshold="specificity=0.9")
-    large, small = (
-        table_rows(page.split(f"<h3>Tested at {site}")[1], "<h4>Alerts")[1][2:]
-        for site in ("large", "small")
-    )
+    large, small = (results_at(page, site, "results_alerts")[0] for site in ("large", "small"))
     assert float(large[1].split()[0]) == pytest.approx(0.9, abs=0.03)
     assert small == ["withheld"] * 4
 
@@ -91,10 +92,10 @@ def test_alert_rates_that_give_away_a_small_count_are_withheld(warehouse, site_r
 def test_an_adapted_model_has_its_own_line_for_each_source(warehouse, site_rows):
     home = warehouse(*(site_rows(name) for name in "abc"))
     page = report_of(home, strategies=["external", "fine_tuned"], holdout=True, folds=2)
-    lines = {line[0]: line[1:] for line in table_rows(page, "<h2>Trained at one site")[1:]}
+    lines = {line[0]: line[1:] for line in saved_table(page, "matrix")[1:]}
     metrics = pd.read_csv(next(home.glob("results/*/metrics.csv")))
     for row in metrics.query("metric == 'auroc'").itertuples():
-        line = row.train_sites if row.strategy == "external" else f"Fine-tuned ({row.train_sites})"
+        line = row.train_sites if row.strategy == "external" else f"Fine-tuned, {row.train_sites}"
         assert lines[line]["abc".index(row.test_site)].startswith(f"{row.value:.2f}")
     assert len(lines) == 6
 
@@ -104,8 +105,8 @@ def test_the_loss_is_given_against_the_local_model_and_against_home(warehouse, s
     page = report_of(home, strategies=["local", "external"], holdout=True, folds=2, answer=False)
     metrics = pd.read_csv(next(home.glob("results/*/metrics.csv"))).query("metric == 'auroc'")
     auroc = metrics.set_index(["train_sites", "test_site"])["value"]
-    at_a = page.split("<h3>Tested at a")[1]
-    lines = [table_rows(at_a, f"<h4>{name}")[1] for name in ("Loss in transfer", "Other losses")]
+    names = ("results_loss_in_transfer", "results_other_losses")
+    lines = [results_at(page, "a", name)[-1] for name in names]
     expected = [auroc[site, site] - auroc["b", "a"] for site in "ab"]
     assert [float(line[-1].split()[0]) for line in lines] == pytest.approx(expected, abs=0.001)
 
@@ -113,7 +114,7 @@ def test_the_loss_is_given_against_the_local_model_and_against_home(warehouse, s
 def test_table_one_takes_a_lagged_concept_once_and_with_its_unit(warehouse, site_rows):
     names = {"lactate": "lactate_last_1h_lag1", "noise_0": "lactate_last_1h_lag2"}
     home = warehouse(site_rows("a").rename(columns=names))
-    rows = table_rows(report_of(home, strategies=["local"], folds=2), "<h2>Table 1")
+    rows = saved_table(report_of(home, strategies=["local"], folds=2), "table_1")
     assert [row[0] for row in rows if "lactate" in row[0]] == ["lactate_last_1h_lag1 (mmol/L)"]
 
 
@@ -139,7 +140,7 @@ def test_a_model_that_knows_nothing_has_an_auroc_of_a_half_everywhere(warehouse,
     value = pd.read_csv(folder / "metrics.csv").set_index("metric")["value"]
     assert (value["auroc_all_pairs"] < 0.45).all()
     assert value["auroc"].tolist() == pytest.approx([0.5, 0.5])
-    assert table_rows(page, "<h2>Trained at one site")[1][1].startswith("0.50 ")
+    assert saved_table(page, "matrix")[1][1].startswith("0.50 ")
     assert len(re.findall(r"local +0.50 ", capsys.readouterr().out)) == 2
     summary = pd.read_csv(folder / "summary.csv").set_index("metric")["value"]
     assert summary["auroc"] == pytest.approx(0.5)
@@ -150,20 +151,16 @@ def test_sections_come_in_order_and_figures_keep_names_as_text(warehouse, site_r
     frames = [site_rows(name, 300) for name in (hostile, *"bcde")]
     home = warehouse(*frames, sites={hostile: {"is_synthetic": True}})
     page = report_of(home, strategies=["local", "pooled", "leave_one_out"], folds=2)
-    order = (
-        "answer losses matrix summary curves calibration decision_curve ranks cohort patients "
-        "quality methods results"
-    )
-    assert re.findall('<section id="(.*?)"', page) == order.split()
-    assert re.findall('href="#(.*?)"', page) == order.split()
+    order = "answer performance cohort patients missing methods appendix matrix losses summary"
+    found = re.findall('<section id="(.*?)"', page)
+    assert [name for name in found if name in order.split()] == order.split()
     assert "<script" not in page
     texts = {
         path.stem: " ".join(ElementTree.parse(path).getroot().itertext())
         for path in home.glob("results/*/figures/*.svg")
     }
     curves = {"roc", "precision_recall", "calibration", "risks_by_outcome", "decision_curve"}
-    assert set(texts) == {*curves, "forest", "flow"}
-    assert all("synthetic" in text for text in texts.values())
+    assert all("synthetic" in texts[name] for name in (*curves, "forest", "flow"))
     assert "<script>$x^$ &" in texts["roc"]
 
 
@@ -198,9 +195,72 @@ def test_data_quality_shows_no_small_count_and_no_value(warehouse, site_rows):
                 'mg/dL' declared_unit, 'umol/L' likely_unit, 88.417 median_value;
         """)
     page = report_of(home, strategies=["local"], folds=2)
-    assert table_rows(page, "Every raw row")[1:] == [
+    ledger, coverage, units = saved_tables(page, "quality")
+    assert ledger[1:] == [
         ["a", "about 12,000", "75%", "out of bounds", "recorded"],
         ["b", "withheld", "withheld", "", "recorded"],
     ]
-    assert table_rows(page, "has and lacks")[1] == ["a", "0", "0", "1", "ph"]
-    assert table_rows(page, "their declared unit")[1] == ["b", "creatinine", "mg/dL", "umol/L"]
+    assert coverage[1] == ["a", "0", "0", "1", "ph"]
+    assert units[1] == ["b", "creatinine", "mg/dL", "umol/L"]
+    doubt = "Values of creatinine do not look like"
+    assert doubt not in page.split('<nav id="contents"')[0]
+
+
+def test_what_did_not_run_leaves_no_trace_on_the_page_and_is_explained_in_the_terminal(
+    warehouse, site_rows, capsys
+):
+    page = report_of(warehouse(site_rows("a")), folds=2, analyses=["shift"])
+    assert "Not run" not in page and 'id="shift"' not in page
+    assert "shift. Not run:" in capsys.readouterr().out
+
+
+def test_missing_inputs_are_given_by_site_and_no_small_group_is_counted(warehouse, site_rows):
+    a, b = site_rows("a", 400), site_rows("b", 400)
+    a["lactate"] = a["lactate"].mask(a.index < 100)
+    b["lactate"] = b["lactate"].mask(b.index < 6)
+    b["noise_0"] = float("nan")
+    page = report_of(warehouse(a, b), strategies=["external"], folds=2, answer=False)
+    by_input = {name: shares for name, *shares in saved_table(page, "missing")}
+    assert by_input["lactate"] == ["25%", "a few patients"]
+    assert by_input["noise_0"] == [f"{a['noise_0'].isna().mean():.0%}", "100%"]
+    notice = "No test row at b has a value of noise_0"
+    assert notice in section(page, "missing") and page.count(notice) == 1
+
+
+def test_the_private_copy_withholds_nothing_and_has_the_same_numbers(warehouse, site_rows):
+    home = warehouse(site_rows("few", events=7), site_rows("plain", 600), excluded=(40, 3, 20, 2))
+    shared = report_of(home, folds=3, exact=True)
+    private = next(home.glob("results/*/report-PRIVATE.html")).read_text(encoding="utf-8")
+    assert "PRIVATE" not in shared and "do not share" in private
+    assert saved_table(private, "cohort")[1] == ["few", "100", "200", "7 (3.5%)"]
+    assert [row[2] for row in saved_table(private, "flow")[2:6]] == ["40", "3", "20", "2"]
+    assert "withheld" not in str([saved_tables(private, name) for name in ("results", "table_1")])
+    assert "performance_few.svg" in private and "performance_few.svg" not in shared
+    assert saved_table(private, "answers") == saved_table(shared, "answers")
+    assert results_at(private, "plain") == results_at(shared, "plain")
+
+
+def test_an_advised_correction_is_shown_with_the_numbers_of_its_strategy(warehouse, site_rows):
+    home = warehouse(site_rows("a", 2400).eval("lactate = 3 * lactate"), site_rows("b", 2400))
+    page = report_of(home, strategies=["external"], folds=3)
+    (folder,) = home.glob("results/*")
+    assert saved_table(page, "performance")[1][0] == "Advised. Trained at b, then recalibrated"
+    assert set(pd.read_csv(folder / "metrics.csv")["strategy"]) == {"external"}
+    asked = api.evaluate("mortality", ["logistic"], ["recalibrated"], home=home, folds=3).metrics
+    shown = pd.read_csv(folder / "analyses" / "performance_leading.csv").query("test_site == 'a'")
+    both = shown.merge(asked, on=["strategy", "test_site", "metric"])
+    assert len(both) == len(shown) > 10
+    for column in ("value", "ci_low"):
+        assert both[f"{column}_x"].tolist() == pytest.approx(
+            both[f"{column}_y"].tolist(), nan_ok=True
+        )
+
+
+def test_the_terminal_lists_five_sites_whole_and_wraps_no_name(warehouse, site_rows, capsys):
+    names = [f"synthetic_hospital_{number}" for number in range(5)]
+    settings = Settings("mortality", ["logistic", "tree", "news"], folds=2, answer=False)
+    evaluate(settings, warehouse(*map(site_rows, names)), jobs=1)
+    lines = [line.strip() for line in capsys.readouterr().out.splitlines()]
+    assert all(f"At {name}" in lines for name in names)
+    assert sum(line.startswith("leave_one_out") for line in lines) % 5 == 0
+    assert "from" not in lines

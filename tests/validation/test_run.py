@@ -28,7 +28,7 @@ def test_risks_are_scored_as_they_are_and_a_wrong_level_is_corrected(stays, tmp_
     ]
 
     report = result.save(tmp_path).read_text()
-    assert "recalibrate theirs, by its intercept alone" in report and "no result" not in report
+    assert "Adjust theirs to the local outcome rate" in report and "no result" not in report
     shift = sm.GLM(label, np.ones(len(label)), sm.families.Binomial(), offset=logit(risk)).fit()
     again = api.validate(stays, equation=tmp_path / "corrected/theirs_at_north.yml", answer=False)
     corrected = again.predictions.query("strategy == 'as_given'")["prediction"]

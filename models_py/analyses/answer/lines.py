@@ -10,8 +10,4 @@ from models_py.comparison.result import Result
 
 def answer_lines(result: Result, answers: Sequence[Answer]) -> Iterator[str]:
     for names, (answer, *_) in one_a_line(answers):
-        advice = f"{names}: {wording.advice(result, answer)}"
-        if outlook := answer.outlook:
-            yield " ".join([f"{advice} ({wording.in_brief(outlook)}).", *wording.warnings(answer)])
-        else:
-            yield f"{advice}. {wording.REASONS[answer.reason]}"
+        yield f"{names}: {wording.advice(result, answer)}. {wording.how_sure(answer)}"

@@ -41,13 +41,9 @@ def anchor_of(result: Result, site: str) -> str:
 def _table(result: Result, answers: Sequence[Answer]) -> Table:
     scored, lines = {key.test_site for key in result.scored}, []
     for names, (first, *rest) in one_a_line(answers):
-        if first.outlook:
-            sureness = wording.capitalised(wording.in_brief(first.outlook))
-            how_sure = " ".join([f"{sureness}.", *wording.warnings(first)])
-        else:
-            how_sure = wording.REASONS[first.reason]
         link = anchor_of(result, first.site.name) if first.site.name in scored and not rest else ""
-        lines.append((names, wording.capitalised(wording.advice(result, first)), how_sure, link))
+        advice = wording.capitalised(wording.advice(result, first))
+        lines.append((names, advice, wording.how_sure(first), link))
     cells = pd.DataFrame(lines, columns=["Hospital", "What to do", "How sure", "link"])
     return Table("", cells.drop(columns="link"), "answers", links=cells["link"].tolist())
 

@@ -112,15 +112,22 @@ def what(result: Result, candidate: Candidate) -> str:
     return f"{text}."
 
 
-def in_brief(outlook: Outlook) -> str:
-    if not outlook.more_patients:
-        return f"{_sureness(outlook)} sure"
-    return f"{_sureness(outlook)} sure; {_more_patients(outlook)} would settle it"
+def how_sure(answer: Answer) -> str:
+    """One certainty, with what even the shortest form of an answer must say."""
+    if not (outlook := answer.outlook):
+        return REASONS[answer.reason]
+    if against := _disagreement(answer) if answer.test else None:
+        certainty = f"Not confirmed. {against}"
+    elif outlook.more_patients:
+        certainty = f"{_sureness(outlook)} sure; {_more_patients(outlook)} would settle it."
+    else:
+        certainty = f"{_sureness(outlook)} sure."
+    return capitalised(certainty) + ("" if answer.shows_skill else f" {NO_SKILL}")
 
 
 def prospects(outlook: Outlook, outcome_rate: float) -> str:
     sentences = [
-        f"The chance that this choice is right is {_sureness(outlook)}.",
+        f"By the training patients, the chance that this choice is right is {_sureness(outlook)}.",
         f"It is expected to lose {outlook.regret:.1f} points of skill against the best option.",
     ]
     if not isnan(outlook.regret_if_wrong):
@@ -149,12 +156,6 @@ def overprediction(points: float, outcome_rate: float) -> float:
     largest = log(LARGEST_ODDS_RATIO)
     shift = brentq(excess, 0, largest) if excess(largest) > 0 else largest
     return expit(logit(outcome_rate) + shift) / outcome_rate
-
-
-def warnings(answer: Answer) -> list[str]:
-    """What even the shortest form of an answer must say."""
-    against = _disagreement(answer) if answer.test else None
-    return list(filter(None, [None if answer.shows_skill else NO_SKILL, against]))
 
 
 def check(answer: Answer) -> str:

@@ -15,6 +15,7 @@ POINTS_AN_INCH = 72
 MARGIN_POINTS = 5  # a browser's letters may be wider than those that were measured
 
 ElementTree.register_namespace("", SVG)
+ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
 
 
 def group_by_panel(figure: Figure) -> list[list[Axes]]:

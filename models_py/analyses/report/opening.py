@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from models_py.analyses.answer.section import anchor_of
+from models_py.analyses.answer.wording import capitalised
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.drawing import site_label
 from models_py.analyses.report.hospital_results import HospitalResults
@@ -31,7 +32,7 @@ class Opening:
         }
         return cls(
             title=f"{about.title or result.settings.task}: {_question(result)}",
-            facts={name: text for name, text in facts.items() if text},
+            facts={name: capitalised(text) for name, text in facts.items() if text},
             synthetic=_synthetic(result),
             cautions=[it for it in result.cautions if not isinstance(it, InputCaution)],
         )

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from models_py.analyses.report.blocks import Notice, Section, with_table_names
 from models_py.analyses.report.opening import Opening
-from models_py.analyses.report.table_layout import lay_out
+from models_py.analyses.report.table_layout import cut_long_words, lay_out
 from models_py.base.privacy import is_withholding
 from models_py.comparison.result import Result
 
@@ -42,13 +42,18 @@ def template(package: str, name: str) -> Template:
     environment.globals |= {"lay_out": lay_out, "is_withholding": is_withholding}
     environment.tests["notice"] = lambda block: isinstance(block, Notice)
     environment.filters["as_data"] = partial(quote, safe=" =:/,;()")
-    environment.filters["unbroken"] = _unbroken
+    environment.filters |= {"unbroken": _unbroken, "breakable": _breakable}
     return environment.get_template(f"{name}.html.jinja")
 
 
 def _unbroken(text: str) -> Markup:
     """A browser would break a range of numbers at its dash."""
     return Markup(RANGE.sub(r'<span class="range">\g<0></span>', str(escape(text))))
+
+
+def _breakable(text: str) -> Markup:
+    """For a cell, which a long name would otherwise widen beyond the page."""
+    return Markup("<wbr>").join(map(_unbroken, cut_long_words(text)))
 
 
 def in_page_order(sections: Mapping[str, Section]) -> dict[str, Section]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from math import isnan
 
 from models_py.analyses.report.blocks import Table
@@ -10,8 +11,10 @@ LETTERS_A_LINE = 104  # on A4, in the widest of the usual fonts
 LETTERS_BETWEEN = 2
 WRAPPED_LETTERS = 12  # what a column of words needs, however long they are
 MOST_KEY_COLUMNS = 3
+LONG_WORD = re.compile(r"[\w/+.]{17,}")
+PIECE_OF_A_WORD = re.compile(r".{1,14}[_/+]|.{1,16}")
 # On a phone, a table wider than this shows each row as a card.
-LETTERS_ON_A_PHONE = 44
+LETTERS_ON_A_PHONE = 38
 LONG_TEXT = 24  # letters, from which a cell has a card's whole width
 VALUE_AND_INTERVAL = re.compile(r"([-+<>]?[\d.,]+%?) (\([-+\d.,% \N{EN DASH}to]{1,22}\))")
 
@@ -31,7 +34,9 @@ class Cell:
     @property
     def letters(self) -> int:
         """Of the narrowest column in which it reads well."""
-        return max(len(self.interval), min(len(self.text), WRAPPED_LETTERS))
+        return max(
+            len(self.interval), _longest_word(self.text), min(len(self.text), WRAPPED_LETTERS)
+        )
 
     @property
     def is_long(self) -> bool:
@@ -81,8 +86,19 @@ def _beside(rows: list[list[Cell]], column: int) -> int:
     return max((len(row[column].text) + 1 for row in rows if row[column].interval), default=0)
 
 
-def _longest_word(title: str) -> int:
-    return min(max(map(len, re.split("[ /]", title))), WRAPPED_LETTERS)
+def cut_long_words(text: str) -> list[str]:
+    """At the places where a line may end: after an underscore or a slash, if there is one."""
+    cuts = [
+        word.start() + piece.end()
+        for word in LONG_WORD.finditer(text)
+        for piece in PIECE_OF_A_WORD.finditer(word[0])
+        if piece.end() < len(word[0])
+    ]
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+
+
+def _longest_word(text: str) -> int:
+    return max(map(len, " ".join(cut_long_words(text)).split()), default=0)
 
 
 def _key_columns(rows: list[list[Cell]], columns: int) -> int:
