@@ -81,7 +81,7 @@ def test_shift_puts_a_planted_change_first_and_hides_what_few_have(warehouse, si
     assert exact.loc["rare_drug", "is_small"]
     means, *_, hull = section.tables()
     assert "“noise_1” at b" in section.blocks[0] and "rare_drug" not in repr(section.blocks)
-    assert means.cells.iloc[0].tolist() == ["noise_1", f"{exact.loc['noise_1', 'smd']:+.2f}"]
+    assert means.cells.iloc[0].tolist() == ["noise_1", f"{exact.loc['noise_1', 'smd']:.2f}"]
     assert means.shades.iloc[0, 1] == pytest.approx(min(exact.loc["noise_1", "smd"], 1))
     assert hull.cells.set_index("Hospital").loc["b", "a"] == "withheld"
 

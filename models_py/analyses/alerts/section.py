@@ -93,13 +93,12 @@ def _blocks(
     if not lines and not pictures:
         return []
     findings = list(islice(_findings(result, leading, is_repeated), MOST_SENTENCES))
-    if pictures and not lines:
-        findings = [pictures[0].finding, f"To judge a threshold, give {argument('threshold')}."]
-    elif pictures and not findings:
-        findings = [pictures[0].finding]
-    said = [*findings, leading_models(result, chosen)] if findings or leading else []
+    if pictures and not findings:
+        findings = [pictures[0].finding, leading_models(result, chosen)]
+    if not lines:
+        findings.append(f"To judge a threshold, give {argument('threshold')}.")
     return [
-        " ".join([*said, *_withheld(lines)]) or "The threshold applies only to other models.",
+        " ".join([*findings, *_withheld(lines)]) or "The threshold applies only to other models.",
         *_tables(result, "Alerts", leading, first, "alerts"),
         *pictures,
         *folded(
@@ -153,12 +152,9 @@ def _withheld(lines: Sequence[Line]) -> Iterator[str]:
     for line in lines:
         if not line.is_shown and line.key in line.view.leading:
             sites.setdefault(threshold_in_words(line.rule), []).append(line.view.site)
-    cases = [f"from {rule} at {first_names(list(dict.fromkeys(at)))}" for rule, at in sites.items()]
+    cases = [f"{rule} at {first_names(list(dict.fromkeys(at)))}" for rule, at in sites.items()]
     if cases:
-        yield (
-            f"Alerts {' and '.join(cases)} are not shown: their figures would give away a group "
-            f"of {FEW_PATIENTS}."
-        )
+        yield f"Not shown, as it would give away a group of {FEW_PATIENTS}: {'; '.join(cases)}."
 
 
 def _tables(

@@ -14,6 +14,7 @@ from models_py.learning.rows import sampling_weights
 
 MISSING = "not recorded"
 RECORDED = "recorded"
+NO_VALUES = "no values"
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Observations:
 
     def middle(self) -> str:
         if not self.allows(0.5):
-            return WITHHELD if self.recorded.patients or not may_count(self.patients) else "none"
+            return WITHHELD if self.recorded.patients or not may_count(self.patients) else NO_VALUES
         low, median, high = rounded(self.quantiles([0.25, 0.5, 0.75]))
         if not self.allows(0.25):
             return median

@@ -73,13 +73,13 @@ def lines(title: str, columns: Sequence[Column]) -> Iterator[list[str]]:
     if samples[0].is_numeric:
         yield [title, *(sample.middle() for sample in samples)]
     else:
-        yield [title, *[""] * len(samples)]
         # A rare category's name could itself point to a patient.
         shown: Counter[str] = Counter()
         for sample, hidden in columns:
             shown.update({name: sample.patients_at(name) for name in sample.levels.keys() - hidden})
         del shown[MISSING]
         commonest = sorted(shown, key=lambda level: (-shown[level], level))[:MOST_LEVELS]
+        yield [title, *(WITHHELD if hidden and not commonest else "" for _, hidden in columns)]
         for level in sorted(commonest):
             yield [INDENT + level, *shares(level)]
     if any(may_count(sample.patients) and sample.share(MISSING) >= 0.01 for sample in samples):

@@ -67,10 +67,10 @@ def run(bench: Bench) -> Section:
     blocks: list[Block] = [
         _finding(shown, largest, records),
         *_shaded(
-            f"The largest differences in means from {reference}, in standard deviations.",
+            f"Each hospital's mean less that of {reference}, in standard deviations: the largest.",
             by_feature(against, shown["smd"].abs().groupby(shown["feature"]).max()),
             "smd",
-            "{:+z.2f}".format,
+            "{:z.2f}".format,
             "shift_means",
         ),
         *folded(
@@ -180,7 +180,7 @@ def _shaded(
     is_by_site: bool = False,
 ) -> Iterator[Table]:
     """`lines` have `row`, `site` and `is_small`. A value of 1 takes the darkest tint."""
-    if lines.empty:
+    if not is_visible(~lines["is_small"]).any():
         return
     lines = lines.drop_duplicates(["row", "site"]).set_index(["row", "site"])
     rows, values = lines.index.unique("row"), lines[column].where(is_visible(~lines["is_small"]))

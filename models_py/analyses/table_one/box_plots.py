@@ -57,15 +57,14 @@ def box_plots(population: Population, names: Mapping[str, str]) -> list[Picture]
 
 def _medians(population: Population, feature: str, pairs: list[Pair]) -> str:
     """At the first site that has a box."""
-    site, (had, spared) = next(
+    site, pair = next(
         (site, pair)
         for site, pair in zip(population.sites, pairs, strict=True)
         if any(group.allows(0.25) for group in pair)
     )
-    return (
-        f"{population.task.records[feature].title} at {site}: {had.middle()} with the outcome, "
-        f"{spared.middle()} without."
-    )
+    boxes = zip(pair, ("with the outcome", "without the outcome"), strict=True)
+    middles = ", ".join(f"{group.middle()} {name}" for group, name in boxes if group.allows(0.25))
+    return f"{population.task.records[feature].title} at {site}: {middles}."
 
 
 def _box(panel: Axes, group: Observations, y: float, colour: str) -> None:

@@ -79,8 +79,12 @@ def _by_outcome(
 ) -> Iterator[str | Table]:
     summaries, records = summarise_sites(bench.result), population.task.records
     labels, too_few = site_labels(population.task.sites, 200), []
-    for site, rows in population.sites.items():
-        if summaries[site].disclosure.hides_event_rate or len(set(population.label[rows])) < 2:
+    for site in population.sites:
+        # Each outcome needs enough patients for a median, or its column would be all withheld.
+        outcomes = population.groups(population.outcome(), site)[1:]
+        if summaries[site].disclosure.hides_event_rate or not all(
+            it.allows(0.5) for it in outcomes
+        ):
             too_few.append(site)
             continue
         site_tests = tests[(tests["by"] == "outcome") & (tests["site"] == site)]
