@@ -33,8 +33,7 @@ TITLES = {
 METHOD = (
     "Each subgroup is set against the largest known one of its kind, with a 95% interval. A ratio "
     "of observed/expected other than 1 means that the same risk stands for different outcome "
-    "rates. Alerts rightly differ where outcome rates do, and even true risks catch fewer of the "
-    "events in a group whose risks are low, such as the young. A subgroup is compared if it could "
+    "rates. Alerts rightly differ where outcome rates do. A subgroup is compared if it could "
     f"expect {FEWEST_EXPECTED} patients with the outcome. One interval in 20 misses by chance."
 )
 
@@ -68,21 +67,29 @@ def finding(results: Sequence[Compared]) -> str:
     kinds = listed(grouping_title(name).lower() if name in NAMED else name for name in groupings)
     sites = first_names(list(dict.fromkeys(it.view.site for it in results)))
     scope = f"Patients were compared by {kinds} at {sites}."
-    if not (made := sum(len(it.judged) for it in results)):
+    judged, gaps = pd.concat(it.judged for it in results), pd.concat(it.gaps for it in results)
+    if judged.empty:
         return f"{scope} The subgroups had too few events to tell."
-    gaps = pd.concat([it.gaps for it in results])
     if gaps.empty:
         return (
             "No subgroup was shown to differ in how true its risks are, or in the events caught. "
             f"{scope} A small difference can go unseen."
         )
+    made, found = ((table["metric"] == RATIO).sum() for table in (judged, gaps))
     by_chance = f"about {round(made / 20)}" if made > 10 else "fewer than 1"
-    hidden = "" if is_visible(gaps["is_shown"]).all() else " A gap in a small group is not listed."
-    return (
-        f"{len(gaps)} of {made} comparisons between subgroups "
-        f"{'shows' if len(gaps) == 1 else 'show'} a gap, where chance alone would give "
-        f"{by_chance}. {scope}{hidden}"
-    )
+    sentences = [
+        f"In {found} of {made} comparisons between subgroups, the same risk stands for different "
+        f"outcome rates; chance alone would give {by_chance}."
+        if found
+        else "No subgroup's risks were shown to be less true than another's."
+    ]
+    if len(gaps) > found:
+        sentences.append(
+            f"The share of events caught differs in {len(gaps) - found} of {len(judged) - made} "
+            "comparisons. Even true risks catch fewer in a group at low risk, such as the young."
+        )
+    hidden = [] if is_visible(gaps["is_shown"]).all() else ["A gap in a small group is not listed."]
+    return " ".join([*sentences, scope, *hidden])
 
 
 def gap_tables(result: Result, results: Sequence[Compared], name: str) -> Iterator[Table]:
