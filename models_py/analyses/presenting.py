@@ -23,10 +23,6 @@ def method(*blocks: Block) -> Section:
     return Section("How this was measured", blocks, is_folded=True)
 
 
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
 def span(by_place: Mapping[str, float], text: Callable[[float], str]) -> str:
     """Such as "from 4% at north to 9% at south", of places such as "at north"."""
     lowest, highest = (pick(by_place, key=by_place.__getitem__) for pick in (min, max))
@@ -48,9 +44,9 @@ def threshold_in_words(rule: str) -> str:
     return {
         "risk": f"a risk of {as_percent(value)}",
         "points": f"{value:g} points",
-        "youden": "the cut set by Youden's index",
-        "f1": "the cut set by the F1 score",
-    }.get(kind, f"the cut set for {as_percent(value)} {kind}")
+        "youden": "the threshold by Youden's index",
+        "f1": "the threshold by the F1 score",
+    }.get(kind, f"the threshold for {as_percent(value)} {kind}")
 
 
 def narrow_table(caption: str, cells: pd.DataFrame, keys: Sequence[str], name: str = "") -> Table:

@@ -158,13 +158,13 @@ def _draw(
 def _costliest(result: Result, one: pd.DataFrame, chosen: list[View]) -> Table:
     by_result, label = dict(list(one.groupby(RESULT_KEY))), result.task.records.concept_label
 
-    def listed(lines: pd.DataFrame) -> str:
+    def in_words(lines: pd.DataFrame) -> str:
         worst = lines[lines["change"].round(3) < 0].nsmallest(INPUTS_LISTED, "change")
         pairs = zip(worst["input"], worst["change"], strict=True)
         return "; ".join(f"{label(name)} ({-change:.3f})" for name, change in pairs) or "none"
 
     records = [
-        (view.site_label, view.model_title(result, key), listed(by_result[key]))
+        (view.site_label, view.model_title(result, key), in_words(by_result[key]))
         for view in chosen
         for key in view.keys
         if key in by_result

@@ -8,6 +8,7 @@ from models_py.analyses.presenting import method, narrow_table
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.report.drawing import site_label
 from models_py.analyses.report.tables import Estimate
+from models_py.analyses.running import NOT_RUN
 from models_py.base.errors import argument
 from models_py.comparison.contrasts import plain_pooling_of
 from models_py.comparison.disclosure import Disclosure
@@ -30,7 +31,7 @@ def robust_section(result: Result) -> dict[str, Section]:
     gains = {key: _gain(result, key) for key in keys if plain_pooling_of(key) in result.scored}
     if not gains:
         option = argument("strategies")
-        advice = f"To compare these methods with plain pooling, add leave_one_out to {option}."
+        advice = f"{NOT_RUN} to compare with plain pooling, add leave_one_out to {option}."
         return {"site_robust": Section(HEADING, [advice])} if keys else {}
     table = narrow_table(
         "AUROC with each method and with plain pooling, and the gain with its 95% interval.",

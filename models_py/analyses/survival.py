@@ -14,10 +14,10 @@ from statsmodels.duration.survfunc import survdiff
 
 from models_py.analyses import views
 from models_py.analyses.bench import Bench, NotApplicable
-from models_py.analyses.presenting import method, percent
+from models_py.analyses.presenting import method
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Block, Picture, Section
-from models_py.analyses.report.drawing import as_percent, canvas, line_styles
+from models_py.analyses.report.drawing import as_percent, canvas, line_styles, whole_percent
 from models_py.base.errors import argument
 from models_py.base.privacy import (
     FEW_PATIENTS,
@@ -209,7 +209,7 @@ def _draw(bench: Bench, chosen: list[views.View], coarse: dict) -> Picture:
         )
         view, key = drawn[0]
         steps = coarse[key][0]
-        low, high = map(percent, steps.iloc[-1])
+        low, high = map(whole_percent, steps.iloc[-1])
         finding = (
             f"By {steps.index[-1]:g} hours, {high} of the patients called high risk "
             f"{view.place(bench.result, key)} had the outcome, against {low} of the others."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from models_py.analyses.answer.options import OF_AN_EXTERNAL_MODEL
 from models_py.analyses.bench import NotApplicable
 from models_py.analyses.focus import Focus
 from models_py.analyses.report.drawing import site_labels
@@ -18,6 +19,7 @@ from models_py.comparison.strategies import STRATEGIES
 MOST_VIEWS = 12
 MOST_PANELS = 24
 ON_ONE_LINE = 1000  # letters
+CORRECTED = set(OF_AN_EXTERNAL_MODEL) - {"adopt"}
 # Each in order of preference, with its title.
 OWN = {
     "local": "trained locally",
@@ -36,6 +38,7 @@ class View:
     training: str
     keys: tuple[Key, ...]
     leading: tuple[Key, ...] = ()  # those of them that a short report speaks of
+    awaits_correction: bool = False  # the answer is to correct the leading one
 
     @property
     def title(self) -> str:
@@ -90,7 +93,8 @@ def views_in_focus(
         ]
         if not any(view.leading for view in at_site):
             at_site.append(View(site, label, _training(lead), (lead,), (lead,)))
-        found += at_site
+        is_corrected = foci[site].option in CORRECTED and result.plan.comparison_of(lead).is_plain
+        found += [replace(view, awaits_correction=is_corrected) for view in at_site]
     return found
 
 
@@ -118,6 +122,12 @@ def leading_models(result: Result, chosen: Sequence[View]) -> str:
         for title, names in sites.items()
     )
     return f"{'Model' if len(sites) == 1 else 'Models'}: {'; '.join(named)}."
+
+
+def before_correction(chosen: Sequence[View]) -> list[str]:
+    """A sentence, if the answer advises one that a section's figures do not have."""
+    sites = list(dict.fromkeys(view.site for view in chosen if view.awaits_correction))
+    return [f"At {first_names(sites)}, this is before the advised correction."] if sites else []
 
 
 def _trained_views(result: Result) -> list[View]:

@@ -7,7 +7,7 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from models_py.analyses.presenting import folded, span, threshold_in_words
+from models_py.analyses.presenting import folded, threshold_in_words
 from models_py.analyses.report.blocks import Picture, Section, Table
 from models_py.analyses.report.curves import GUIDE
 from models_py.analyses.report.drawing import as_percent, canvas, line_styles
@@ -34,6 +34,7 @@ TITLES = {
     for panel in PANELS
     for metric, title in panel.columns.items()
 }
+MOST_SENTENCES = 3
 BANDS = (
     f"Each point adds a band of risk in which {ENOUGH_PATIENTS} had the outcome, and as many did "
     "not. The ROC curve runs through its points, and bulges between them."
@@ -71,15 +72,13 @@ def performance_section(columns: Mapping[str, Performance]) -> Section:
 
 
 def _finding(columns: Mapping[str, Performance]) -> str:
-    aurocs = {f"at {title}": it.metrics[it.headline][0] for title, it in columns.items()}
-    text = f"The AUROC is {span(aurocs, '{:.2f}'.format)}."
-    if ratios := {
-        f"at {title}": it.metrics["observed_expected"][0]
-        for title, it in columns.items()
-        if "observed_expected" in it.metrics
-    }:
-        text += f" The outcomes for each one that it expects are {span(ratios, '{:.2f}'.format)}."
-    return text
+    sentences = []
+    for title, result in list(columns.items())[:MOST_SENTENCES]:
+        text = f"At {title}, the AUROC is {Estimate(*result.metrics[result.headline]).text(2)}"
+        if ratio := result.metrics.get("observed_expected"):
+            text += f", and there are {Estimate(*ratio).text(2)} outcomes for each one expected"
+        sentences.append(f"{text}.")
+    return " ".join(sentences)
 
 
 def _curves(columns: Mapping[str, Performance]) -> Iterator[Picture]:

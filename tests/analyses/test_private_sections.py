@@ -76,11 +76,14 @@ def test_the_usual_sections_speak_of_the_model_that_the_answer_rests_on(
     home = warehouse(site_rows("a", 600), site_rows("b", 600))
     result = computed(home, strategies=["local", "external", "pooled"], threshold="risk=0.3")
     leads = {"a": Key("logistic", "pooled", "a+b", "a"), "b": Key("logistic", "external", "a", "b")}
-    focus = {site: Focus(site, lead, None, None) for site, lead in leads.items()}
+    options = {"a": "pool", "b": "recalibrate"}
+    focus = {site: Focus(site, lead, None, options[site]) for site, lead in leads.items()}
     assert [key for view in views_in_focus(result, focus) for key in view.leading] == [
         *leads.values()
     ]
-    table, *_ = usual_sections(Bench(result, Store(home)), focus)["alerts"].tables()
+    section = usual_sections(Bench(result, Store(home)), focus)["alerts"]
+    assert section.blocks[0].endswith("At b, this is before the advised correction.")
+    table, *_ = section.tables()
     for site, cell in zip(table.cells["Hospital"], table.cells["Events caught"], strict=True):
         rows = result.by_result[leads[site]]
         caught = np.mean(rows.loc[rows["label"] == 1, "prediction"] >= 0.3)

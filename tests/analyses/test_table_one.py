@@ -97,10 +97,14 @@ def test_what_is_withheld_never_sums_to_a_small_count():
 
 
 @pytest.mark.parametrize(
-    ("patients", "text"), [(19, "withheld"), (39, "19.0"), (41, "20.0 (10.0\N{EN DASH}30.0)")]
+    ("patients", "text"), [(19, "withheld"), (39, "19.0"), (41, "20 (10\N{EN DASH}30)")]
 )
 def test_a_quantile_needs_ten_patients_beyond_it(patients, text):
     assert sample(np.arange(float(patients))).middle() == text
+
+
+def test_a_year_is_not_rounded_to_its_decade():
+    assert sample(np.repeat([2023.0, 2024, 2025], 20)).middle() == "2024 (2023\N{EN DASH}2025)"
 
 
 def test_an_hourly_task_counts_each_patient_at_their_first_hour(warehouse, site_rows, computed):

@@ -13,14 +13,13 @@ from models_py.analyses.presenting import (
     folded,
     method,
     narrow_table,
-    percent,
     span,
     threshold_in_words,
 )
 from models_py.analyses.report.blocks import Block, Picture, Section, Table
-from models_py.analyses.report.drawing import as_percent, canvas, line_styles
+from models_py.analyses.report.drawing import as_percent, canvas, line_styles, whole_percent
 from models_py.analyses.report.tables import Estimate
-from models_py.analyses.views import View, leading_models, views_in_focus
+from models_py.analyses.views import View, before_correction, leading_models, views_in_focus
 from models_py.base.errors import argument
 from models_py.base.privacy import FEW_PATIENTS, is_visible
 from models_py.comparison.gaps import first_names
@@ -94,7 +93,8 @@ def _blocks(
         return []
     findings = list(islice(_findings(result, leading, is_repeated), MOST_SENTENCES))
     if pictures and not findings:
-        findings = [pictures[0].finding, leading_models(result, chosen)]
+        findings = [pictures[0].finding]
+    findings += before_correction(chosen) if findings else []
     if not lines:
         findings.append(f"To judge a threshold, give {argument('threshold')}.")
     return [
@@ -107,7 +107,7 @@ def _blocks(
             *_tables(result, "Other models' alerts", others, first, "alerts_other_models"),
             *_tables(result, "Further measures of other models", others, rest, "alerts_other_more"),
         ),
-        method(_policy(result, is_repeated)),
+        method(_policy(result, is_repeated), leading_models(result, chosen)),
     ]
 
 
@@ -134,9 +134,9 @@ def _findings(result: Result, leading: Sequence[Line], is_repeated: bool) -> Ite
         if events := _by_site(lines, caught):
             yield (
                 f"Alerting from {threshold_in_words(rule)}, the share of events that {subject} "
-                f"catches is {span(events, percent)}."
+                f"catches is {span(events, whole_percent)}."
             ) + (
-                f" The share of its alerts that are true is {span(shares, percent)}."
+                f" The share of its alerts that are true is {span(shares, whole_percent)}."
                 if (shares := _by_site(lines, true))
                 else " It raises no alert."
             )
@@ -175,11 +175,7 @@ def _tables(
         }
         for line in lines
     )
-    caption, keys = f"{caption}, with 95% intervals.", KEYS
-    if all(line.view.leading == (line.key,) for line in lines):
-        caption += " " + leading_models(result, list(dict.fromkeys(line.view for line in lines)))
-        cells, keys = cells.drop(columns="Model"), [key for key in KEYS if key != "Model"]
-    yield narrow_table(caption, cells, keys, name)
+    yield narrow_table(f"{caption}, with 95% intervals.", cells, KEYS, name)
 
 
 def _policy(result: Result, is_repeated: bool) -> str:
@@ -237,6 +233,6 @@ def _halfway(result: Result, view: View, curves: Mapping[Key, pd.DataFrame]) -> 
     dot = dots.sort_values(["is_shown", "gap"], ascending=[False, True]).iloc[0]
     model = f" with {result.models[key.model].label}" if len(view.leading) > 1 else ""
     return (
-        f"At {view.site}, catching {percent(dot['events_caught'])} of events{model} takes "
+        f"At {view.site}, catching {whole_percent(dot['events_caught'])} of events{model} takes "
         f"{dot['alerts_per_patient_day']:.2f} alerts a patient-day."
     )

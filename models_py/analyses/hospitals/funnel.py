@@ -25,21 +25,24 @@ SMALLEST_DRAWN = 0.25  # effective expected events; the first band takes in all 
 FEWEST_IN_A_BAND = 3  # hospitals
 TOGETHER = "Those with few events, together"
 STYLES: dict[str, dict[str, Any]] = {
-    "Observed": {"color": COLOURS[0], "marker": "o", "markerfacecolor": "none", "linestyle": ""},
-    "Best estimate": {"color": COLOURS[0], "marker": ".", "linestyle": ""},
+    "Observed": {"color": COLOURS[4], "marker": "o", "linestyle": ""},
+    "Best estimate": {"color": COLOURS[0], "marker": "o", "linestyle": ""},
     TOGETHER: {"color": COLOURS[2], "linewidth": 3},
     "95% limits for one hospital": {"color": SOFT, "linestyle": "--"},
-    "95% limits for all at once": {"color": COLOURS[1], "linestyle": "-"},
+    "95% limits for all at once": {"color": SOFT, "linestyle": "-"},
 }
 CAPTION = (
-    "Observed over expected outcomes, by the hospital's size. If hospitals are alike, at most 1 in "
-    "20 falls outside the dashed limits, and in 19 studies of 20 none falls outside the solid "
-    "ones."
+    "Observed over expected outcomes, by the hospital's size. A hospital stands out if it is "
+    "outside the solid limits."
 )
-IN_BANDS = (
-    f" A hospital has its own point only if {ENOUGH_PATIENTS} had the outcome, and as many "
-    "did not. The others are added up in bands of size, to which the limits do not apply. So at "
-    "one size, points tend to lie high and bands low."
+IN_BANDS = " Those with few events are added up in bands, to which the limits do not apply."
+LIMITS = (
+    "If hospitals are alike, at most 1 in 20 falls outside the dashed limits, and in 19 studies of "
+    "20 none falls outside the solid ones."
+)
+OWN_POINTS = (
+    f"A hospital has its own point only if {ENOUGH_PATIENTS} had the outcome, and as many did not. "
+    "So at one size, points tend to lie high and bands low."
 )
 
 
@@ -114,8 +117,8 @@ def _draw(panel: Axes, hospitals: pd.DataFrame, right: float, top: float) -> Non
     observed, shrunken = alone["observed_expected"].round(2), alone["shrunken"].round(2)
     size = 2 ** np.log2(alone["precision"]).round(1)
     panel.vlines(size, observed, shrunken, color=COLOURS[0], linewidth=0.4)
-    panel.plot(size, observed, markersize=4, **STYLES["Observed"])
-    panel.plot(size, shrunken, markersize=4, **STYLES["Best estimate"])
+    panel.plot(size, observed, markersize=3.5, **STYLES["Observed"])
+    panel.plot(size, shrunken, markersize=2.5, **STYLES["Best estimate"])
     panel.set_xscale("log", base=2)
     panel.xaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
     panel.set(xlabel="Size, in expected events", ylabel="Observed/expected")

@@ -7,12 +7,12 @@ import pandas as pd
 
 from models_py.analyses.hospitals.comparing import ComparedHospitals
 from models_py.analyses.hospitals.estimates import FALSE_ALARM
-from models_py.analyses.hospitals.funnel import funnel_plot
+from models_py.analyses.hospitals.funnel import LIMITS, OWN_POINTS, funnel_plot
 from models_py.analyses.hospitals.held_out import GROUPS
 from models_py.analyses.presenting import method, narrow_table
 from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.tables import Estimate
-from models_py.base.privacy import is_visible
+from models_py.base.privacy import is_visible, is_withholding
 
 HEADING = "Hospital by hospital"
 MOST_LISTED = 30
@@ -51,7 +51,8 @@ def hospital_sections(comparisons: Sequence[ComparedHospitals]) -> dict[str, Sec
         estimates += [names | row for row in hospitals.to_dict("records")]
         spreads.append(names | compared.estimates.spread)
     data = {"estimates": pd.DataFrame(estimates), "spread": pd.DataFrame(spreads)}
-    blocks.append(method(METHOD, _spread_table(comparisons), WHERE))
+    funnel = f"{LIMITS} {OWN_POINTS}" if is_withholding() else LIMITS
+    blocks.append(method(METHOD, funnel, _spread_table(comparisons), WHERE))
     return {"hospitals": Section(HEADING, blocks, data)}
 
 

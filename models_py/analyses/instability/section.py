@@ -150,7 +150,10 @@ def _draw(
             top = min(1.05 * max(axes.dataLim.max), 1)
             axes.plot([0, top], [0, top], **GUIDE)
             axes.set(
-                xlim=(0, top), ylim=(0, top), xlabel="The model's risk", ylabel="After a refit"
+                xlim=(0, groups["risk"].max()),
+                ylim=(0, top),
+                xlabel="The model's risk",
+                ylabel="After a refit",
             )
             axes.set_title(view.panel_title(result, key))
             axes.locator_params(nbins=4)

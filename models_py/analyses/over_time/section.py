@@ -149,7 +149,7 @@ def _blocks(result: Result, dated: Sequence[View], measured: Charts) -> list[Blo
     drawn = sorted(drawable, key=lambda chart: chart.key not in unsteady)[
         : MOST_DRAWN * len(TITLES)
     ]
-    said = [*_findings(dated, charts, changes), leading_models(result, dated)]
+    said = list(_findings(dated, charts, changes))
     said += [text for view in dated for text in _left_out(view.site, measured.calendars[view.site])]
     periods = "; ".join(
         f"{site} from {calendar.names[0]} to {calendar.names[-1]}"
@@ -163,7 +163,7 @@ def _blocks(result: Result, dated: Sequence[View], measured: Charts) -> list[Blo
             "Further changes", *_table("What else moved.", changes[MOST_LISTED:], "over_time_more")
         ),
         *folded("The charts", *_draw(result, drawn, "over_time")),
-        method(f"The charts cover {periods}. {METHOD}"),
+        method(f"The charts cover {periods}. {METHOD}", leading_models(result, dated)),
     ]
 
 

@@ -70,7 +70,9 @@ class Observations:
     def middle(self) -> str:
         if not self.allows(0.5):
             return WITHHELD if self.recorded.patients or not may_count(self.patients) else NO_VALUES
-        low, median, high = rounded(self.quantiles([0.25, 0.5, 0.75]))
+        quartiles = self.quantiles([0.25, 0.5, 0.75])
+        is_whole = not np.any(np.r_[quartiles, self.recorded.values] % 1)
+        low, median, high = (f"{it:z.0f}" for it in quartiles) if is_whole else rounded(quartiles)
         if not self.allows(0.25):
             return median
         between = " to " if low.startswith("-") else "\N{EN DASH}"
@@ -78,9 +80,9 @@ class Observations:
 
 
 def rounded(values: np.ndarray) -> list[str]:
-    """All to the same place: the third digit of the largest."""
+    """All to the same place: the third digit of the largest, or else whole numbers."""
     places = 2 - int(np.floor(np.log10(np.abs(values).max() or 100)))
-    return [f"{round(value, places):z.{max(places, 0)}f}" for value in values]
+    return [f"{value:z.{max(places, 0)}f}" for value in values]
 
 
 def hidden_levels(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from models_py.analyses.presenting import in_parts, method, percent, span
+from models_py.analyses.presenting import in_parts, method, span
 from models_py.analyses.report.blocks import Section, Table
 from models_py.analyses.report.characteristics import (
     MISSING,
@@ -13,7 +13,7 @@ from models_py.analyses.report.characteristics import (
     Population,
     hidden_levels,
 )
-from models_py.analyses.report.drawing import site_labels
+from models_py.analyses.report.drawing import site_labels, whole_percent
 from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
 from models_py.base.errors import argument
 from models_py.base.privacy import WITHHELD, is_withholding, may_count
@@ -21,7 +21,7 @@ from models_py.comparison.result import Result
 from models_py.warehouse.features import FeatureRecords
 
 COMPACT_FEATURES = 10
-SITES_A_TABLE = 5
+SITES_A_TABLE = 6
 MOST_LEVELS = 8
 INDENT = "\N{EM SPACE}"
 
@@ -64,7 +64,7 @@ def lines(title: str, columns: Sequence[Column]) -> Iterator[list[str]]:
             WITHHELD
             # In a tiny group, the shares of 0% would leave only the patients' own values.
             if level in hidden or not may_count(sample.patients)
-            else percent(sample.share(level))
+            else whole_percent(sample.share(level))
             if sample.patients
             else ""
             for sample, hidden in columns
@@ -95,7 +95,10 @@ def by_site(
     for place, part in enumerate(in_parts(list(population.sites), SITES_A_TABLE)):
         cells = [
             [population.unit, *(total(population, summaries[site]) for site in part)],
-            ["With the outcome", *(percent(rates[it]) if it in rates else WITHHELD for it in part)],
+            [
+                "With the outcome",
+                *(whole_percent(rates[it]) if it in rates else WITHHELD for it in part),
+            ],
         ]
         for feature, sample in samples.items():
             groups = [sample[population.sites[site]] for site in part]
@@ -124,7 +127,7 @@ def _finding(result: Result, population: Population, names: Mapping[str, str]) -
     sentences = []
     if rates := _outcome_rates(population, summarise_sites(result)):
         by_place = {f"at {site}": rate for site, rate in rates.items()}
-        sentences.append(f"The share with the outcome is {span(by_place, percent)}.")
+        sentences.append(f"The share with the outcome is {span(by_place, whole_percent)}.")
     if "age" in names and (age := population.sample("age")).is_numeric:
         ages = {f"at {site}": age[rows] for site, rows in population.sites.items()}
         if medians := {at: it.quantiles([0.5])[0] for at, it in ages.items() if it.allows(0.5)}:

@@ -8,10 +8,10 @@ import pandas as pd
 
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.options import AnalysisOptions
-from models_py.analyses.presenting import folded, method, percent
+from models_py.analyses.presenting import folded, method
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Block, Section, Table
-from models_py.analyses.report.drawing import site_labels
+from models_py.analyses.report.drawing import site_labels, whole_percent
 from models_py.analyses.shift import distances
 from models_py.analyses.views import MOST_VIEWS
 from models_py.base.errors import argument, unknown_name
@@ -86,7 +86,7 @@ def run(bench: Bench) -> Section:
                 "The share of predictions that lack a feature, where the hospitals differ most.",
                 by_feature(missing, spread[spread > 0]),
                 "missing",
-                percent,
+                whole_percent,
                 "shift_missing",
             ),
             *_shaded(

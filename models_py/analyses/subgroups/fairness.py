@@ -10,9 +10,9 @@ from models_py.analyses.presenting import folded, method
 from models_py.analyses.report.blocks import Section
 from models_py.analyses.stay_facts import stay_facts
 from models_py.analyses.subgroups.contrasts import contrasts
-from models_py.analyses.subgroups.gaps import METHOD, Compared, contrast_tables, finding, gap_tables
+from models_py.analyses.subgroups.gaps import METHOD, Compared, contrast_tables, finding, gap_blocks
 from models_py.analyses.subgroups.groupings import is_available, subgroups_of
-from models_py.analyses.views import View, leading_models, views_in_focus
+from models_py.analyses.views import View, before_correction, leading_models, views_in_focus
 
 GROUPINGS = ("sex", "age", "ethnicity")
 
@@ -32,10 +32,10 @@ def fairness_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, Sect
         return {"fairness": Section("Fairness", [], data)}
     covered = list(dict.fromkeys(compared.view for compared in leading))
     blocks = [
-        f"{finding(leading)} {leading_models(result, covered)}",
-        *gap_tables(result, leading, "fairness"),
+        " ".join([finding(leading), *before_correction(covered)]),
+        *gap_blocks(result, leading, "fairness"),
         *folded("Every subgroup", *contrast_tables(result, leading, "fairness_subgroups")),
-        method(METHOD),
+        method(METHOD, leading_models(result, covered)),
     ]
     return {"fairness": Section("Fairness", blocks, data)}
 

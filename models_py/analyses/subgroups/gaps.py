@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from models_py.analyses.presenting import narrow_table, threshold_in_words
-from models_py.analyses.report.blocks import Table
+from models_py.analyses.presenting import folded, narrow_table, threshold_in_words
+from models_py.analyses.report.blocks import Block, Table
 from models_py.analyses.report.tables import Estimate
 from models_py.analyses.subgroups.contrasts import FEWEST_EXPECTED
 from models_py.analyses.subgroups.groupings import NAMED, grouping_title, subgroup_title
@@ -18,7 +18,7 @@ from models_py.comparison.gaps import first_names
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 
-MOST_GAPS = 8
+MOST_NAMED = 3
 RATIO = "observed_expected"
 # Alerts rightly follow the outcome rate, so a difference in their number is no finding.
 JUDGED = (RATIO, "sensitivity", "events_caught")
@@ -61,12 +61,16 @@ class Compared(NamedTuple):
         return threshold_in_words(self.table["threshold"].iloc[0])
 
 
+Gap = tuple[Compared, dict]  # with one of its rows
+
+
 def finding(results: Sequence[Compared]) -> str:
     """Small subgroups are counted too, but never named."""
     groupings = dict.fromkeys(name for it in results for name in it.table["grouping"])
     kinds = listed(grouping_title(name).lower() if name in NAMED else name for name in groupings)
-    sites = first_names(list(dict.fromkeys(it.view.site for it in results)))
-    scope = f"Patients were compared by {kinds} at {sites}."
+    sites = list(dict.fromkeys(it.view.site for it in results))
+    where = listed(sites) if len(sites) <= MOST_NAMED else f"{len(sites)} hospitals"
+    scope = f"Patients were compared by {kinds} at {where}."
     judged, gaps = pd.concat(it.judged for it in results), pd.concat(it.gaps for it in results)
     if judged.empty:
         return f"{scope} The subgroups had too few events to tell."
@@ -92,16 +96,27 @@ def finding(results: Sequence[Compared]) -> str:
     return " ".join([*sentences, scope, *hidden])
 
 
-def gap_tables(result: Result, results: Sequence[Compared], name: str) -> Iterator[Table]:
-    """Risks that mean something else come first, then the widest gaps."""
+def gap_blocks(result: Result, results: Sequence[Compared], name: str) -> list[Block]:
+    """Each hospital's clearest gap, and the others folded."""
     gaps = [
         (it, line)
         for it in results
         for line in it.gaps[is_visible(it.gaps["is_shown"])].to_dict("records")
     ]
+    first: dict[str, Gap] = {}
+    further = []
+    for gap in sorted(gaps, key=lambda gap: _precedence(gap[1])):
+        if first.setdefault(gap[0].view.site, gap) is not gap:
+            further.append(gap)
+    return [
+        *_gap_table(result, "Each hospital's clearest gap", list(first.values()), name),
+        *folded("Further gaps", *_gap_table(result, "Further gaps", further, f"{name}_further")),
+    ]
+
+
+def _gap_table(result: Result, title: str, gaps: Sequence[Gap], name: str) -> Iterator[Table]:
     if not gaps:
         return
-    gaps.sort(key=lambda pair: _precedence(pair[1]))
     cells = pd.DataFrame(
         {
             "Hospital": it.view.site_label,
@@ -109,20 +124,18 @@ def gap_tables(result: Result, results: Sequence[Compared], name: str) -> Iterat
             "Subgroup": subgroup_title(line["grouping"], line["level"]),
             "Gap": _gap(line),
         }
-        for it, line in gaps[:MOST_GAPS]
+        for it, line in gaps
     )
-    caption = "The gaps" if len(gaps) <= MOST_GAPS else f"The {MOST_GAPS} leading gaps"
-    caption += " between subgroups, with 95% intervals."
+    caption = f"{title} between subgroups, with 95% intervals."
     if rules := dict.fromkeys(it.alerting for it, line in gaps if line["metric"] != RATIO):
         caption += f" Alerts are from {' or '.join(rules)}."
-    if all(it.view.leading == (it.key,) for it in results):  # the finding names them
-        cells = cells.drop(columns="Model")
-    yield narrow_table(caption, cells, list(cells.filter(["Hospital", "Model"])), name)
+    yield narrow_table(caption, cells, ["Hospital", "Model"], name)
 
 
 def _precedence(line: dict) -> tuple[bool, float]:
-    is_ratio = line["metric"] == RATIO
-    return not is_ratio, -abs(np.log(line["contrast"]) if is_ratio else line["contrast"])
+    """Risks that mean something else come first, then the intervals furthest from equality."""
+    is_ratio, ends = line["metric"] == RATIO, np.array([line["ci_low"], line["ci_high"]])
+    return not is_ratio, -np.abs(np.log(ends) if is_ratio else ends).min()
 
 
 def _gap(line: dict) -> str:

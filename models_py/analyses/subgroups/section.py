@@ -93,7 +93,7 @@ def run(bench: Bench) -> Section:
         *measured.notes,
         *pictures[:1],
         *([gaps.finding(compared)] if compared else []),
-        *gaps.gap_tables(result, compared, "subgroups_gaps"),
+        *gaps.gap_blocks(result, compared, "subgroups_gaps"),
         *folded("Further figures", *pictures[1:]),
         *folded(
             "Every subgroup",
