@@ -12,7 +12,7 @@ from models_py.analyses.bench import NEEDS_A_LEARNER, Bench, NotApplicable
 from models_py.analyses.inputs import blanked, inputs_of
 from models_py.analyses.presenting import method, narrow_table, span
 from models_py.analyses.registry import AnalysisSpec
-from models_py.analyses.report.blocks import Picture, Section, Table
+from models_py.analyses.report.blocks import Block, Picture, Section, Table
 from models_py.analyses.report.drawing import canvas, line_styles
 from models_py.analyses.views import View, by_outcome, tested_stays, views
 from models_py.comparison.metrics.ranking import auroc_within_fold
@@ -56,7 +56,7 @@ def run(bench: Bench) -> Section:
     labels = {key.model: result.models[key.model].label for key in keys}
     finding = _finding(result, at_random, chosen)
     notes = [f"This does not apply to sequence models: {', '.join(networks)}."] if networks else []
-    blocks = [
+    blocks: list[Block] = [
         finding,
         _draw(at_random, chosen, labels, finding),
         _costliest(result, one, chosen),

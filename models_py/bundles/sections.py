@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from models_py.analyses.presenting import folded, threshold_in_words
-from models_py.analyses.report.blocks import Picture, Section, Table
+from models_py.analyses.report.blocks import Block, Picture, Section, Table
 from models_py.analyses.report.curves import GUIDE
 from models_py.analyses.report.drawing import as_percent, canvas, line_styles
 from models_py.analyses.report.panels import PANELS
@@ -67,7 +67,7 @@ def performance_section(columns: Mapping[str, Performance]) -> Section:
     table = Table("Results, with 95% intervals from resampling patients.", pd.DataFrame(cells))
     present = [panel for panel in PANELS if set(panel.columns) & set(metrics)]
     explanations = [f"{panel.heading}. {panel.explanation}" for panel in present]
-    blocks = [_finding(columns), table, *_curves(columns)]
+    blocks: list[Block] = [_finding(columns), table, *_curves(columns)]
     return Section("Performance", [*blocks, *folded("What the measures mean", *explanations)])
 
 

@@ -12,7 +12,7 @@ from models_py.analyses.learning_curve.samples import sample
 from models_py.analyses.options import AnalysisOptions
 from models_py.analyses.presenting import folded, method, narrow_table
 from models_py.analyses.registry import AnalysisSpec
-from models_py.analyses.report.blocks import Picture, Section, Table
+from models_py.analyses.report.blocks import Block, Picture, Section, Table
 from models_py.analyses.report.drawing import COLOURS, SOFT, canvas, site_labels
 from models_py.base.errors import argument, unknown_name
 from models_py.comparison.bootstrap import estimate
@@ -85,7 +85,7 @@ def run(bench: Bench) -> Section:
     }
     drawn = dict.fromkeys(model for _, model in curves)
     first, *others = (_picture(result, model, curves, crossings) for model in drawn)
-    blocks = [
+    blocks: list[Block] = [
         first.finding,
         *([_table(result, crossings)] if crossings else []),
         first,

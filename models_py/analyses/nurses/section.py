@@ -9,7 +9,7 @@ from models_py.analyses.nurses.assignment import TOLERANCE, assign, spread
 from models_py.analyses.options import WARD_PATIENTS
 from models_py.analyses.presenting import method, span
 from models_py.analyses.registry import AnalysisSpec
-from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.tables import Estimate
 from models_py.comparison.bootstrap import Bootstrap, estimate
 from models_py.comparison.predictions import RESULT_KEY, Key
@@ -58,7 +58,7 @@ def run(bench: Bench) -> Section:
         f"{TOLERANCE:.0%} of a nurse's mean load of the best; the rest are the best found."
     )
     caution = "This measures agreement with a local model, not benefit to patients."
-    blocks = [" ".join([*findings, caution]), *tables, method(text)]
+    blocks: list[Block] = [" ".join([*findings, caution]), *tables, method(text)]
     return Section(LABEL, blocks, {"regret": regrets})
 
 

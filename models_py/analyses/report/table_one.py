@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from models_py.analyses.presenting import in_parts, method, span
-from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.characteristics import (
     MISSING,
     Observations,
@@ -144,5 +144,5 @@ def compact_table(result: Result) -> dict[str, Section]:
         wanted = argument("analyses", ["table_one"])
         notes.append(f"For more characteristics, the outcome groups and tests, add {wanted}.")
     finding = filter(None, [_finding(result, population, names)])
-    blocks = [*finding, *by_site(result, population, names, "table_1"), method(*notes)]
+    blocks: list[Block] = [*finding, *by_site(result, population, names, "table_1"), method(*notes)]
     return {"patients": Section("Table 1: the patients", blocks)}

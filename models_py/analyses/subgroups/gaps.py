@@ -14,7 +14,6 @@ from models_py.analyses.subgroups.groupings import NAMED, grouping_title, subgro
 from models_py.analyses.views import View
 from models_py.base.privacy import WITHHELD, is_visible
 from models_py.base.wording import listed
-from models_py.comparison.gaps import first_names
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 

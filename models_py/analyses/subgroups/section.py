@@ -75,7 +75,7 @@ def run(bench: Bench) -> Section:
     result, measured = bench.result, bench.once(_measure)
     table = measured.metrics
     shown = _in_order(table[is_visible(~table["is_small"]) & (table["metric"] == "auroc")])
-    by_result = {Key(*key): lines for key, lines in shown.groupby(RESULT_KEY)}
+    by_result: dict = dict(list(shown.groupby(RESULT_KEY)))
     drawn = [view for view in measured.contrasts if by_result.keys() & view.keys]
     pictures = [
         _draw(result, by_result, part, number)
@@ -112,7 +112,7 @@ def _measure(bench: Bench) -> Measured:
     groupings, notes = _groupings(bench)
     sites = list(dict.fromkeys(view.site for view in chosen))
     records: list[tuple] = []
-    compared = {}
+    compared: dict[View, pd.DataFrame] = {}
     for site in bench.progress(sites, len(sites), "Scoring subgroups"):
         stays = stay_facts(bench.store, result.task, site, columns_in(groupings))
         subgroups = subgroups_of(groupings, stays)
@@ -196,7 +196,7 @@ def _finding(result: Result, by_result: dict[Key, pd.DataFrame], chosen: Sequenc
     """Of the first model that is drawn."""
     view = chosen[0]
     key = next(filter(by_result.__contains__, view.keys))
-    aurocs = by_result[key].set_index("in “" + by_result[key]["title"] + "”")["value"].to_dict()
+    aurocs = {f"in “{title}”": it for title, it in by_result[key][["title", "value"]].to_numpy()}
     return (
         f"By subgroup, the AUROC {view.place(result, key)} is {span(aurocs, '{:.2f}'.format)}. "
         f"In all of its patients it is {result.scored[key].estimates['auroc'][0]:.2f}."

@@ -7,7 +7,7 @@ import pandas as pd
 from models_py.analyses.bench import Bench, NotApplicable
 from models_py.analyses.presenting import folded, method
 from models_py.analyses.registry import AnalysisSpec
-from models_py.analyses.report.blocks import Section, Table
+from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.characteristics import Observations, Population, hidden_levels
 from models_py.analyses.report.drawing import site_labels
 from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
@@ -39,7 +39,7 @@ def run(bench: Bench) -> Section:
     data = bench.once(_measure)
     tests = data["tests"]
     samples = {feature: population.sample(feature) for feature in names}
-    blocks = [
+    blocks: list[Block] = [
         *_findings(population, samples, tests),
         *by_site(bench.result, population, names, "table_1_full"),
         *folded("Tests between hospitals", *_site_tests(population, samples, tests)),
