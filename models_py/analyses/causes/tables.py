@@ -8,9 +8,8 @@ from scipy.stats import norm
 
 from models_py.analyses.causes.differences import Kind
 from models_py.analyses.causes.evidence import Cause, may_show_mean
-from models_py.analyses.presenting import percent
 from models_py.analyses.report.blocks import Table
-from models_py.analyses.report.drawing import site_labels
+from models_py.analyses.report.drawing import site_labels, whole_percent
 from models_py.analyses.report.tables import Estimate
 from models_py.base.privacy import FEW_PATIENTS, WITHHELD
 from models_py.comparison.disclosure import Disclosure
@@ -43,9 +42,9 @@ def _title(cause: Cause) -> str:
 def _means(cause: Cause) -> tuple[str, dict[str, list[str]]]:
     means = np.array([mean for mean, _ in cause.figures.values()])
     if cause.difference.kind == Kind.MISSING:
-        heading, texts = "Missing", [percent(abs(round(1 - mean, 9))) for mean in means]
+        heading, texts = "Missing", [whole_percent(abs(round(1 - mean, 9))) for mean in means]
     elif cause.level:
-        heading, texts = "Share", [percent(round(mean, 9)) for mean in means]
+        heading, texts = "Share", [whole_percent(round(mean, 9)) for mean in means]
     else:
         heading, texts = "Mean", [_three_digits(mean) for mean in means]
     shown = [
