@@ -59,9 +59,9 @@ def site_fingerprints(task: Task) -> dict[str, str]:
     for table in (cohort, task.as_stored().features, task.scores):
         for name, column in by_column(table):
             values = _hashable(column)
-            for site, at in places.items():
-                digests[site].update(str(name).encode())
-                digests[site].update(values[at].tobytes())
+            for whole, at in places.items():
+                digests[whole].update(str(name).encode())
+                digests[whole].update(values[at].tobytes())
     return {site: digest.hexdigest() for site, digest in digests.items()}
 
 

@@ -168,10 +168,9 @@ def _changed_files(before: StoredRun, now: StoredRun, folder: str) -> Iterator[t
 
 
 def _diff(name: str, old: str | None, new: str | None) -> str:
-    lines = ((text or "").splitlines() for text in (old, new))
-    return "\n".join(
-        difflib.unified_diff(*lines, f"before/{name}", f"now/{name}", n=1, lineterm="")
-    )
+    before, now = ((text or "").splitlines() for text in (old, new))
+    lines = difflib.unified_diff(before, now, f"before/{name}", f"now/{name}", n=1, lineterm="")
+    return "\n".join(lines)
 
 
 def _variables(before: StoredRun, now: StoredRun) -> Iterator[Change]:

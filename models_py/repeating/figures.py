@@ -25,14 +25,29 @@ ROW_NAMES = (
     *("feature", "concept", "metric", "average", "repeat", "split"),
 )
 COLUMNS = ["file", *ROW_NAMES, "column", "before", "now", "change"]
+# Points to draw, which each release places in its own way. They follow from the predictions.
+CURVES = ("analyses/calibration_", "analyses/decision_curve_")
 ANSWERS = "analyses/answer_hospitals.csv"
+_CHANGED_ROWS = """
+    select
+        count(*) filter (where earlier.label is null),
+        count(*) filter (where later.label is null),
+        count(*) filter (where earlier.label != later.label)
+    from (select distinct stay, minute, label from earlier where test_site = $1) as earlier
+    full join (select distinct stay, minute, label from later where test_site = $1) as later
+        using (stay, minute)"""
+_LARGEST_CHANGE = """
+    select max(abs(earlier.prediction - later.prediction))
+    from earlier
+    inner join later using (test_site, model, strategy, train_sites, repeat, stay, minute)
+    where test_site = $1 and model = $2 and strategy = $3"""
 
 
 @dataclass(frozen=True)
 class Figures:
     counts: dict[str, int]  # of figures compared, by file
     differing: pd.DataFrame  # with COLUMNS
-    not_compared: list[str]  # the files and metrics that only one of the releases has
+    not_compared: list[str]  # the files and metrics that the two releases do not share
     answers: list[tuple[str, str, str]]  # each hospital whose answer changed, before and now
 
 
@@ -51,7 +66,8 @@ def compare_figures(before: StoredRun, now: StoredRun) -> Figures:
     for name in dict.fromkeys(names[0] + names[1]):
         # A table that the earlier folder lists and lacks was deleted from it, and tells nothing.
         is_deleted = name in names[0] and not (before.folder / name).is_file()
-        if is_deleted or not (is_one_release or all(name in listed for listed in names)):
+        is_shared = all(name in listed for listed in names) and not name.startswith(CURVES)
+        if is_deleted or not (is_one_release or is_shared):
             not_compared.add(name)
             continue
         first, second = _read(before.folder / name), _read(now.folder / name)
@@ -66,7 +82,8 @@ def compare_figures(before: StoredRun, now: StoredRun) -> Figures:
         if name == ANSWERS and len(first) and len(second):
             both = first.merge(second, on="test_site").query("answer_x != answer_y")
             answers = list(zip(both["test_site"], both["answer_x"], both["answer_y"], strict=True))
-    table = pd.concat(differing, ignore_index=True).eval("change = now - before")
+    table = pd.concat(differing, ignore_index=True)
+    table["change"] = table["now"] - table["before"]
     return Figures(counts, table.reindex(columns=COLUMNS), sorted(not_compared), answers)
 
 
@@ -113,12 +130,13 @@ def compare_predictions(before: StoredRun, now: StoredRun) -> dict[str, SitePred
     """By test site. None if the earlier ones, which are patients' rows, were not kept."""
     if not (before.folder / PREDICTIONS).is_file():
         return None
-    # With no folder to spill patients' rows into, one site is compared at a time.
-    with duckdb.connect(config=NO_DOWNLOADS | {"temp_directory": ""}) as connection:
+    # With no folder to spill patients' rows into, a part is compared at a time.
+    with duckdb.connect(config={**NO_DOWNLOADS, "temp_directory": ""}) as connection:
         try:
             for name, run in (("earlier", before), ("later", now)):
                 path = glob.escape(str(run.folder / PREDICTIONS))
-                connection.read_parquet(path).create_view(name)
+                keys = "*, stay_id::varchar as stay, prediction_minute as minute"
+                connection.read_parquet(path).select(keys).create_view(name)
             sites = connection.sql(
                 "select test_site from earlier union select test_site from later"
             )
@@ -128,20 +146,10 @@ def compare_predictions(before: StoredRun, now: StoredRun) -> dict[str, SitePred
 
 
 def _at_site(connection: duckdb.DuckDBPyConnection, site: str) -> SitePredictions:
-    query = """
-        with
-        old as (select * replace (stay_id::text as stay_id) from earlier where test_site = $site),
-        new as (select * replace (stay_id::text as stay_id) from later where test_site = $site)
-        select
-            count(*) filter (where old_rows.label is null),
-            count(*) filter (where new_rows.label is null),
-            count(*) filter (where old_rows.label != new_rows.label),
-            (
-                select coalesce(max(abs(old.prediction - new.prediction)), 0)
-                from old inner join new
-                    using (model, strategy, train_sites, repeat, stay_id, prediction_minute)
-            )
-        from (select distinct stay_id, prediction_minute, label from old) as old_rows
-        full join (select distinct stay_id, prediction_minute, label from new) as new_rows
-            using (stay_id, prediction_minute)"""
-    return SitePredictions(*connection.execute(query, {"site": site}).fetchall()[0])
+    added, gone, relabelled = connection.execute(_CHANGED_ROWS, [site]).fetchall()[0]
+    listed = "select distinct test_site, model, strategy from later where test_site = ?"
+    changes = [
+        connection.execute(_LARGEST_CHANGE, result).fetchall()[0][0] or 0.0
+        for result in connection.execute(listed, [site]).fetchall()
+    ]
+    return SitePredictions(added, gone, relabelled, max(changes, default=0.0))

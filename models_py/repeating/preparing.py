@@ -123,8 +123,7 @@ def _sources(run: StoredRun, supplied: Sequence[Source], home: Path) -> list[Sou
     for source in recorded:
         if new := next((it for it in waiting if it.kind == source.kind), None):
             waiting = [it for it in waiting if it is not new]
-            named = {"name": new.name or source.name, "inputs": new.inputs or source.inputs}
-            sources.append(replace(new, **named))
+            sources.append(replace(source, given=new.given, name=new.name or source.name))
         else:
             sources.append(_found(source, home))
     return sources + waiting

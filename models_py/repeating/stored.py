@@ -68,7 +68,10 @@ class StoredRun:
         """With the sites that it had, even if there are more by now."""
         record = self.record
         # The first release had neither of these options, and behaved so.
-        values = {"site_intercepts": False, "most_sources": max(len(record["sites"]), 1)}
+        values: dict[str, Any] = {
+            "site_intercepts": False,
+            "most_sources": max(len(record["sites"]), 1),
+        }
         values |= {it.name: record[it.name] for it in fields(Settings) if it.name in record}
         models: Any = record["models"]
         if chosen := record.get("model_settings"):

@@ -148,7 +148,8 @@ def _as_text(table: pd.DataFrame) -> str:
 
 def _not_compared(figures: Figures) -> Iterator[str]:
     if figures.not_compared:
-        yield f"Not compared, as only one run has them: {first_names(figures.not_compared)}."
+        names = first_names(figures.not_compared)
+        yield f"Not compared, as the runs do not have them in one form: {names}."
 
 
 def _causes(

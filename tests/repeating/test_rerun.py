@@ -66,6 +66,16 @@ def test_nothing_changed(home, run):
     assert contents(run) == before
 
 
+@pytest.mark.parametrize(
+    "split", [{"five_by_five": True}, {"site_by": "region", "repeats": 2, "folds": 2}], ids=str
+)
+def test_rows_that_are_tested_several_times_or_in_parts(warehouse, site_rows, split):
+    home = warehouse(site_rows("a", 400).assign(region=["east"] * 200 + ["west"] * 200))
+    options = QUICK | split | {"strategies": ["local"]}
+    run = api.evaluate("mortality", ["logistic"], home=home, **options).save(home / "first").parent
+    assert api.rerun(run, home=home, jobs=1).is_same
+
+
 def test_one_sites_inputs_changed(home, run):
     execute(home, "update features.mortality set lactate = -lactate where site = 'b' and label = 1")
     result = wardhouse("rerun", str(run), "--out", str(home / "again"), "--jobs", "1", home=home)
