@@ -8,6 +8,8 @@ import pandas as pd
 
 from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.drawing import as_percent
+from models_py.base.wording import listed
+from models_py.comparison.gaps import MOST_NAMES, first_names
 from models_py.comparison.thresholds import OWN_RULE
 from models_py.learning.options import THRESHOLD_RULE, parsed_rule
 
@@ -21,6 +23,11 @@ def folded(heading: str, *blocks: Block) -> list[Section]:
 
 def method(*blocks: Block) -> Section:
     return Section("How this was measured", blocks, is_folded=True)
+
+
+def some_of(names: Sequence[str]) -> str:
+    """For a sentence: all of a few, or the first of many."""
+    return listed(names) if len(names) <= MOST_NAMES else first_names(names)
 
 
 def span(by_place: Mapping[str, float], text: Callable[[float], str]) -> str:

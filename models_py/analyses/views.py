@@ -8,8 +8,8 @@ import pandas as pd
 from models_py.analyses.answer.options import OF_AN_EXTERNAL_MODEL
 from models_py.analyses.bench import NotApplicable
 from models_py.analyses.focus import Focus
+from models_py.analyses.presenting import some_of
 from models_py.analyses.report.drawing import site_labels
-from models_py.comparison.gaps import first_names
 from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
@@ -118,7 +118,7 @@ def leading_models(result: Result, chosen: Sequence[View]) -> str:
             sites.setdefault(view.model_title(result, key), []).append(view.site)
     everywhere = len({view.site for view in chosen})
     named = (
-        title if len(names) == everywhere else f"{title} (at {first_names(names)})"
+        title if len(names) == everywhere else f"{title} (at {some_of(names)})"
         for title, names in sites.items()
     )
     return f"{'Model' if len(sites) == 1 else 'Models'}: {'; '.join(named)}."
@@ -127,7 +127,7 @@ def leading_models(result: Result, chosen: Sequence[View]) -> str:
 def before_correction(chosen: Sequence[View]) -> list[str]:
     """A sentence, if the answer advises one that a section's figures do not have."""
     sites = list(dict.fromkeys(view.site for view in chosen if view.awaits_correction))
-    return [f"At {first_names(sites)}, this is before the advised correction."] if sites else []
+    return [f"At {some_of(sites)}, this is before the advised correction."] if sites else []
 
 
 def _trained_views(result: Result) -> list[View]:

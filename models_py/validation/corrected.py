@@ -9,12 +9,11 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from models_py.analyses.presenting import folded, method, narrow_table
+from models_py.analyses.presenting import folded, method, narrow_table, some_of
 from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.base.privacy import may_describe_outcomes, withholding
 from models_py.base.quoting import literal
 from models_py.bundles.update import shareable_update
-from models_py.comparison.gaps import first_names
 from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.result import Result
 from models_py.comparison.task import Task
@@ -174,7 +173,7 @@ def corrected_sections(files: dict[str, Corrected]) -> dict[str, Section]:
         "A recalibrated model is saved for reference. That is no advice to use it."
     ]
     if advised:
-        sites = first_names(list(dict.fromkeys(it.site for it in advised.values())))
+        sites = some_of(list(dict.fromkeys(it.site for it in advised.values())))
         blocks = [f"The correction that is advised at {sites} is saved as an equation."]
     blocks += [
         *_tables("The corrections that are advised.", advised, "corrected"),
@@ -192,6 +191,7 @@ def _tables(caption: str, files: dict[str, Corrected], name: str) -> Iterator[Ta
                 "Model": f"{it.scores.model.label}, {DONE[it.option]}",
                 "Intercept": f"{it.intercept:z.3f}",
                 "Slope": f"{it.slope:z.3f}",
+                "Further terms": f"{len(it.terms)}, in its file" if it.terms else "none",
                 "File": path,
             }
             for path, it in files.items()

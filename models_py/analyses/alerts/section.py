@@ -13,6 +13,7 @@ from models_py.analyses.presenting import (
     folded,
     method,
     narrow_table,
+    some_of,
     span,
     threshold_in_words,
 )
@@ -22,7 +23,6 @@ from models_py.analyses.report.tables import Estimate
 from models_py.analyses.views import View, before_correction, leading_models, views_in_focus
 from models_py.base.errors import argument
 from models_py.base.privacy import FEW_PATIENTS, is_visible
-from models_py.comparison.gaps import first_names
 from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.predictions import Key, stacked
 from models_py.comparison.result import Result
@@ -152,7 +152,7 @@ def _withheld(lines: Sequence[Line]) -> Iterator[str]:
     for line in lines:
         if not line.is_shown and line.key in line.view.leading:
             sites.setdefault(threshold_in_words(line.rule), []).append(line.view.site)
-    cases = [f"{rule} at {first_names(list(dict.fromkeys(at)))}" for rule, at in sites.items()]
+    cases = [f"{rule} at {some_of(list(dict.fromkeys(at)))}" for rule, at in sites.items()]
     if cases:
         yield f"Not shown, as it would give away a group of {FEW_PATIENTS}: {'; '.join(cases)}."
 

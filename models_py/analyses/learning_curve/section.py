@@ -154,7 +154,7 @@ def _picture(
                     axes.fill_between(lines.sizes, low, high, color=colour, alpha=0.13, linewidth=0)
             crossing = crossings.get((site, model, *CROSSINGS[0]))
             if crossing and np.isfinite(crossing.patients):
-                axes.axvline(crossing.patients, color="black", linewidth=0.7)
+                axes.axvline(crossing.patients, color=SOFT, linewidth=1)
             axes.set(title=titles[site], xscale="log", xlabel="Local patients", ylabel="AUROC")
             axes.minorticks_off()
             ticks = _spaced(lines.sizes)

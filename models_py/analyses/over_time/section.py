@@ -17,7 +17,7 @@ from models_py.analyses.over_time.charts import (
     performance_charts,
 )
 from models_py.analyses.over_time.limits import FALSE_ALARM
-from models_py.analyses.presenting import folded, method, narrow_table
+from models_py.analyses.presenting import folded, method, narrow_table, some_of
 from models_py.analyses.report.blocks import Block, Picture, Section, Table
 from models_py.analyses.report.characteristics import Population
 from models_py.analyses.report.curves import first_repeat
@@ -25,7 +25,6 @@ from models_py.analyses.report.drawing import COLOURS, SOFT, as_percent, canvas
 from models_py.analyses.stay_facts import stay_facts
 from models_py.analyses.views import View, leading_models, views_in_focus
 from models_py.base.privacy import is_visible
-from models_py.comparison.gaps import first_names
 from models_py.comparison.predictions import Key, stacked
 from models_py.comparison.result import Result
 from models_py.learning.mapped import take
@@ -174,11 +173,11 @@ def _findings(
     with_change = {change.view.site for change in changes}
     sites = [view.site for view in dated]
     if at := [site for site in sites if site in moved]:
-        yield f"The model's results moved over time at {first_names(at)}."
+        yield f"The model's results moved over time at {some_of(at)}."
     if at := [site for site in sites if site in with_change - moved]:
-        yield f"At {first_names(at)} an input moved, though no change was found in the results."
+        yield f"At {some_of(at)} an input moved, though no change was found in the results."
     if at := [site for site in sites if site not in with_change]:
-        yield f"No change over time was found at {first_names(at)}."
+        yield f"No change over time was found at {some_of(at)}."
     if changes:
         yield f"Each of {len(charts) + len(sites)} charts has a 1 in 20 chance of a false alarm."
 
@@ -196,7 +195,7 @@ def _outside(chart: pd.DataFrame, words: tuple[str, str]) -> str:
     out = chart[chart["is_out"]]
     sides = (out[out["value"] < out["centre"]], out[out["value"] > out["centre"]])
     return ", and ".join(
-        f"{word} in {first_names(list(side['period']))}"
+        f"{word} in {some_of(list(side['period']))}"
         for word, side in zip(words, sides, strict=True)
         if len(side)
     )

@@ -89,7 +89,7 @@ def finding(results: Sequence[Compared]) -> str:
     if len(gaps) > found:
         sentences.append(
             f"The share of events caught differs in {len(gaps) - found} of {len(judged) - made} "
-            "comparisons. Even true risks catch fewer in a group at low risk, such as the young."
+            "comparisons. That can also happen with true risks, where one group's are lower."
         )
     hidden = [] if is_visible(gaps["is_shown"]).all() else ["A gap in a small group is not listed."]
     return " ".join([*sentences, scope, *hidden])

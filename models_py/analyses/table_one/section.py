@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from models_py.analyses.bench import Bench, NotApplicable
-from models_py.analyses.presenting import folded, method
+from models_py.analyses.presenting import folded, method, some_of
 from models_py.analyses.registry import AnalysisSpec
 from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.characteristics import Observations, Population, hidden_levels
@@ -15,7 +15,6 @@ from models_py.analyses.report.table_one import by_site, lines, padded, titles, 
 from models_py.analyses.table_one.box_plots import box_plots
 from models_py.analyses.table_one.group_tests import comparable_sites, exact_tables
 from models_py.base.privacy import WITHHELD, may_count
-from models_py.comparison.gaps import first_names
 
 LABEL = "Table 1 in full"
 MOST_FEATURES = 30
@@ -70,7 +69,7 @@ def _findings(
     yield (
         f"Of {len(p_values)} characteristics, {len(apart) or 'none'} "
         f"{'differ' if len(apart) > 1 else 'differs'} clearly between the hospitals "
-        f"(p < {CLEARLY})" + (f": {first_names(named)}." if named else ".")
+        f"(p < {CLEARLY})" + (f": {some_of(named)}." if named else ".")
     )
 
 
@@ -100,7 +99,7 @@ def _by_outcome(
         caption = f"The patients at {labels[site]}, by outcome: median (quartiles), or share."
         yield Table(caption, padded(header, cells), "table_1_by_outcome")
     if too_few:
-        yield f"At {first_names(too_few)}, too few patients had the outcome, or did not."
+        yield f"At {some_of(too_few)}, too few patients had the outcome, or did not."
 
 
 def _sizes(population: Population, summary: SiteSummary) -> list[str]:
