@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from simulations import Cell, evaluate
-from simulations.worlds import BENT, LINEAR, World
+from simulations.worlds import BENT, World
 
 ODD, INPUT = "odd", "x0"
 Site = Callable[[World, str, int, np.random.Generator], pd.DataFrame]
@@ -84,8 +84,7 @@ def trial(
 
 SETTINGS = {
     "3 sites": (BENT, (1500, 2000, 1000), "logistic", 20),
-    "2 sites": (LINEAR, (2000, 3000), "logistic", 15),
-    "3 sites, trees": (BENT, (1500, 2000, 1000), "xgboost", 4),
+    "2 sites": (BENT, (2000, 3000), "xgboost", 5),
 }
 CELLS = [
     Cell(

@@ -86,7 +86,8 @@ def diagnose(bench: Bench, foci: Mapping[str, Focus]) -> list[Diagnosis]:
             if foci[traveller.site].option in KEEPS_THE_RANKING and not is_beyond:
                 del losses[loss], accounts[loss]
         if Loss.LEVEL in losses:
-            accounts[Loss.LEVEL] = _of_level(traveller, found, len(foci))
+            named = [cause for account in accounts.values() for cause in account.causes]
+            accounts[Loss.LEVEL] = _of_level(traveller, found, named, len(foci))
         if Loss.SPREAD in losses and losses.keys().isdisjoint(OF_AUROC):
             accounts[Loss.SPREAD] = account_for(found, Shares(traveller.sides).of_spread)
         if losses:
@@ -127,15 +128,21 @@ def _of_ranking(
     return account
 
 
-def _of_level(traveller: Traveller, found: Sequence[Difference], hospitals: int) -> Account:
+def _of_level(
+    traveller: Traveller, found: Sequence[Difference], named: Sequence[Difference], hospitals: int
+) -> Account:
+    """`named` are the causes of its poorer ranking."""
     shares = Shares(traveller.sides)
     misread = [
         it for it in found if not (it.kind == Kind.VALUES and shares.outcomes_follow(it, hospitals))
     ]
     account = account_for(misread, shares.of_level)
-    if not account.is_whole and _is_rate(traveller, hospitals):
-        return Account([*account.causes, Difference(Kind.RATE)])
-    return account
+    if account.is_whole or not _is_rate(traveller, hospitals):
+        return account
+    inputs = [cause for cause in dict.fromkeys([*named, *account.causes]) if cause.concept]
+    if inputs and not shares.level_still_differs(inputs, hospitals):
+        return account
+    return Account([*account.causes, Difference(Kind.RATE)])
 
 
 def _is_rate(traveller: Traveller, hospitals: int) -> bool:

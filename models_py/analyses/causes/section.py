@@ -10,6 +10,7 @@ from models_py.analyses.causes.diagnosis import Diagnosis, diagnose
 from models_py.analyses.causes.evidence import Cause, named_causes
 from models_py.analyses.causes.tables import cause_table
 from models_py.analyses.focus import Focus
+from models_py.analyses.presenting import method
 from models_py.analyses.report.blocks import Block, Section
 
 FOUND_COLUMNS = ["test_site", "model", "train_sites", "kind", "concept", "odd_site"]
@@ -21,8 +22,9 @@ def cause_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, Section
     causes, is_given = named_causes(diagnoses), bool(bench.result.settings.given)
     blocks: list[Block] = [*map(wording.loss_paragraph, diagnoses), *map(_of_cause, causes)]
     if unexplained := [text for it in diagnoses for text in wording.unexplained(it)]:
-        blocks.append(Section(wording.NO_CAUSE, unexplained + [wording.HOME_UNSEEN] * is_given))
-    blocks.append(Section("How causes were looked for", [wording.METHOD], is_folded=True))
+        why_not = wording.HOME_UNSEEN if is_given else wording.CHANCE
+        blocks.append(Section(wording.NO_CAUSE, [*unexplained, why_not]))
+    blocks.append(method(wording.METHOD))
     data = {"hospitals": _hospitals(diagnoses, causes), "found": _found(causes)}
     heading = "Why the model loses" if is_given else "Why a model from elsewhere loses"
     return {"causes": Section(heading, blocks, data)}

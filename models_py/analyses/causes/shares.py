@@ -32,6 +32,17 @@ class Shares:
         closed = (error - at_home) - (error_without - at_home_without)
         return 1 - abs(error - closed) / abs(error)
 
+    def level_still_differs(self, causes: Sequence[Difference], hospitals: int) -> bool:
+        """Beyond chance, once these are allowed for. A changed effect moves the rate too."""
+        effects = [cause.concept for cause in causes if cause.kind == Kind.EFFECT]
+        misread = [cause for cause in causes if cause.kind != Kind.EFFECT]
+        (here, variance), (at_home, other_variance) = (
+            sample.logistic([side.parts[it].to_numpy() for it in effects], _without(side, misread))
+            for sample, side in zip(self._samples, self.sides, strict=True)
+        )
+        chance = chance_of(here[0] - at_home[0], variance[0, 0] + other_variance[0, 0])
+        return chance * hospitals < FALSE_ALARM
+
     def outcomes_follow(self, shifted: Difference, hospitals: int) -> bool:
         """Whether an input's shift may be one of patients, and the wrong level a coincidence.
 

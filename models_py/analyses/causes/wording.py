@@ -16,6 +16,10 @@ from models_py.base.wording import listed
 
 NO_CAUSE = "No single cause found"
 HOME_UNSEEN = "The patients that a given model learnt from are not here to compare with."
+CHANCE = (
+    "A model learns from a sample, so a small loss may have no cause but chance. A small hospital "
+    "can also hide a real one."
+)
 THE_REST = "other hospitals"
 MOST_NAMED = 4
 CLEAR = norm.isf(FALSE_ALARM / 2)  # standard errors
@@ -61,8 +65,7 @@ METHOD = (
     "hospitals where the model learnt. One is called a cause if it differs beyond chance, allowing "
     "for the number of inputs and hospitals, and accounts for a third of the loss or more. A "
     "hospital is called the odd one only if it differs from two others or more, and those agree. "
-    "Being odd is not being wrong. One interval in twenty misleads by chance, and small "
-    "hospitals can hide both a loss and its cause."
+    "Being odd is not being wrong. One interval in twenty misleads by chance."
 )
 
 
