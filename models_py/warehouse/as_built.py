@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
-from urllib.parse import quote
 
 from models_py.base.workspace import Workspace
 from models_py.sources.as_written import written_sites
@@ -44,8 +43,12 @@ class AsBuilt:
 
 
 def kept_path(*names: str) -> str:
-    """Of names that may hold any character."""
-    return "/".join(re.sub(r"^\.", "%2E", quote(name, safe="")) for name in names)
+    """Of names that may hold any character. Signs are escaped as in a URL."""
+
+    def escaped(sign: re.Match) -> str:
+        return "".join(f"%{byte:02X}" for byte in sign[0].encode())
+
+    return "/".join(re.sub(r"^\.|[^\w.-]", escaped, name) for name in names)
 
 
 def read_as_built(inputs: TaskInputs, workspace: Workspace) -> AsBuilt:

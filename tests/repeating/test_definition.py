@@ -4,6 +4,7 @@ import json
 import shutil
 import tarfile
 from pathlib import Path
+from urllib.parse import unquote
 
 import duckdb
 import pandas as pd
@@ -11,6 +12,8 @@ import pytest
 
 from models_py import api
 from models_py.base.files import files_in
+from models_py.evaluation.extra_files import OWN_FILE
+from models_py.warehouse.as_built import kept_path
 from models_py.warehouse.redaction import redacted
 from models_py.warehouse.user_project import create_project
 from tests.support import build
@@ -117,6 +120,13 @@ def test_each_edit_is_named_with_its_site(built, run, tmp_path):
     }
     assert '-    predict_at="6 * 60",\n+    predict_at="5 * 60",' in causes[sql]
     assert "+        multiply: '1.1'" in causes[f"Mapping: {mapping}"]
+
+
+@pytest.mark.parametrize("name", ["..", "a/b\\c", '=<b>"100%"', "Zürich 北京"])
+def test_any_name_is_one_file_that_a_later_run_may_replace(name):
+    path = kept_path("definition", name)
+    assert OWN_FILE.fullmatch(path)
+    assert list(map(unquote, path.split("/"))) == ["definition", name]
 
 
 @pytest.mark.parametrize(
