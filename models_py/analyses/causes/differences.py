@@ -34,7 +34,7 @@ MISSING_GAP = 0.1
 
 
 class Kind(Enum):
-    """Where hospitals see one input differently, the earliest explains the others."""
+    """Where hospitals see one input differently, the earliest is the likeliest cause."""
 
     SCALE = auto()
     CODING = auto()

@@ -18,12 +18,16 @@ from models_py.learning.rows import Rows
 
 # These are facts of one hospital and its model, with no figure to compare between sites.
 OF_ONE_HOSPITAL = (Kind.MISJUDGED, Kind.CASE_MIX, Kind.SIZE)
+# A model that learnt from such an input sees its effect and its values amiss everywhere else.
+EXPLAINS_OTHERS = (Kind.SCALE, Kind.CODING, Kind.MISSING)
+
+Finding = tuple[Diagnosis, Difference]
 
 
 @dataclass(frozen=True)
 class Cause:
     difference: Difference
-    harmed: list[Diagnosis]
+    findings: list[Finding]
     figures: dict[str, Figure]  # by site: a mean, a share, a slope or a level of log-odds
     level: str = ""  # of a category, that the figures are of
     odd: str | None = None
@@ -32,14 +36,12 @@ class Cause:
     def task(self) -> Task:
         return self.harmed[0].traveller.bench.result.task
 
+    @property
+    def harmed(self) -> list[Diagnosis]:
+        return [diagnosis for diagnosis, _ in self.findings]
+
     def stands_for(self, diagnosis: Diagnosis, difference: Difference) -> bool:
-        return _subject(diagnosis, difference) == _subject(self.harmed[0], self.difference)
-
-
-def _subject(diagnosis: Diagnosis, difference: Difference) -> tuple:
-    """What findings have in common if they are one cause."""
-    is_own = difference.kind in OF_ONE_HOSPITAL
-    return (diagnosis.site, difference) if is_own else (difference.concept,)
+        return any(at is diagnosis and found == difference for at, found in self.findings)
 
 
 def named_causes(diagnoses: Sequence[Diagnosis]) -> list[Cause]:
@@ -53,10 +55,13 @@ def other_differences(diagnoses: Sequence[Diagnosis]) -> list[Cause]:
     return _gathered([pair for pair in found if pair[1].concept not in named])
 
 
-def _gathered(found: Sequence[tuple[Diagnosis, Difference]]) -> list[Cause]:
-    groups: dict[tuple, list[tuple[Diagnosis, Difference]]] = {}
+def _gathered(found: Sequence[Finding]) -> list[Cause]:
+    explained = {it.concept for _, it in found if it.kind in EXPLAINS_OTHERS}
+    groups: dict[tuple, list[Finding]] = {}
     for diagnosis, difference in found:
-        groups.setdefault(_subject(diagnosis, difference), []).append((diagnosis, difference))
+        site = diagnosis.site if difference.kind in OF_ONE_HOSPITAL else None
+        kind = None if difference.concept in explained else difference.kind
+        groups.setdefault((site, kind, difference.concept), []).append((diagnosis, difference))
     with withholding(True):
         causes = [_cause(group) for group in groups.values()]
     misread_at = {cause.odd for cause in causes if cause.difference.concept}
@@ -72,13 +77,12 @@ def _without_misread(cause: Cause, misread_at: set[str | None]) -> Cause:
     return among_the_rest if among_the_rest.odd else cause
 
 
-def _cause(group: list[tuple[Diagnosis, Difference]]) -> Cause:
+def _cause(group: list[Finding]) -> Cause:
     lead, difference = min(group, key=lambda pair: pair[1].kind.value)
-    harmed = [diagnosis for diagnosis, _ in group]
-    cause = Cause(difference, harmed, {})
+    cause = Cause(difference, group, {})
     if difference.kind in OF_ONE_HOSPITAL:
         return cause
-    sites = sorted({site for diagnosis in harmed for site in diagnosis.traveller.compared})
+    sites = sorted({site for diagnosis in cause.harmed for site in diagnosis.traveller.compared})
     if difference.kind == Kind.RATE:
         cause = replace(cause, figures={site: lead.traveller.level_at(site) for site in sites})
     elif difference.kind == Kind.EFFECT:
