@@ -85,6 +85,7 @@ def coverage(world: World, events: int, model: str, generator: np.random.Generat
 CELLS = [
     Cell(f"{world.name}, {events} events, {model}", partial(coverage, world, events, model), runs)
     for world, events, model, runs in [
+        (BENT, 20, "logistic", 50),
         (BENT, 50, "logistic", 50),
         (HOURLY, 100, "logistic", 30),
         (BENT, 100, "xgboost", 25),

@@ -25,7 +25,8 @@ def net_benefits(rows: ScoredRows, bootstrap: Bootstrap, thresholds: np.ndarray)
     everyone, worth = true[:, :1] + false[:, :1], worth_of_false_alert(thresholds)
     resampled = (true[:, 1:] + worth * false[:, 1:]) / everyone
     factor = widening("net_benefit", rows.table)
-    value, low, high = np.transpose([estimate(widened(column, factor)) for column in resampled.T])
+    estimates = [estimate(widened(column, factor)) for column in resampled.T]
+    value, low, high = np.reshape(estimates, (-1, 3)).T
     has_interval = thresholds <= last_risk_with_interval(rows)
     return pd.DataFrame(
         {

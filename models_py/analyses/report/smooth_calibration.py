@@ -47,7 +47,8 @@ def smooth_calibration(rows: ScoredRows, bootstrap: Bootstrap, bands: int) -> pd
     scores = np.column_stack([rows.totals(residual * term[level]) for term in design.T])
     moves = bootstrap.totals(scores) @ np.linalg.pinv(information)
 
-    ends = quantiles(END_QUANTILES).clip(*sorted(_well_attended(odds[level], rows.patient)))
+    first, last = sorted(_well_attended(odds[level], rows.patient))
+    ends = quantiles(END_QUANTILES).clip(first, last)
     shown = np.unique(np.linspace(ends[0], ends[1], POINTS))
     resampled = _design(shown, knots) @ (coefficients + moves - moves[0]).T
     factor = widening("calibration_curve", rows.table)
