@@ -23,7 +23,7 @@ NOTABLE_UNSHARED = 0.25
 class InputCaution(str):
     """About single inputs, so the report puts it where it applies and not above every result."""
 
-    site: str | None = None  # where values may be wrong; None for what is only missing
+    site: str | None = None  # if it is about one
 
     @classmethod
     def at(cls, site: str, text: str) -> "InputCaution":
@@ -41,11 +41,11 @@ def gap_cautions(task: Task, settings: ComparisonOptions) -> list[str]:
     if not sites:
         return []
     return [
-        *map(InputCaution, empty_table_cautions(sites)),
+        *empty_table_cautions(sites),
         *_doubted_units(task),
         *_differing_features(task),
         *_one_label(task, sites),
-        *map(InputCaution, _unmeasured(task, settings)),
+        *_unmeasured(task, settings),
         *_levels_of_one_site(task),
     ]
 
@@ -81,7 +81,10 @@ def unshared_shares(values: pd.Series, site: pd.Series) -> pd.Series:
 
 def empty_table_cautions(sites: Sequence[Site]) -> list[str]:
     wholes = {site.whole: site.empty_tables for site in sites if site.empty_tables}
-    return [f"At {name}: {empty_table_caution(tables)}" for name, tables in wholes.items()]
+    return [
+        InputCaution.at(name, f"At {name}: {empty_table_caution(tables)}")
+        for name, tables in wholes.items()
+    ]
 
 
 def empty_table_caution(tables: Sequence[str]) -> str:
@@ -160,7 +163,7 @@ def _unmeasured(task: Task, settings: ComparisonOptions) -> Iterator[str]:
         tested = task.recorded_in({site: rows for site, rows in by_site.items() if len(rows)})
     if unused := unmeasured_concepts(learnt, task.records):
         names = first_names([*map(task.records.concept_label, unused)])
-        yield f"No training row has a value of {names}, so no model learns from them."
+        yield InputCaution(f"No training row has a value of {names}, so no model learns from them.")
     if set(settings.strategies) <= {"local", AS_GIVEN, *CORRECTIONS} and settings.given:
         return  # no model goes from one site to another
     lacking = {}
@@ -171,9 +174,12 @@ def _unmeasured(task: Task, settings: ComparisonOptions) -> Iterator[str]:
             lacking[str(site)] = concepts
     worst_first = sorted(lacking, key=lambda site: -len(lacking[site]))
     for site in worst_first[:MOST_SITES]:
-        yield lacking_caution(site, [*map(task.records.concept_label, lacking[site])])
+        labels = [*map(task.records.concept_label, lacking[site])]
+        yield InputCaution.at(site, lacking_caution(site, labels))
     if others := worst_first[MOST_SITES:]:
-        yield f"Fewer inputs are missing from every test row at {first_names(others)}."
+        yield InputCaution(
+            f"Fewer inputs are missing from every test row at {first_names(others)}."
+        )
 
 
 def first_names(names: Sequence[str]) -> str:

@@ -224,7 +224,7 @@ def test_missing_inputs_are_given_by_site_and_no_small_group_is_counted(warehous
     assert by_input["lactate"] == ["25%", "a few patients"]
     assert by_input["noise_0"] == [f"{a['noise_0'].isna().mean():.0%}", "100%"]
     notice = "No test row at b has a value of noise_0"
-    assert notice in section(page, "missing") and page.count(notice) == 1
+    assert notice in section(page, "performance").split("<h3")[2] and page.count(notice) == 1
 
 
 def test_the_private_copy_withholds_nothing_and_has_the_same_numbers(warehouse, site_rows):
