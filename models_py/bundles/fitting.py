@@ -16,6 +16,7 @@ from models_py.bundles.blur import blur, common_features
 from models_py.bundles.content import BundledPredictor
 from models_py.bundles.convert import convert, require_same
 from models_py.bundles.libraries import no_plain_form
+from models_py.learning.crowd import Crowd
 from models_py.learning.encoding import SAMPLED_ROWS, sample_rows
 from models_py.learning.estimators.iread import Iread
 from models_py.learning.recipe import Fitted, Recipe, evenly_sampled
@@ -23,6 +24,7 @@ from models_py.learning.rows import Rows
 from models_py.learning.sequences.estimator import SequenceModel
 from models_py.learning.sequences.file import SITE, STEP
 from models_py.learning.sequences.recipe import SequenceRecipe, latest
+from models_py.learning.sequences.scaling import with_logarithms
 
 CHECKED_ROWS = 2000
 SEQUENCE_ROWS = 20_000  # each is read from disk
@@ -54,7 +56,7 @@ def _tabular(recipe: Recipe, rows: Rows) -> Portable:
     seed = recipe.settings.seed
     # The rows from which the encoder takes its means.
     rows = rows.with_only(_common(_sample(rows, SAMPLED_ROWS, seed)))
-    fitted = recipe.fit(rows)
+    fitted = _with_round_fills(recipe, rows.features, rows).fit(rows)
     exact, checked = convert(fitted), _sample(rows, CHECKED_ROWS, seed).features
     require_same(exact.risk(checked), fitted.risk(checked))
     shared = blur(exact, rows.features, rows.facts["patient"].to_numpy())
@@ -75,11 +77,23 @@ def _network(recipe: SequenceRecipe, rows: Rows) -> Portable:
         )
     if settings.select or settings.max_correlation:
         chosen = [name for name in recipe.select(rows) if name in chosen]
-    fitted = recipe.changed(select=None, max_correlation=None).fit_only(rows, chosen)
+    statics = rows.features[[name for name in sequences.channels.statics if name in chosen]]
+    as_chosen = recipe.changed(select=None, max_correlation=None)
+    fitted = _with_round_fills(as_chosen, with_logarithms(statics), rows).fit_only(rows, chosen)
     exact, checked = network_conversion.convert(fitted), sample.features.iloc[:CHECKED_ROWS]
     require_same(exact.risk(checked, sequences), fitted.risk(checked))
     shared = network_conversion.blur(exact, rows.features, rows.facts["patient"].to_numpy())
     return Portable(shared, partial(shared.risk, sequences=sequences), fitted)
+
+
+def _with_round_fills(recipe: Recipe, features: pd.DataFrame, rows: Rows) -> Recipe:
+    """Rounded only afterwards, the fill of a seldom measured input would move nearly every risk."""
+    if "fills" not in recipe.estimator.get_params(deep=False):
+        return recipe
+    patient = rows.facts["patient"].to_numpy()
+    numbers = features.select_dtypes("number").items()
+    fills = {name: Crowd(column.to_numpy(dtype=float), patient).middle for name, column in numbers}
+    return replace(recipe, estimator=clone(recipe.estimator).set_params(fills=fills))
 
 
 def _sample(rows: Rows, most: int, seed: int) -> Rows:

@@ -59,6 +59,11 @@ class Crowd:
         nearest = self.values[first : first + SMALLEST_SHOWN]
         return roundest(nearest[0], nearest[-1], value)
 
+    @property
+    def middle(self) -> float:
+        """A round number in place of the median."""
+        return self.typical(float(np.median(self.values)))
+
     def cut(self, value: float) -> float:
         """The nearest of a set of cuts that have 10 patients or more between and beyond them."""
         rank = bisect_left(self.values, value)

@@ -1,5 +1,6 @@
 """From the warehouse's numbers and categories to one float32 matrix."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,6 +26,8 @@ FILLED = {
     "rare": "Missing values were left for the model to learn from (or filled with the median, "
     f"where under {RARELY_MISSING_SHARE:.0%} of training rows lacked the feature)",
 }
+# By feature: values to fill gaps with in place of the medians.
+Fills = Mapping[str, float] | None
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,9 @@ def sample_rows(features: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
     return features if len(features) <= most else features.sample(most, random_state=seed)
 
 
-def fit_encoder(features: pd.DataFrame, encoding: Encoding, seed: int) -> Encoder:
+def fit_encoder(
+    features: pd.DataFrame, encoding: Encoding, seed: int, fills: Fills = None
+) -> Encoder:
     """Unless it is `from_summary`, on a sample where the rows are many."""
     if encoding.impute == "knn":
         donors = sample_rows(features, MOST_NEIGHBOUR_ROWS, seed)
@@ -89,11 +94,11 @@ def fit_encoder(features: pd.DataFrame, encoding: Encoding, seed: int) -> Encode
         scaled = Encoder([*encoder.numbers]).matrix(donors)
         return replace(encoder, neighbours=NeighbourImputer(scaled))
     if encoding.from_summary:
-        return encoder_from(Summary.as_federated(features), encoding)
-    return encoder_from(Summary.exact(sample_rows(features, SAMPLED_ROWS, seed)), encoding)
+        return encoder_from(Summary.as_federated(features), encoding, fills)
+    return encoder_from(Summary.exact(sample_rows(features, SAMPLED_ROWS, seed)), encoding, fills)
 
 
-def encoder_from(summary: Summary, encoding: Encoding) -> Encoder:
+def encoder_from(summary: Summary, encoding: Encoding, fills: Fills = None) -> Encoder:
     """A feature without a value has no input.
 
     The inputs are made without a bundle's checks, as training takes any name and any level.
@@ -102,6 +107,7 @@ def encoder_from(summary: Summary, encoding: Encoding) -> Encoder:
     for place in np.flatnonzero(summary.measured):
         name, missing_share = summary.numeric[place], 1 - summary.measured[place] / summary.rows
         mean, variance, median = summary.mean[place], summary.variance[place], summary.median[place]
+        median = (fills or {}).get(name, median)
         is_rarely_missing = missing_share < RARELY_MISSING_SHARE
         number: dict = {"feature": name}
         if encoding.impute == "median" or (encoding.impute == "rare" and is_rarely_missing):

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from models_py.base.errors import WardhouseError
+from models_py.learning.encoding import Fills
 from models_py.learning.models import ModelSpec
 from models_py.learning.risk_model import RiskModel, TabularModel
 
@@ -29,8 +30,9 @@ class Encoded(TabularModel):
         random_state: int = 0,
         encoding: dict | None = None,
         tuned: dict | None = None,
+        fills: Fills = None,
     ) -> None:
-        super().__init__(random_state, encoding, tuned)
+        super().__init__(random_state, encoding, tuned, fills)
         self.classifier = classifier
 
     @property

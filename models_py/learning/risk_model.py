@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from models_py.learning.encoding import Encoder, Encoding, fit_encoder
+from models_py.learning.encoding import Encoder, Encoding, Fills, fit_encoder
 from models_py.learning.heads import Head, risk_of
 
 VALIDATION_PARTS = 5
@@ -77,11 +77,16 @@ class TabularModel(MatrixModel):
     TAKES_WEIGHTS = False  # whether `_fit_classifier` takes a `site_weight` for each row
 
     def __init__(
-        self, random_state: int = 0, encoding: dict | None = None, tuned: dict | None = None
+        self,
+        random_state: int = 0,
+        encoding: dict | None = None,
+        tuned: dict | None = None,
+        fills: Fills = None,
     ) -> None:
         self.random_state = random_state
         self.encoding = encoding
         self.tuned = tuned
+        self.fills = fills
 
     @abstractmethod
     def _fit_classifier(
@@ -111,7 +116,7 @@ class TabularModel(MatrixModel):
         return replace(self.ENCODING, **self.encoding or {})
 
     def _fit_matrix(self, X: pd.DataFrame) -> np.ndarray:
-        self.encoder_ = fit_encoder(X, self.chosen_encoding(), self.random_state)
+        self.encoder_ = fit_encoder(X, self.chosen_encoding(), self.random_state, self.fills)
         return self.matrix(X)
 
     def _settings(self, **defaults: Any) -> dict:

@@ -44,6 +44,20 @@ def test_plain_data_predicts_as_the_library_does(name):
     assert convert(fitted).risk(other) == pytest.approx(fitted.risk(other), abs=1e-5)
 
 
+@pytest.mark.parametrize("name", ["logistic", "mlp"])
+def test_an_input_that_few_patients_have_does_not_move_the_shared_models_level(name):
+    rows = made_up_rows(1500)
+    # Its median is 1.65, and the roundest number near that is 2.
+    seldom = np.r_[np.linspace(1.05, 1.55, 12), np.linspace(1.75, 4.5, 12), np.full(1476, np.nan)]
+    label = np.r_[[0] * 12, [1] * 12, rows.label[24:]]
+    rows = Rows(
+        rows.features.assign(seldom=seldom.astype("float32")), rows.facts.assign(label=label)
+    )
+    shared, risk, fitted = fit_portable(recipe_of(name), rows)
+    assert next(it.fill for it in shared.inputs if it.feature == "seldom") == 2
+    assert risk(rows.features) == pytest.approx(fitted.risk(rows.features), abs=1e-4)
+
+
 @pytest.mark.parametrize("name", [*TABULAR, "gru", "iread"])
 def test_no_patients_value_or_rare_category_is_in_the_model(name, tmp_path):
     rows = made_up_rows(401)  # an odd number, so that a median is one patient's value

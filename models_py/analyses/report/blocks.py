@@ -87,9 +87,11 @@ class Section:
     anchor: str = ""
 
     def pictures(self) -> Iterator[Picture]:
+        """Those of its subsections too."""
         return (block for block in self._leaves() if isinstance(block, Picture))
 
     def tables(self) -> Iterator[Table]:
+        """Those of its subsections too."""
         return (block for block in self._leaves() if isinstance(block, Table))
 
     def _leaves(self) -> Iterator["Block"]:

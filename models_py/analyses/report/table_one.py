@@ -15,7 +15,6 @@ from models_py.analyses.report.characteristics import (
 )
 from models_py.analyses.report.drawing import site_labels, whole_percent
 from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
-from models_py.base.errors import argument
 from models_py.base.privacy import WITHHELD, is_withholding, may_count
 from models_py.comparison.result import Result
 from models_py.warehouse.features import FeatureRecords
@@ -139,10 +138,10 @@ def compact_table(result: Result) -> dict[str, Section]:
     population = Population(result.task)
     if not (names := titles(population.features(COMPACT_FEATURES), result.task.records)):
         return {}
-    notes = [who(population)]
-    if "table_one" not in result.settings.analyses:
-        wanted = argument("analyses", ["table_one"])
-        notes.append(f"For more characteristics, the outcome groups and tests, add {wanted}.")
     finding = filter(None, [_finding(result, population, names)])
-    blocks: list[Block] = [*finding, *by_site(result, population, names, "table_1"), method(*notes)]
+    blocks: list[Block] = [
+        *finding,
+        *by_site(result, population, names, "table_1"),
+        method(who(population)),
+    ]
     return {"patients": Section("Table 1: the patients", blocks)}

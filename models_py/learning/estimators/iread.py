@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from models_py.base.extras import require_modules
 from models_py.learning.correction import centred_isotonic
+from models_py.learning.encoding import Fills
 from models_py.learning.estimators.xgboost import FEWEST_TREES, MOST_TREES, RIDGE, BoostedTrees
 from models_py.learning.fine_tuning import LinearCorrection
 from models_py.learning.models import ModelSpec
@@ -95,12 +96,14 @@ class Iread(RiskModel):
         only: list[str] | None = None,
         tuned: dict | None = None,
         without: list[str] | None = None,
+        fills: Fills = None,
     ) -> None:
         self.random_state = random_state
         self.sequences = sequences
         self.only = only
         self.tuned = tuned
         self.without = without
+        self.fills = fills
 
     def fit(self, X: pd.DataFrame, y: ArrayLike, groups: ArrayLike) -> Self:
         if self.sequences is None:
@@ -116,7 +119,8 @@ class Iread(RiskModel):
             if records[name].concept in concepts and name not in (self.without or ())
         ]
         tuned = {"layers": 2, **(self.tuned or {})}
-        self.lstm_ = StackedLstm("lstm", seed, self.sequences, only, tuned).fit(X, y, groups)
+        lstm = StackedLstm("lstm", seed, self.sequences, only, tuned, fills=self.fills)
+        self.lstm_ = lstm.fit(X, y, groups)
         self.trees_ = LightTrees(seed).fit(X[self.summaries_], y, groups)
         label = np.asarray(y)
         held = validation_parts(label, np.asarray(groups), seed) == 0

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import logit
 
 from models_py.learning.correction import centred_isotonic
+from models_py.learning.encoding import Fills
 from models_py.learning.estimators.setting_types import Count, Dropout, Penalty, Share
 from models_py.learning.risk_model import RiskModel, validation_parts
 from models_py.learning.sequences.file import Sequences
@@ -63,6 +64,7 @@ class SequenceModel(RiskModel):
         only: list[str] | None = None,
         tuned: dict | None = None,
         method: tuple[str, float] | None = None,
+        fills: Fills = None,
     ) -> None:
         self.encoder = encoder
         self.random_state = random_state
@@ -70,6 +72,7 @@ class SequenceModel(RiskModel):
         self.only = only
         self.tuned = tuned
         self.method = method
+        self.fills = fills
 
     def new_network(self, inputs: int, statics: int) -> Any:
         """A module from a StayBatch to an Output, whose last layer is its `classifier`."""
@@ -94,7 +97,9 @@ class SequenceModel(RiskModel):
     def fit(self, X: pd.DataFrame, y: ArrayLike, groups: ArrayLike) -> Self:
         from models_py.learning.sequences.training import seeded
 
-        self.scaling_ = Scaling.fit(self.required_sequences(), X, self.only, self.random_state)
+        self.scaling_ = Scaling.fit(
+            self.required_sequences(), X, self.only, self.random_state, self.fills
+        )
         examples, training = self.examples(X, y), self.training()
         with seeded(self.random_state):
             self.network_ = self.new_network(self.scaling_.width, examples.statics.shape[1])

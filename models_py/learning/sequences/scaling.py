@@ -12,6 +12,7 @@ from models_py.learning.encoding import (
     SAMPLED_ROWS,
     Encoder,
     Encoding,
+    Fills,
     fit_encoder,
     sample_rows,
 )
@@ -35,7 +36,12 @@ class Scaling:
 
     @classmethod
     def fit(
-        cls, sequences: Sequences, rows: pd.DataFrame, only: Collection[str] | None, seed: int
+        cls,
+        sequences: Sequences,
+        rows: pd.DataFrame,
+        only: Collection[str] | None,
+        seed: int,
+        fills: Fills = None,
     ) -> Self:
         """From the steps up to these rows' predictions. `only` limits channels and statics."""
         last_steps = rows[STEP].groupby(sequences.sequence_of(rows[STEP].to_numpy())).max()
@@ -54,7 +60,9 @@ class Scaling:
 
         statics = [name for name in sequences.channels.statics if only is None or name in only]
         sample = with_logarithms(sample_rows(rows[statics], SAMPLED_ROWS, seed))
-        encoder = fit_encoder(sample, Encoding(), seed) if sample.notna().any(axis=None) else None
+        encoder = (
+            fit_encoder(sample, Encoding(), seed, fills) if sample.notna().any(axis=None) else None
+        )
         if encoder is None and not kept.any():
             raise ValueError("no feature has a value in the training rows")
         return cls(names[kept].tolist(), mean.astype("f4"), deviation.astype("f4"), encoder)
