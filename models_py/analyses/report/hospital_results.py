@@ -67,21 +67,25 @@ class HospitalResults:
 
     def findings(self) -> list[str]:
         """On the leading model's discrimination, calibration and usefulness."""
-        sentences = (self._discrimination(), self._level(), self._spread(), self._usefulness())
-        return list(filter(None, sentences))
+        return list(filter(None, (*self.in_brief(self.lead), self._spread(), self._usefulness())))
 
-    def _estimate(self, name: str) -> Estimate | None:
+    def in_brief(self, key: Key) -> list[str]:
+        return list(filter(None, (self._discrimination(key), self._level(key))))
+
+    def _estimate(self, name: str, key: Key) -> Estimate | None:
         metrics = (metric for metric in self.metrics if metric.name.startswith(name))
-        return next((metric.estimate(self.result, self.lead) for metric in metrics), None)
+        return next((metric.estimate(self.result, key) for metric in metrics), None)
 
-    def _discrimination(self) -> str:
-        if not (auroc := self._estimate("auroc")):
+    def _discrimination(self, key: Key) -> str:
+        if not (auroc := self._estimate("auroc", key)):
             return ""
-        chance = ", which may be no better than chance" if auroc.low <= 0.5 else ""
-        return f"Its AUROC is {auroc.text(2)}{chance}."
+        chance = ", which may be no better than chance" if auroc.low <= 0.5 <= auroc.high else ""
+        return (
+            f"Its AUROC is {auroc.text(2)}{', worse than chance' if auroc.high < 0.5 else chance}."
+        )
 
-    def _level(self) -> str:
-        if not (ratio := self._estimate("observed_expected")):
+    def _level(self, key: Key) -> str:
+        if not (ratio := self._estimate("observed_expected", key)):
             return ""
         counted = Estimate(100 * ratio.value, 100 * ratio.low, 100 * ratio.high).text(0)
         verdict = ""
@@ -90,17 +94,17 @@ class HospitalResults:
         return f"For every 100 outcomes that it predicts, {counted} occur{verdict}."
 
     def _spread(self) -> str:
-        slope = self._estimate("calibration_slope")
+        slope = self._estimate("calibration_slope", self.lead)
         if not slope or not (slope.high < 1 or slope.low > 1):
             return ""
-        verdict = f"Its risks are too {'extreme' if slope.high < 1 else 'alike'}"
+        verdict = f"Its risks are too {'extreme' if slope.high < 1 else 'close together'}"
         if self.focus.option in ("adopt", "correct_intercept"):
             return f"{verdict}, but correcting that is not expected to gain enough to matter."
         return f"{verdict}."
 
     def _usefulness(self) -> str:
         risk = self.metrics[-1].decision_risk
-        if not (risk and (benefit := self._estimate("net_benefit"))):
+        if not (risk and (benefit := self._estimate("net_benefit", self.lead))):
             return ""
         treat_all = self.result.scored[self.lead].estimates[f"net_benefit_treat_all_{risk:g}"][0]
         return (

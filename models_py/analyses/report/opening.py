@@ -92,7 +92,7 @@ def overview(hospitals: Sequence[HospitalResults]) -> Section:
         {
             "Hospital": site_label(it.result.task.site(it.focus.site), 200),
             "Model": it.name(it.lead),
-            "Result": " ".join(it.findings()[:2]),
+            "Result": " ".join(it.in_brief(it.lead)),
         }
         for it in hospitals
     )

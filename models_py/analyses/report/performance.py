@@ -22,6 +22,7 @@ from models_py.analyses.report.pooled import ShownMetric
 from models_py.analyses.report.site_summary import SiteSummary
 from models_py.base.privacy import WITHHELD
 from models_py.comparison.gaps import cautions_at
+from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.predictions import RESULT_KEY, Key
 from models_py.comparison.rules import FEWEST_FOR_PRECISION
 
@@ -67,6 +68,7 @@ def performance_sections(
             *map(Notice, cautions_at(result.cautions, site.site.name)),
             *([reasons(result, answer)] if answer else []),
             _findings(hospital, site),
+            *_as_given(hospital),
             *(_figure(hospital, curves, name) if site.site.name in drawn else ()),
             _table(hospital, curves, name),
             *([grounds(result, answer, analyses)] if answer else []),
@@ -81,9 +83,18 @@ def performance_sections(
 def _findings(hospital: HospitalResults, site: SiteSummary) -> str:
     if hospital.awaits_correction:
         subject = "Below is the model before that correction."
+    elif hospital.lead != hospital.focus.lead:
+        subject = "These figures are after that correction."
     else:
         subject = "" if hospital.focus.option else f"{hospital.name(hospital.lead)}."
     return " ".join(filter(None, [subject, *hospital.findings(), IMPRECISE * site.is_imprecise]))
+
+
+def _as_given(hospital: HospitalResults) -> Iterator[str]:
+    """What a validation was asked, which the figures of a corrected or a local model would hide."""
+    for key in hospital.keys[1:]:
+        if key.strategy == AS_GIVEN:
+            yield " ".join([f"{hospital.name(key)}.", *hospital.in_brief(key)])
 
 
 def _names(hospital: HospitalResults, keys: Sequence[Key]) -> tuple[str, list[str]]:
@@ -121,7 +132,7 @@ def _cell(hospital: HospitalResults, metric: ShownMetric, key: Key, curves: Curv
 
 
 def _styles(keys: Sequence[Key]) -> list[dict[str, Any]]:
-    """The first is thick. The local model looks the same at every hospital."""
+    """The first is thick. The local model has one colour at every hospital."""
     first, local, *others = COLOURS
     local_key = next((key for key in keys if key.strategy == "local"), None)
     colours = cycle([first, *others] + [local] * (local_key is None))
@@ -130,7 +141,7 @@ def _styles(keys: Sequence[Key]) -> list[dict[str, Any]]:
         for key in keys
     ]
     return [
-        styles[0] | {"linewidth": 2, "zorder": 3},
+        styles[0] | {"linewidth": 2, "linestyle": "-", "zorder": 3},
         *(it | {"linewidth": 1.1} for it in styles[1:]),
     ]
 
