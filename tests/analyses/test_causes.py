@@ -183,6 +183,22 @@ def test_a_given_model_is_examined_against_the_hospitals_where_it_holds():
     ].to_numpy().tolist() == [["c", "values", PULSE, "c"]]
 
 
+def test_a_given_model_without_inputs_can_still_be_traced_to_the_outcome_rate():
+    rows = pd.concat([site("a"), site("b"), site("c", level=-0.5)], ignore_index=True)
+    rows = rows.assign(risk=expit(0.8 * rows[LACTATE] - 4.4), patient_id=rows.index)
+    run = api.validate(rows[["site", "patient_id", "label", "risk"]], column="risk", jobs=1)
+    assert run.analyses["causes_found"][["kind", "odd_site"]].to_numpy().tolist() == [["rate", "c"]]
+
+
+def test_risks_that_level_off_among_sicker_patients_are_not_put_down_to_the_outcome_rate():
+    rows = pd.concat([site("a", 3000), site("b", 3000, older=2)], ignore_index=True)
+    risk = expit(0.05 * (rows["age"].clip(upper=65) - 60) - 1.1)
+    rows = rows[["site", "label", "age"]].assign(risk=risk, patient_id=rows.index)
+    tables = api.validate(rows, column="risk", folds=2, jobs=1).analyses
+    assert "level" in tables["causes_hospitals"].set_index("test_site").loc["b", "losses"]
+    assert "rate" not in set(tables["causes_found"]["kind"])
+
+
 def test_a_given_model_at_one_hospital_can_only_be_said_to_misjudge_an_input():
     found = given(site("a", albumin=0.8)).analyses["causes_found"]
     assert found[["kind", "concept"]].to_numpy().tolist() == [["misjudged", "albumin_mean_24h"]]

@@ -154,14 +154,17 @@ def _is_rate(traveller: Traveller, hospitals: int) -> bool:
         return logit(np.average(rows.label[positions], weights=rows.weight[positions]))
 
     error, variance = traveller.level_at(traveller.site)
+
+    def explains(gap: float, variance: float) -> bool:
+        chance = chance_of(gap, variance) * hospitals * len(traveller.references)
+        return chance < FALSE_ALARM and gap / error >= MOST_OF_IT
+
     for site in traveller.references:
         level, other_variance = traveller.level_at(site)
-        gap = error - level
-        chance = chance_of(gap, variance + other_variance)
         if (
-            chance * hospitals * len(traveller.references) < FALSE_ALARM
-            and gap / error >= MOST_OF_IT
-            and (crude(traveller.site) - crude(site)) / gap >= A_CAUSE
+            explains(error - level, variance + other_variance)
+            and (crude(traveller.site) - crude(site)) / (error - level) >= A_CAUSE
+            and explains(*traveller.rate_against(site))
         ):
             return True
     return False

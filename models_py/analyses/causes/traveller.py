@@ -12,6 +12,7 @@ from models_py.analyses.effects.contributions import OTHERS
 from models_py.analyses.effects.explained import Explained, explain
 from models_py.analyses.effects.odd_site import Figure
 from models_py.analyses.effects.regression import RegressionSample
+from models_py.analyses.effects.slopes import standardised
 from models_py.analyses.effects.subjects import has_enough, sampled
 from models_py.analyses.effects.terms import exact_terms
 from models_py.comparison.predictions import Key
@@ -24,6 +25,7 @@ from models_py.learning.rows import Rows
 
 SAMPLED_ROWS = 3000
 MOST_COMPARED = 12
+MOST_ADJUSTED = 10
 SITE_SCALE = 10  # the hospital's own level is next to unpenalised
 
 
@@ -80,6 +82,21 @@ class Traveller:
         """By how much its log-odds are too low there."""
         sample = self._sample(site)
         return RegressionSample(sample).level(self._odds(sample))
+
+    def rate_against(self, site: str) -> Figure:
+        """By how much the outcome's log-odds are higher here than there, in like patients.
+
+        The same risk does not make patients alike: trees level off where they saw few. So this
+        also allows for the inputs that the model misjudges most at both sites together.
+        """
+        both = self._sample(self.site, site)
+        sample, odds = RegressionSample(both), self._odds(both)
+        values = np.nan_to_num(standardised(both.features, both.records)[1])
+        columns = np.vstack([values, values**2]).reshape(-1, len(odds))
+        worst = np.argsort(-np.abs(sample.scores(columns, odds)))[:MOST_ADJUSTED]
+        is_here = (both.facts["site"] == self.site).to_numpy()
+        fitted, covariance = sample.logistic([odds - odds.mean(), *columns[worst], is_here])
+        return fitted[-1], covariance[-1, -1]
 
     @property
     def _seed(self) -> int:
