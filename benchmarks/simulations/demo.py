@@ -74,7 +74,6 @@ def judged_causes(found: pd.DataFrame) -> dict[str, bool]:
 
     named = set(found[["odd_site", "kind", "concept"]].itertuples(index=False))
     figures = {f"names {name}": cause in named for name, cause in CAUSES.items()}
-    # No site is the odd one in this: the low albumin moves another's level of risk too.
     rates = found[found["kind"] == "rate"]
     figures["names the death rate"] = "synthetic_aumc" in set(rates["test_site"])
     inputs = found[found["concept"].fillna("") != ""]

@@ -87,8 +87,10 @@ def task_rows(site: str, course: Course) -> pd.DataFrame:
     )
     first_day = course.measurements.query(f"minute >= 0 and known_minute < {PREDICTION_MINUTE}")
     values = first_day[first_day["concept"].isin(FEATURES)].groupby(["stay_id", "concept"])["value"]
-    windows = values.agg(["last", "mean", "min", "max"]).unstack()
-    windows.columns = [f"{concept}_{aggregate}_24h" for aggregate, concept in windows.columns]
+    windows = [
+        values.agg(aggregate).unstack().add_suffix(f"_{aggregate}_24h")
+        for aggregate in ("last", "mean", "min", "max")
+    ]
     return (
         stays[["stay_id", "age"]]
         .assign(
@@ -96,5 +98,5 @@ def task_rows(site: str, course: Course) -> pd.DataFrame:
             patient_id=f"{site} " + stays["patient_id"].astype(str),
             label=stays["died_in_unit"].astype(int),
         )
-        .join(windows, on="stay_id")
+        .join(pd.concat(windows, axis="columns"), on="stay_id")
     )
