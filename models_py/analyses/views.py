@@ -10,6 +10,7 @@ from models_py.analyses.bench import NotApplicable
 from models_py.analyses.focus import Focus
 from models_py.analyses.presenting import some_of
 from models_py.analyses.report.drawing import site_labels
+from models_py.base.privacy import withholding
 from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
@@ -134,8 +135,10 @@ def _trained_views(result: Result) -> list[View]:
     size = {site.name: site.cohort_rows for site in result.task.sites}
     labels = site_labels(result.task.sites, ON_ONE_LINE)
     sites = sorted({key.test_site for key in result.scored}, key=lambda name: (-size[name], name))
+    with withholding(True):  # so that both copies cover the same
+        shown = [it for it in result.plan.comparisons if not it.shows_a_hidden_rate(result.task)]
     comparisons = sorted(
-        result.plan.comparisons,
+        shown,
         key=lambda planned: -sum(size[name] for name in planned.train_sites),
     )
 

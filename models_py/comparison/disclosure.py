@@ -79,6 +79,10 @@ class Disclosure:
         events = int(rows["label"].sum())
         return cls(rows=len(rows), patients=len(had_outcome), events=events, hidden=hidden)
 
+    def hiding_the_level(self, applies: bool) -> Self:
+        """For a result whose level of risk would count another site's events."""
+        return replace(self, hidden=self.hidden | Reveals.EVENTS) if applies else self
+
     def with_alerts(self, alert_counts: Iterable[int]) -> Self:
         if may_count(*alert_counts):
             return self

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from models_py.base.errors import WardhouseError, argument
-from models_py.base.privacy import TOO_SMALL, may_describe
+from models_py.base.privacy import TOO_SMALL, may_count, may_describe
 from models_py.comparison.given import AS_GIVEN, CORRECTIONS
 from models_py.comparison.options import ComparisonOptions
 from models_py.comparison.predictions import Key
@@ -65,6 +65,12 @@ class Comparison:
     @property
     def by_fold(self) -> bool:
         return self.adapts or any(training.by_fold for training in self.training_sets)
+
+    def shows_a_hidden_rate(self, task: Task) -> bool:
+        """A model's mean risk elsewhere is about its training outcome rate, which counts events."""
+        if not self.train_sites or self.adapts or self.test_site in self.train_sites:
+            return False
+        return not may_count(*np.sum([task.outcome_patients[it] for it in self.train_sites], 0))
 
     def key(self, model: str) -> Key:
         return Key(model, self.strategy, joined(self.train_sites), self.test_site)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from models_py.base.errors import WardhouseError
 from models_py.base.terminal import Progress
-from models_py.comparison.bootstrap import Bootstrap, estimate, weighted
+from models_py.comparison.bootstrap import CONFIDENCE_PERCENTILES, Bootstrap, estimate, weighted
 from models_py.comparison.intervals import widened, widenings
 from models_py.comparison.metrics import METRICS, MetricSpec
 from models_py.comparison.metrics.alerts import last_risk_with_interval, net_benefit_name
@@ -26,6 +26,7 @@ from models_py.comparison.statistics import delong
 COMPARED = ("auroc", "auprc", "brier")
 # What two rankings are compared on, if either is cross-fitted: both then count the same pairs.
 RANKING = "auroc_within_fold"
+AUROCS = ("auroc", RANKING, "auroc_all_pairs")
 
 
 def is_kept(metric: str) -> bool:
@@ -147,6 +148,9 @@ def _estimates(
     estimates = {
         name: estimate(widened(values, factors[name], name)) for name, values in resampled.items()
     }
+    for name in AUROCS:
+        if estimates[name][1] == 1 or estimates[name][2] == 0:
+            estimates[name] = _of_perfect_order(estimates[name][0], repeats[0], name)
     last_with_interval = min(map(last_risk_with_interval, repeats))
     for risk in repeats[0].decision_risks:
         if risk > last_with_interval:
@@ -156,6 +160,17 @@ def _estimates(
         dragged = max(float(np.mean([auprc_by_rank(rows) for rows in repeats])) - value, 0)
         estimates["auprc"] = (value, low, min(high + dragged, 1))
     return estimates
+
+
+def _of_perfect_order(auroc: float, rows: ScoredRows, name: str) -> tuple[float, float, float]:
+    """Every resample agrees, however few the pairs. This is the exact bound for disjoint ones."""
+    within_folds = name == RANKING or (name == "auroc" and rows.by_fold)
+    pairs = sum(
+        min(np.count_nonzero(part.totals(side)) for side in (part.label, ~part.label))
+        for part in (rows.folds if within_folds else [rows])
+    )
+    least = (CONFIDENCE_PERCENTILES[0] / 100) ** (1 / pairs)
+    return (auroc, least, 1.0) if auroc > 0.5 else (auroc, 0.0, 1 - least)
 
 
 def _measures(families: Iterable[MetricSpec], rows: ScoredRows) -> dict[str, Measure]:

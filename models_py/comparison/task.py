@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from models_py.base.privacy import patients_by_outcome
 from models_py.comparison.sites import Site
 from models_py.comparison.splits import Split
 from models_py.learning.mapped import by_column
@@ -111,6 +112,12 @@ class Task:
 
     def rarer_outcome_patients(self, positions: np.ndarray) -> int:
         return rarer_outcome_patients(self.rows[["label", "patient"]].iloc[positions])
+
+    @cached_property
+    def outcome_patients(self) -> dict[str, list[int]]:
+        """By site: the patients without the outcome, and those with it."""
+        rows = self.rows[["label", "patient"]]
+        return {site: patients_by_outcome(rows.iloc[at]) for site, at in self._positions.items()}
 
     def site(self, name: str) -> Site:
         return next(site for site in self.sites if site.name == name)

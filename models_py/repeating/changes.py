@@ -97,7 +97,11 @@ def _effects(
         elif is_same[site] is None:
             text = f"the inputs may differ at {site}: the earlier folder cannot tell."
         elif parts:
-            text = f"the {inputs} differ at {site}, for the same tested rows and outcomes."
+            others = "weights, order" if now.is_of_a_frame else "weights"
+            text = (
+                f"the tested rows and outcomes are the same at {site}. What differs is the "
+                f"{inputs}, or else the rows' {others} or those that only train."
+            )
         else:
             text = f"the rows, outcomes or inputs differ at {site}."
         yield Change(EFFECT, text, site=site)

@@ -28,6 +28,9 @@ COLUMNS = ["file", *ROW_NAMES, "column", "before", "now", "change"]
 # Points to draw, which each release places in its own way. They follow from the predictions.
 CURVES = ("analyses/calibration_", "analyses/decision_curve_")
 ANSWERS = "analyses/answer_hospitals.csv"
+# A data frame's stays may be no more than its row numbers, which sorting it changes.
+_PATIENTS_NTH_STAY = """concat_ws(
+    '/', patient_id, dense_rank() over (partition by test_site, patient_id order by stay_id))"""
 _CHANGED_ROWS = """
     select
         count(*) filter (where earlier.label is null),
@@ -135,7 +138,8 @@ def compare_predictions(before: StoredRun, now: StoredRun) -> dict[str, SitePred
         try:
             for name, run in (("earlier", before), ("later", now)):
                 path = glob.escape(str(run.folder / PREDICTIONS))
-                keys = "*, stay_id::varchar as stay, prediction_minute as minute"
+                stay = _PATIENTS_NTH_STAY if before.is_of_a_frame else "stay_id::varchar"
+                keys = f"*, {stay} as stay, prediction_minute as minute"
                 connection.read_parquet(path).select(keys).create_view(name)
             sites = connection.sql(
                 "select test_site from earlier union select test_site from later"

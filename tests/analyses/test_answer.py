@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,12 +19,15 @@ from models_py.analyses.answer.section import answer_section, grounds, reasons
 from models_py.analyses.answer.wording import (
     NO_SKILL,
     agreement,
+    check,
     how_sure,
     overprediction,
     prospects,
+    reason,
 )
 from models_py.analyses.bench import Bench
 from models_py.analyses.report.blocks import Section
+from models_py.comparison.fits import Fit
 from models_py.comparison.splits import patient_fold
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
@@ -258,6 +263,23 @@ def test_an_answer_that_the_test_patients_contradict_is_not_called_sure():
     sure = {"outlook": Outlook(0.99, 0, np.nan, 0), "shows_skill": True}
     answer = Answer(None, "local", "gain", best=dict.fromkeys(skill), test={"skill": skill}, **sure)
     assert how_sure(answer).startswith("Not confirmed.") and "%" not in how_sure(answer)
+
+
+def test_the_check_names_the_model_of_an_option_where_it_is_another():
+    skill = {"adopt": np.full(1001, 2.0), "correct_intercept": np.full(1001, 20.0)}
+    ones = dict.fromkeys(skill, np.ones(1001))
+    fits = {"adopt": Fit("logistic", ("east",)), "correct_intercept": Fit("logistic", ("north",))}
+    best = {option: Candidate(option, fit) for option, fit in fits.items()}
+    test = {"skill": skill, "auroc": ones, "observed_expected": ones}
+    answer = Answer(None, "correct_intercept", "gain", best=best, test=test)
+    result = SimpleNamespace(models={"logistic": SimpleNamespace(label="Logistic")})
+    assert "against using the model from east (Logistic) as it is" in check(result, answer)
+    assert "weighed only with this correction" in reason(answer)
+
+
+def test_a_site_without_rows_is_not_told_that_it_has_few_events(answered, site_rows):
+    _, answers = answered(site_rows("a", 600), sites={"empty": {}}, strategies=["local"])
+    assert {it.site.name: it.reason for it in answers}["empty"] == "no_rows"
 
 
 def test_the_least_bad_of_useless_options_is_not_borne_out():

@@ -13,6 +13,7 @@ from models_py.base.errors import WardhouseError
 from models_py.comparison.statistics.shrinkage import count_inflation, funnel_p_value
 from models_py.evaluation.run import evaluate
 from models_py.evaluation.settings import Settings
+from tests.pages import section
 
 
 def held_out(sizes, spread, seed=0):
@@ -104,6 +105,9 @@ def test_a_run_in_which_no_hospital_can_be_scored_ends_well(warehouse, tiny_hosp
     assert "the 40 hospitals of a" in capsys.readouterr().out
     assert ">Hospital by hospital<" in report.read_text(encoding="utf-8")
     assert (report.parent / "figures/funnel_1.svg").exists()
+    methods = section(report.read_text(encoding="utf-8"), "methods")
+    assert "held out in 5 groups" in methods and "Logistic regression" in methods
+    assert "Brier" not in methods and "no model was developed" not in report.read_text("utf-8")
 
 
 def frame_of(rows):

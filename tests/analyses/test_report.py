@@ -60,8 +60,9 @@ def test_small_counts_are_withheld_with_all_that_would_give_them_away(warehouse,
     assert results_at(page, "few")[0][-2:] == ["withheld", "withheld"]
     assert "withheld" not in results_at(page, "plain")[0]
     assert saved_tables(page, "performance")[0][1][2:] == ["withheld"] * 3
-    # Neither the total of patients nor the range of outcome rates.
-    assert not re.search(r"[\d,]+ patients at|% of stays", words(page.split("</header>")[0]))
+    # Neither the exact total of patients nor the range of outcome rates.
+    top = words(page.split("</header>")[0])
+    assert "About 300 patients at 4 sites" in top and "% of stays" not in top
     assert "patient-" not in page
     assert "70000" not in page
 
@@ -264,3 +265,44 @@ def test_the_terminal_lists_five_sites_whole_and_wraps_no_name(warehouse, site_r
     assert all(f"At {name}" in lines for name in names)
     assert sum(line.startswith("leave_one_out") for line in lines) % 5 == 0
     assert "from" not in lines
+
+
+def test_a_model_of_a_few_events_does_not_show_their_rate_elsewhere(warehouse, site_rows):
+    home = warehouse(site_rows("large", 1500), site_rows("small", events=7))
+    page = report_of(home, strategies=["local", "external"], folds=3)
+    by_model = {row[0]: row[1:] for row in saved_table(page, "performance")}
+    auroc, *of_risks = by_model["Trained at small"]
+    assert auroc.startswith("0.") and of_risks == ["withheld"] * 3
+    assert set(results_at(page, "large", "results_calibration")[-1]) == {"withheld"}
+    curves = pd.read_csv(next(home.glob("results/*/analyses/calibration_curves.csv")))
+    assert set(curves["train_sites"]) == {"large"}
+    assert "850 patients at 2 sites" in words(page)
+
+
+def test_a_net_benefit_that_would_count_a_few_is_a_range_that_holds_it(warehouse, site_rows):
+    rows = site_rows("a", 1000).eval("lactate = lactate + 3 * label")
+    home = warehouse(rows)
+    page = report_of(home, holdout=True, folds=2, repeats=3, net_benefit_at=[0.05])
+    low, high = re.fullmatch(
+        "between (.*) and (.*)", saved_table(page, "performance")[1][-1]
+    ).groups()
+    metrics = pd.read_csv(next(home.glob("results/*/metrics.csv"))).query("strategy == 'local'")
+    exact = metrics.set_index("metric")["value"]["net_benefit_0.05"]
+    assert float(low) <= exact < float(high)
+    assert (float(high) - float(low)) * rows["patient_id"].nunique() >= 10
+
+
+def test_a_tiny_site_is_not_taken_for_missing_inputs_or_for_everyones_outcome(warehouse, site_rows):
+    frames = site_rows("a", 600, noise_features=0), site_rows("tiny", 8, noise_features=0)
+    text = words(report_of(warehouse(*frames), folds=2))
+    assert "2 of the 3 inputs are missing at times" in text  # sex, and never_recorded
+    assert "The share with the outcome is" not in text
+    assert "about 300 patients at 2 sites" in text.lower()
+
+
+def test_a_weighted_sample_is_judged_at_its_populations_rate(warehouse, site_rows):
+    rows = site_rows("a", 1000).eval("sampling_weight = 10 - 9 * label")
+    page = report_of(warehouse(rows), folds=2)
+    rate = rows["label"].sum() / rows["sampling_weight"].sum()
+    assert f"{rate:.1%} of stays in the population" in words(page)
+    assert saved_table(page, "performance")[0][-1] == "Net benefit at 5%"

@@ -115,3 +115,13 @@ def test_net_benefit_has_no_interval_where_almost_nobody_is_alerted(site_rows):
     result = evaluated(site_rows("a", 400), strategies=["local"], net_benefit_at=[0.2, 0.99])
     low = result.metrics.set_index("metric")["ci_low"]
     assert np.isnan(low[["net_benefit_0.2", "net_benefit_0.99"]]).tolist() == [False, True]
+
+
+def test_a_perfect_ranking_of_few_patients_has_the_exact_interval_of_its_disjoint_pairs():
+    risk = np.linspace(0.1, 0.9, 30)
+    frame = pd.DataFrame({"site": "a", "patient_id": range(30), "label": risk > 0.75, "risk": risk})
+    metrics = api.validate(frame, column="risk", strategies=["as_given"], answer=False).metrics
+    auroc = metrics.set_index("metric").loc["auroc"]
+    events = int(frame["label"].sum())
+    exact = stats.binomtest(events, events).proportion_ci()
+    assert (auroc["value"], auroc["ci_low"], auroc["ci_high"]) == pytest.approx((1, exact.low, 1))

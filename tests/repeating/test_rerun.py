@@ -80,7 +80,7 @@ def test_one_sites_inputs_changed(home, run):
     execute(home, "update features.mortality set lactate = -lactate where site = 'b' and label = 1")
     result = wardhouse("rerun", str(run), "--out", str(home / "again"), "--jobs", "1", home=home)
     assert result.exit_code == 3
-    assert "The inputs differ at b, for the same tested rows" in result.output
+    assert "outcomes are the same at b. What differs is the inputs" in result.output
     assert "differ at a" not in result.output
     change = auroc(home / "again", "b") - auroc(run, "b")
     assert f"{change:+.2g}" in result.output
@@ -154,6 +154,8 @@ def test_a_data_frame_and_a_classifier_are_asked_for(site_rows, tmp_path):
     assert wardhouse("rerun", str(plain), *given, home=tmp_path).exit_code == 0
     with pytest.raises(WardhouseError, match="label in a column called 'died'"):
         api.rerun(plain, frame.drop(columns="died"), home=tmp_path)
+    renumbered = frame.sort_values("patient_id", kind="stable")[::-1].reset_index(drop=True)
+    assert "with another outcome" not in api.rerun(plain, renumbered, home=tmp_path, jobs=1).text
 
     own = api.evaluate(frame, {"mine": LogisticRegression()}, **keys, **QUICK)
     folder = own.save(tmp_path / "own").parent

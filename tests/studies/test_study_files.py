@@ -12,6 +12,7 @@ from models_py.studies import run as running
 from models_py.studies.findings import Findings
 from models_py.studies.protocol import plan_runs, read_study
 from models_py.studies.run import run_study
+from tests.pages import saved_tables
 from tests.support import wardhouse
 
 pytestmark = pytest.mark.usefixtures("small_models")
@@ -58,8 +59,9 @@ def home(warehouse, site_rows, without_curves):
 
 
 def line(page, label):
-    (row,) = re.findall(rf"<tr><td>{label}</td>(.*?)</tr>", page.read_text(encoding="utf-8"))
-    return re.findall(r"<td>(.*?)</td>", row)
+    tables = saved_tables(page.read_text(encoding="utf-8"), r"\w+")
+    (row,) = (row for table in tables for row in table if row[0] == label)
+    return row[1:]
 
 
 def test_ours_stands_beside_the_figure_of_the_same_databases(home, monkeypatch):

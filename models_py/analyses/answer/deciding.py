@@ -69,7 +69,9 @@ def decide(bench: Bench) -> list[Answer]:
         options = {candidate.option for candidate in offered.get(site.name, [])}
         options.update(OF_AN_EXTERNAL_MODEL if "adopt" in options else ())
         ran = tuple(option for option in OPTIONS if option in options)
-        if _has_almost_no_events(task, site.name):
+        if not len(task.positions(site.name)):
+            reason = "no_rows"
+        elif _has_almost_no_events(task, site.name):
             reason = "few_events"
         else:
             reason = "one_option" if site.name in offered else "not_scored"

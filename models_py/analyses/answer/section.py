@@ -17,6 +17,7 @@ from models_py.comparison.sites import joined
 
 HEADING = "What each hospital should do"
 MOST_NAMED = 12  # hospitals in one heading or line
+WITHOUT_PATIENTS = ("few_events", "no_rows")  # the reasons that no strategy would mend
 MODEL_COLUMNS = ["model", "train_sites"]
 GAIN_COLUMNS = ["skill_gain", "ci_low", "ci_high"]
 
@@ -50,7 +51,7 @@ def _table(result: Result, answers: Sequence[Answer]) -> Table:
 
 def _not_weighed(result: Result, answers: Sequence[Answer]) -> Iterator[str]:
     for names, (first, *_) in undecided(answers):
-        if first.reason != "few_events" and (absent := wording.not_compared(result, first)):
+        if first.reason not in WITHOUT_PATIENTS and (absent := wording.not_compared(result, first)):
             yield f"At {names}: {' '.join(absent)}"
     if others := [name for name in result.settings.strategies if not is_an_option(name)]:
         yield f"Not among the options: {listed(others)}."
@@ -71,7 +72,7 @@ def undecided(answers: Sequence[Answer]) -> list[tuple[str, list[Answer]]]:
     groups: dict[tuple, list[Answer]] = {}
     for answer in answers:
         if answer.option == CANNOT_TELL:
-            ran = () if answer.reason == "few_events" else (answer.ran, answer.failed)
+            ran = () if answer.reason in WITHOUT_PATIENTS else (answer.ran, answer.failed)
             groups.setdefault((wording.REASONS[answer.reason], ran), []).append(answer)
     named = []
     for group in groups.values():
@@ -82,15 +83,16 @@ def undecided(answers: Sequence[Answer]) -> list[tuple[str, list[Answer]]]:
 
 def reasons(result: Result, answer: Answer) -> str:
     """What the advice is, and why."""
-    return f"{wording.what(result, answer.best[answer.option])} {wording.REASONS[answer.reason]}"
+    return f"{wording.what(result, answer.best[answer.option])} {wording.reason(answer)}"
 
 
 def grounds(result: Result, answer: Answer, sections: Mapping[str, Section]) -> Section:
-    is_checked_on_a_part = answer.test and not answer.is_vetoed and result.settings.cross_fits
+    has_more = result.settings.cross_fits or result.settings.repeats > 1
+    is_checked_on_a_part = answer.test and not answer.is_vetoed and has_more
     paragraphs = [
         [wording.prospects(answer.outlook, answer.outcome_rate)] if answer.outlook else [],
         [follow_up.patients_needed(result, answer, sections)],
-        [wording.check(answer), *([wording.FIRST_FOLD] if is_checked_on_a_part else [])],
+        [wording.check(result, answer), *([wording.FIRST_FOLD] if is_checked_on_a_part else [])],
         wording.not_compared(result, answer),
     ]
     texts = [text for sentences in paragraphs if (text := " ".join(sentences))]
@@ -107,6 +109,8 @@ def _hospitals(
         if versus:
             fit = answer.best[option].fit
             record |= {"model": fit.model, "train_sites": joined(fit.train_sites)}
+            rival = answer.best[versus].fit
+            record |= {"versus_model": rival.model, "versus_train_sites": joined(rival.train_sites)}
             if (skill := answer.test.get("skill")) and not answer.is_vetoed:
                 record |= zip(GAIN_COLUMNS, estimate(skill[option] - skill[versus]), strict=True)
             if skill or answer.is_vetoed:
@@ -115,7 +119,7 @@ def _hospitals(
             record |= answer.outlook._asdict()
             record |= {"shows_skill": answer.shows_skill, "first_choice": answer.first_choice}
         record |= {
-            "reason": wording.REASONS[answer.reason],
+            "reason": wording.reason(answer),
             "patients_needed": follow_up.patients_needed(result, answer, sections),
             "features": follow_up.features_to_check(answer, sections),
             "not_compared": " ".join(wording.not_compared(result, answer)),
@@ -123,7 +127,13 @@ def _hospitals(
         records.append(record)
     words = ["reason", "check", "patients_needed", "features", "not_compared"]
     columns = ["test_site", "answer", *MODEL_COLUMNS, "versus", *GAIN_COLUMNS, *words]
-    columns += [*Outlook._fields, "shows_skill", "first_choice"]
+    columns += [
+        *Outlook._fields,
+        "shows_skill",
+        "first_choice",
+        "versus_model",
+        "versus_train_sites",
+    ]
     return pd.DataFrame(records, columns=columns)
 
 

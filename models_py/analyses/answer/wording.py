@@ -10,12 +10,14 @@ from models_py.analyses.answer.choice import MEANINGFUL_GAIN, MORE_PATIENTS, SET
 from models_py.analyses.answer.deciding import Answer
 from models_py.analyses.answer.options import (
     CANNOT_TELL,
+    OF_AN_EXTERNAL_MODEL,
     Candidate,
 )
 from models_py.analyses.report.drawing import site_label
 from models_py.base.privacy import SMALLEST_SHOWN
 from models_py.base.wording import listed
 from models_py.comparison.bootstrap import estimate
+from models_py.comparison.fits import Fit
 from models_py.comparison.result import Result
 
 ADVICE = {
@@ -30,16 +32,20 @@ UNDECIDED = "the data cannot tell"
 NEXT_STEPS = {
     "few_events": "collect more patients",
     "one_option": "add a hospital or a strategy to compare",
+    "no_rows": "see what is missing",
     "not_scored": "see what is missing",
 }
-DOING = {
-    "adopt": "using the external model as it is",
-    "correct_intercept": "adjusting it to the local outcome rate",
-    "recalibrate": "recalibrating it",
-    "update": "updating it",
+WAYS = {
+    "adopt": "using {} as it is",
+    "correct_intercept": "adjusting {} to the local outcome rate",
+    "recalibrate": "recalibrating {}",
+    "update": "updating {}",
+}
+DOING = {option: way.format("a model from elsewhere") for option, way in WAYS.items()} | {
     "local": "training locally",
     "pool": "pooling",
 }
+MOST_SOURCES_NAMED = 4
 CORRECTED = {
     "correct_intercept": "its overall level of risk",
     "recalibrate": "the level and the spread of its risks",
@@ -56,8 +62,12 @@ REASONS = {
         f"Fewer than {SMALLEST_SHOWN} training patients had the outcome, or did not have it."
     ),
     "one_option": "Fewer than two options could be compared.",
+    "no_rows": "None of its stays could be used.",
     "not_scored": "No model could be scored here.",
 }
+WEIGHED_IN_ONE_WAY = (
+    "It is expected to do best. It was weighed only with this correction, which may add little."
+)
 NO_SKILL = "No option was shown to predict better than one risk for everyone."
 UNCHECKED = "The test patients had a part in this answer, so they cannot check it."
 METHOD = (
@@ -74,8 +84,8 @@ METHOD = (
     "too low is adjusted.",
 )
 FIRST_FOLD = (
-    "This check is on the patients who were set aside for it, and the table above on all, so their "
-    "figures differ."
+    "This check is on the patients who were set aside for it, and the table above on more, so "
+    "their figures differ."
 )
 LEVEL_TOLERANCE = 1.25  # times too high or too low; it costs about a point of skill
 LARGEST_ODDS_RATIO = 1000  # of the errors in level to which a cost is likened
@@ -89,10 +99,39 @@ def advice(result: Result, answer: Answer) -> str:
     if answer.option == CANNOT_TELL:
         return f"{UNDECIDED}, so {NEXT_STEPS[answer.reason]}"
     fit = answer.best[answer.option].fit
+    if len(fit.train_sites) > 1:
+        return ADVICE[answer.option].format("the model from the other hospitals")
+    return ADVICE[answer.option].format(_model(result, fit))
+
+
+def _model(result: Result, fit: Fit) -> str:
     if not fit.train_sites:
-        return ADVICE[answer.option].format(result.models[fit.model].label)
-    source = fit.train_sites[0] if len(fit.train_sites) == 1 else "the other hospitals"
-    return ADVICE[answer.option].format(f"the model from {source}")
+        return result.models[fit.model].label
+    return f"the model from {_sites(fit)}"
+
+
+def _sites(fit: Fit) -> str:
+    sites = fit.train_sites
+    return listed(sites) if len(sites) <= MOST_SOURCES_NAMED else f"{len(sites)} sites together"
+
+
+def reason(answer: Answer) -> str:
+    """Only the most promising model from elsewhere is weighed in every way."""
+    is_corrected = answer.reason == "gain" and answer.option in CORRECTED
+    if is_corrected and answer.best[answer.option].fit != next(iter(answer.best.values())).fit:
+        return WEIGHED_IN_ONE_WAY
+    return REASONS[answer.reason]
+
+
+def _rival(result: Result, answer: Answer, option: str) -> str:
+    """Each option has its own best model, which need not be the advised one."""
+    if option not in OF_AN_EXTERNAL_MODEL:
+        return DOING[option]
+    fit = answer.best[option].fit
+    if fit == answer.best[answer.option].fit:
+        return WAYS[option].format("the same model")
+    kind = f" ({result.models[fit.model].label})" if fit.train_sites else ""
+    return WAYS[option].format(_model(result, fit) + kind)
 
 
 def capitalised(text: str) -> str:
@@ -101,7 +140,7 @@ def capitalised(text: str) -> str:
 
 def what(result: Result, candidate: Candidate) -> str:
     sites = candidate.fit.train_sites
-    trained_at = listed(sites) if 0 < len(sites) <= 4 else f"{len(sites)} sites together"
+    trained_at = _sites(candidate.fit)
     synthetic = {site.name for site in result.task.sites if site.is_synthetic}
     if synthetic.intersection(sites) and len(synthetic) < len(result.task.sites):
         trained_at += " (it learnt from synthetic patients)"
@@ -116,13 +155,15 @@ def how_sure(answer: Answer) -> str:
     """One certainty, with what even the shortest form of an answer must say."""
     if not (outlook := answer.outlook):
         return REASONS[answer.reason]
+    if not answer.shows_skill:  # being sure of the least bad option would mislead
+        return NO_SKILL
     if against := _disagreement(answer) if answer.test else None:
         certainty = f"Not confirmed. {against}"
     elif outlook.more_patients:
         certainty = f"{_sureness(outlook)} sure; {_more_patients(outlook)} would settle it."
     else:
         certainty = f"{_sureness(outlook)} sure."
-    return capitalised(certainty) + ("" if answer.shows_skill else f" {NO_SKILL}")
+    return capitalised(certainty)
 
 
 def prospects(outlook: Outlook, outcome_rate: float) -> str:
@@ -158,14 +199,14 @@ def overprediction(points: float, outcome_rate: float) -> float:
     return expit(logit(outcome_rate) + shift) / outcome_rate
 
 
-def check(answer: Answer) -> str:
+def check(result: Result, answer: Answer) -> str:
     if answer.is_vetoed:
         return agreement(answer)
     if not answer.test:
         return "Too few test patients had the outcome, or did not have it, to check this choice."
     chosen = {metric: by_option[answer.option] for metric, by_option in answer.test.items()}
     gains = listed(
-        f"{_interval(chosen['skill'] - skill, '+z.1f')} against {DOING[other]}"
+        f"{_interval(chosen['skill'] - skill, '+z.1f')} against {_rival(result, answer, other)}"
         for other, skill in answer.test["skill"].items()
         if other != answer.option
     )

@@ -6,10 +6,10 @@ import numpy as np
 
 from models_py.analyses.focus import Focus
 from models_py.analyses.report.losses import NOTABLE_LOSS
+from models_py.analyses.report.pooled import disclosure_of
 from models_py.analyses.report.tables import Estimate
 from models_py.comparison.bootstrap import estimate
 from models_py.comparison.contrasts import local_of, paired_widening
-from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.intervals import widened
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
@@ -45,7 +45,7 @@ def shown_losses(result: Result, focus: Focus) -> dict[Loss, Estimate]:
     if homes := [home for home in homes if home in result.scored]:
         losses[Loss.FROM_HOME] = _shortfall(result, away, homes)
     losses = {kind: it for kind, it in losses.items() if it.low > 0 and it.value >= NOTABLE_LOSS}
-    disclosure = Disclosure.of(result.task.tested_rows(focus.site))
+    disclosure = disclosure_of(result, away)
     for kind, (metric, times) in CALIBRATION.items():
         if not disclosure.shows(metric):
             continue

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_curve
 
 from models_py.analyses.report.curves import Curve, gives_risks, resampled_rows
 from models_py.analyses.report.net_benefit import net_benefits
-from models_py.analyses.report.pooled import ShownMetric, metrics_of_risks
+from models_py.analyses.report.pooled import ShownMetric, disclosure_of, metrics_of_risks
 from models_py.analyses.report.smooth_calibration import smooth_calibration
 from models_py.analyses.report.smooth_curves import smooth_net_benefit, smooth_roc
 from models_py.analyses.report.steps import RiskBands, as_ranked, ranking_steps, steps
@@ -63,7 +63,8 @@ def _curve(
     thresholds = np.union1d(risks.edges if risks else [], printed)
     benefits = net_benefits(rows, bootstrap, np.union1d(PERCENTS, thresholds))
     auroc = round(result.scored[key].estimates["auroc"][0], AUROC_DIGITS)
-    if not (risks and ranking) or np.ptp(rows.risk) == 0 or np.isnan(auroc):
+    is_hidden = disclosure_of(result, key).hides_event_rate
+    if not (risks and ranking) or is_hidden or np.ptp(rows.risk) == 0 or np.isnan(auroc):
         return None, benefits
     if is_withholding():
         roc, known = smooth_roc(ranking, auroc), benefits[benefits["threshold"].isin(thresholds)]

@@ -22,6 +22,7 @@ from scipy.special import expit, logit
 
 from models_py.analyses.report.blocks import LegendLine, Picture
 from models_py.analyses.report.cutting import cut, group_by_panel
+from models_py.comparison.frame_task import FORMAT, ONLY_SITE
 from models_py.comparison.sites import Site
 
 # A journal's page and column: 180 and 90 mm. No panel is wider than a column, or than a phone.
@@ -161,6 +162,8 @@ def canvas(
 
 def site_label(site: Site, width: int = 28) -> str:
     """A site's name in a figure, wrapped to `width` letters. Figures travel without the report."""
+    if (site.name, site.format) == (ONLY_SITE, FORMAT):  # "at all" would mislead
+        return "this site"
     needs_a_mark = site.is_synthetic and "synthetic" not in site.name
     return fill(f"{site.name} (synthetic)" if needs_a_mark else site.name, width)
 

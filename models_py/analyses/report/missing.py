@@ -7,9 +7,11 @@ import pandas as pd
 
 from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.drawing import site_labels, whole_percent
+from models_py.analyses.report.table_one import MOST_SITES
 from models_py.base.privacy import WITHHELD, count_patients, may_count, may_describe
 from models_py.comparison.gaps import InputCaution
 from models_py.comparison.result import Result
+from models_py.comparison.sites import largest_first
 from models_py.comparison.task import Task, has_value
 from models_py.learning.rows import sampling_weights
 
@@ -31,20 +33,29 @@ def missing_section(result: Result, hospitals: Collection[str]) -> Section:
 
 
 def _inputs(task: Task) -> Iterator[Block]:
-    labels = site_labels([site for site in task.sites if site.cohort_rows], 200)
+    largest = largest_first(task.sites)[:MOST_SITES]
+    labels = site_labels([site for site in task.sites if site.cohort_rows and site in largest], 200)
     by_concept = task.records.by_concept(task.features.columns)
     gaps = {
         task.records.concept_label(concept): _gaps(task, features, labels)
         for concept, features in by_concept.items()
     }
-    gaps = {name: at for name, at in gaps.items() if any(text != "0%" for text, _ in at.values())}
+    gaps = {
+        name: at
+        for name, at in gaps.items()
+        if any(text not in ("0%", WITHHELD) for text, _ in at.values())
+    }
     if not gaps:
-        yield from ["No input of the task is missing for anyone."] if by_concept else []
+        yield from ["No input is missing, at any site that is large enough to describe."] * bool(
+            by_concept
+        )
         return
     table = pd.DataFrame.from_dict(gaps, orient="index").rename_axis("Input")
     texts, shares = table.map(lambda cell: cell[0]), table.map(lambda cell: cell[1])
     order = shares.max(axis="columns").sort_values(ascending=False, kind="stable").index
     yield f"{len(gaps)} of the {len(by_concept)} inputs are missing at times, the worst first."
+    if len(task.sites) > MOST_SITES:
+        yield f"These are the {MOST_SITES} largest sites."
 
     def part(names: pd.Index, caption: str) -> Table:
         cells = texts.loc[names].reset_index(allow_duplicates=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from models_py.analyses.answer.evidence import outcome_rate
 from models_py.analyses.answer.section import anchor_of
 from models_py.analyses.answer.wording import capitalised
 from models_py.analyses.report.blocks import Section, Table
@@ -13,6 +14,8 @@ from models_py.analyses.report.hospital_results import HospitalResults
 from models_py.analyses.report.site_summary import SiteSummary, summarise_sites
 from models_py.comparison.gaps import InputCaution, first_names
 from models_py.comparison.result import Result
+
+FEWEST_TO_ROUND = 200  # patients, to the nearest hundred
 
 
 @dataclass(frozen=True)
@@ -51,27 +54,26 @@ def _question(result: Result) -> str:
 
 
 def _patients(result: Result, sites: Mapping[str, SiteSummary]) -> str:
-    counts = [it.patients.replace(",", "") for it in sites.values()]
-    where = "one site" if len(sites) == 1 else f"{len(sites)} sites"
-    if not all(map(str.isdigit, counts)):  # a total would give the hidden count away
-        return f"patients at {where}"
-    tested = "" if result.settings.cross_fits else " tested"
-    return f"{sum(map(int, counts)):,} patients{tested} at {where}"
+    tested = [it for it in sites.values() if it.disclosure.rows]
+    total = sum(it.disclosure.patients for it in tested)
+    where = "one site" if len(tested) == 1 else f"{len(tested)} sites"
+    if all(it.patients[0].isdigit() for it in tested):
+        count = f"{total:,} "
+    else:  # the total would give a hidden count away
+        count = f"about {round(total, -2):,} " if total >= FEWEST_TO_ROUND else ""
+    return f"{count}patients{'' if result.settings.cross_fits else ' tested'} at {where}"
 
 
 def _rates(result: Result, sites: Mapping[str, SiteSummary]) -> str:
-    """Only of rows as they were sampled, and where no site's is withheld."""
-    tested = [it.disclosure for it in sites.values() if it.disclosure.rows]
-    if (
-        not tested
-        or "sampling_weight" in result.task.rows
-        or any(it.hides_event_rate for it in tested)
-    ):
+    """Only if no site's is withheld, as the range of the others would mislead."""
+    task, tested = result.task, {name: it for name, it in sites.items() if it.disclosure.rows}
+    if not tested or any(it.disclosure.hides_event_rate for it in tested.values()):
         return ""
-    rates = [it.events / it.rows for it in tested]
+    rates = [outcome_rate(task.tested_rows(name)) for name in tested]
     ends = " to ".join(dict.fromkeys(f"{end(rates):.1%}" for end in (min, max)))
-    unit = "predictions" if result.task.rows.duplicated(["site", "stay_id"]).any() else "stays"
-    return f"{ends} of {unit}{', by site' * (len(tested) > 1)}"
+    unit = "predictions" if task.rows.duplicated(["site", "stay_id"]).any() else "stays"
+    weighted = " in the population that was sampled" * ("sampling_weight" in task.rows)
+    return f"{ends} of {unit}{weighted}{', by site' * (len(tested) > 1)}"
 
 
 def _synthetic(result: Result) -> str:

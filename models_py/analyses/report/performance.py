@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from models_py.analyses.answer import wording
@@ -18,9 +17,7 @@ from models_py.analyses.report.curve_tables import CurveTables
 from models_py.analyses.report.curves import how_drawn
 from models_py.analyses.report.drawing import COLOURS, canvas, site_label
 from models_py.analyses.report.hospital_results import HospitalResults
-from models_py.analyses.report.pooled import ShownMetric
 from models_py.analyses.report.site_summary import SiteSummary
-from models_py.base.privacy import WITHHELD
 from models_py.comparison.gaps import cautions_at
 from models_py.comparison.given import AS_GIVEN
 from models_py.comparison.predictions import RESULT_KEY, Key
@@ -70,7 +67,7 @@ def performance_sections(
             _findings(hospital, site),
             *_as_given(hospital),
             *(_figure(hospital, curves, name) if site.site.name in drawn else ()),
-            _table(hospital, curves, name),
+            _table(hospital, name),
             *([grounds(result, answer, analyses)] if answer else []),
         ]
         heading = f"{name}: {wording.advice(result, answer)}" if answer else name
@@ -112,23 +109,13 @@ def _names(hospital: HospitalResults, keys: Sequence[Key]) -> tuple[str, list[st
     return shared, names
 
 
-def _table(hospital: HospitalResults, curves: CurveTables, site: str) -> Table:
+def _table(hospital: HospitalResults, site: str) -> Table:
     shared, names = _names(hospital, hospital.keys)
     cells = pd.DataFrame({"Model": names})
     for metric in hospital.metrics:
-        cells[metric.title] = [_cell(hospital, metric, key, curves) for key in hospital.keys]
+        cells[metric.title] = [metric.text(hospital.result, key) for key in hospital.keys]
     marked = [0] if hospital.focus.option else []
     return Table(f"Tested at {site}{shared}.", cells, "performance", marked_rows=marked)
-
-
-def _cell(hospital: HospitalResults, metric: ShownMetric, key: Key, curves: CurveTables) -> str:
-    """A net benefit that would count a few patients is read from its smooth curve."""
-    text = metric.text(hospital.result, key)
-    if text == WITHHELD and metric.decision_risk and key in curves.curves:
-        curve = curves.curves[key].net_benefit
-        read = np.interp(metric.decision_risk, curve["threshold"], curve["net_benefit"])
-        return f"about {read:z.2f}"
-    return text
 
 
 def _styles(keys: Sequence[Key]) -> list[dict[str, Any]]:

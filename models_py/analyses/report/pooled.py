@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import isnan
+from math import floor, isnan
 
 from scipy.special import logit
 
+from models_py.analyses.answer.evidence import outcome_rate
 from models_py.analyses.report.tables import Estimate
-from models_py.base.privacy import WITHHELD, count_patients, may_count
+from models_py.base.privacy import WITHHELD, count_patients, may_count, may_describe
 from models_py.comparison.across_sites import ANY_SOURCE, MACRO
 from models_py.comparison.disclosure import Disclosure
 from models_py.comparison.metrics.alerts import net_benefit_name
@@ -16,6 +17,13 @@ from models_py.comparison.result import Result
 from models_py.comparison.sites import largest_first, separated
 
 MOST_SOURCES = 5
+# A net benefit that would count a few patients is given in the finest of these that holds ten.
+COARSE_STEPS = (0.01, 0.02, 0.05, 0.1)
+
+
+def disclosure_of(result: Result, key: Key) -> Disclosure:
+    is_telling = result.plan.comparison_of(key).shows_a_hidden_rate(result.task)
+    return Disclosure.of(result.task.tested_rows(key.test_site)).hiding_the_level(is_telling)
 
 
 @dataclass(frozen=True)
@@ -46,9 +54,9 @@ class ShownMetric:
     decision_risk: float | None = None
 
     def is_shown(self, result: Result, key: Key) -> bool:
-        task = result.task
+        task, disclosure = result.task, disclosure_of(result, key)
         if self.decision_risk is None:
-            return Disclosure.of(task.tested_rows(key.test_site)).shows(self.name)
+            return disclosure.shows(self.name)
         # Net benefit counts the true and the false alerts at that risk.
         patient, label = (task.rows[name].to_numpy() for name in ("patient", "label"))
         for repeat, risks in enumerate(result.by_result.by_repeat[key]):
@@ -56,7 +64,7 @@ class ShownMetric:
             cell = 2 * label[tested] + (risks.risk >= self.decision_risk)
             if not may_count(*(count_patients(patient[tested][cell == at]) for at in range(4))):
                 return False
-        return not Disclosure.of(task.tested_rows(key.test_site)).hides_event_rate
+        return not disclosure.hides_event_rate
 
     def estimate(self, result: Result, key: Key) -> Estimate | None:
         """None where it is withheld or undefined."""
@@ -65,7 +73,16 @@ class ShownMetric:
 
     def text(self, result: Result, key: Key) -> str:
         estimate = Estimate(*result.scored[key].estimates[self.name])
-        return estimate.shown(self.digits) if self.is_shown(result, key) else WITHHELD
+        if self.is_shown(result, key):
+            return estimate.shown(self.digits)
+        disclosure = disclosure_of(result, key)
+        if self.decision_risk is None or disclosure.hides_event_rate or isnan(estimate.value):
+            return WITHHELD
+        steps = (step for step in COARSE_STEPS if may_describe(step * disclosure.patients))
+        if not (step := next(steps, None)):
+            return WITHHELD
+        low = step * floor(estimate.value / step)
+        return f"between {low:z.2f} and {low + step:z.2f}"
 
 
 AUROC = ShownMetric(name="auroc", title="AUROC", digits=2, reference=None)
@@ -79,8 +96,8 @@ def metrics_of_risks(result: Result, site: str | None = None) -> list[ShownMetri
     """
     risks = sorted(result.settings.net_benefit_at)
     risks = risks[len(risks) // 2 :] + risks
-    if site and not (tested := Disclosure.of(result.task.tested_rows(site))).hides_event_rate:
-        risks.sort(key=lambda risk: abs(logit(risk) - logit(tested.events / tested.rows)))
+    if site and not Disclosure.of(tested := result.task.tested_rows(site)).hides_event_rate:
+        risks.sort(key=lambda risk: abs(logit(risk) - logit(outcome_rate(tested))))
     benefits = [
         ShownMetric(
             name=net_benefit_name(risk),
@@ -113,7 +130,8 @@ def summary_lines(result: Result) -> Iterator[SummaryLine]:
             test_sites=test_sites,
             estimate=_estimate(row),
             further_site=None if isnan(further_site.low) else further_site,
-            is_withheld=row["metric"] != AUROC.name and not with_few_events.isdisjoint(test_sites),
+            is_withheld=row["metric"] != AUROC.name
+            and not with_few_events.isdisjoint([*test_sites, row["train_sites"]]),
         )
 
     for strategy in result.settings.strategies:

@@ -21,6 +21,7 @@ from models_py.warehouse.features import FeatureRecords
 
 COMPACT_FEATURES = 10
 SITES_A_TABLE = 6
+MOST_SITES = 24
 MOST_LEVELS = 8
 INDENT = "\N{EM SPACE}"
 
@@ -91,7 +92,10 @@ def by_site(
     samples = {feature: population.sample(feature) for feature in names}
     labels, summaries = site_labels(population.task.sites, 200), summarise_sites(result)
     rates = _outcome_rates(population, summaries)
-    for place, part in enumerate(in_parts(list(population.sites), SITES_A_TABLE)):
+    largest = sorted(population.sites, key=lambda site: -len(population.sites[site]))[:MOST_SITES]
+    sites = [site for site in population.sites if site in largest]
+    which = f" at the {MOST_SITES} largest sites" if len(sites) < len(population.sites) else ""
+    for place, part in enumerate(in_parts(sites, SITES_A_TABLE)):
         cells = [
             [population.unit, *(total(population, summaries[site]) for site in part)],
             [
@@ -103,7 +107,9 @@ def by_site(
             groups = [sample[population.sites[site]] for site in part]
             cells += lines(names[feature], [(group, hidden_levels([group])) for group in groups])
         header = ["Characteristic", *(labels[site] for site in part)]
-        caption = f"The patients{', continued' if place else ''}: median (quartiles), or share."
+        caption = (
+            f"The patients{which}{', continued' if place else ''}: median (quartiles), or share."
+        )
         yield Table(caption, padded(header, cells), name)
 
 
@@ -123,14 +129,17 @@ def who(population: Population) -> str:
 
 
 def _finding(result: Result, population: Population, names: Mapping[str, str]) -> str:
-    sentences = []
-    if rates := _outcome_rates(population, summarise_sites(result)):
-        by_place = {f"at {site}": rate for site, rate in rates.items()}
-        sentences.append(f"The share with the outcome is {span(by_place, whole_percent)}.")
+    """Only of what every site shows: those whose figures are withheld are not like the rest."""
+    sentences, sites = [], population.sites
+    places = {site: f"at {site}" if len(sites) > 1 else "" for site in sites}
+    if len(rates := _outcome_rates(population, summarise_sites(result))) == len(sites) > 0:
+        by_place = {places[site]: rate for site, rate in rates.items()}
+        sentences.append(f"The share with the outcome is {span(by_place, whole_percent).strip()}.")
     if "age" in names and (age := population.sample("age")).is_numeric:
-        ages = {f"at {site}": age[rows] for site, rows in population.sites.items()}
-        if medians := {at: it.quantiles([0.5])[0] for at, it in ages.items() if it.allows(0.5)}:
-            sentences.append(f"The median age is {span(medians, '{:.0f}'.format)}.")
+        ages = {places[site]: age[rows] for site, rows in sites.items()}
+        if ages and all(it.allows(0.5) for it in ages.values()):
+            medians = {at: it.quantiles([0.5])[0] for at, it in ages.items()}
+            sentences.append(f"The median age is {span(medians, '{:.0f}'.format).strip()}.")
     return " ".join(sentences)
 
 

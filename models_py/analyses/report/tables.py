@@ -109,6 +109,7 @@ def result_rows(result: Result) -> list[ResultRow]:
                 }
                 # What one of the row's strategies hides stays hidden.
                 so_far = row.disclosures.get(model, disclosures[test_site])
+                so_far = so_far.hiding_the_level(comparison.shows_a_hidden_rate(result.task))
                 row.disclosures[model] = so_far.with_alerts(scored.alert_counts)
     return [row for row in rows.values() if row.models]
 

@@ -46,7 +46,7 @@ def _refitted(features: list[str], recipe: Recipe, local: Rows) -> Fitted:
 INTERCEPT_CORRECTED = StrategySpec(
     label="Intercept corrected",
     description=(
-        "Given, or trained at one other site, with only its level of risk corrected on the test "
+        "Given, or trained elsewhere, with only its level of risk corrected on the test "
         "site's other patients."
     ),
     training_sets=one_other,
@@ -55,8 +55,7 @@ INTERCEPT_CORRECTED = StrategySpec(
 RECALIBRATED = StrategySpec(
     label="Recalibrated",
     description=(
-        "Given, or trained at one other site, with its risks corrected on the test site's other "
-        "patients."
+        "Given, or trained elsewhere, with its risks corrected on the test site's other patients."
     ),
     training_sets=one_other,
     adapt=_recalibrated,
@@ -64,7 +63,7 @@ RECALIBRATED = StrategySpec(
 UPDATED = StrategySpec(
     label="Updated",
     description=(
-        "Given, or trained at one other site, then fitted with a new intercept, a shrunken slope "
+        "Given, or trained elsewhere, then fitted with a new intercept, a shrunken slope "
         "and a ridge correction for each input on the test site's other patients. The marginal "
         "likelihood chooses how far they are shrunk."
     ),

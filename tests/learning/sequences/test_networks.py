@@ -143,7 +143,7 @@ def test_recalibration_finds_the_true_risk_and_keeps_the_ranking():
     assert (np.diff(risk) > 0).all()
 
 
-def test_every_strategy_reaches_the_report(per_stay, tmp_path, without_curves):
+def test_every_strategy_reaches_the_report(per_stay, tmp_path, without_curves, capsys):
     strategies = [each for each in STRATEGIES.names() if not each.startswith("federated")]
     strategies.remove("as_given")
     strategies = [name for name in strategies if not STRATEGIES[name].site_robust]
@@ -160,7 +160,7 @@ def test_every_strategy_reaches_the_report(per_stay, tmp_path, without_curves):
     metrics = pd.read_csv(tmp_path / "metrics.csv").query("metric == 'auroc'")
     assert set(metrics["strategy"]) == set(strategies)
     assert metrics["value"].min() > 0.85
-    assert "or a sequence model" in page
+    assert "or a sequence model" in capsys.readouterr().out
     assert "Not applied to the sequences of lstm: `trim`" in page
 
 

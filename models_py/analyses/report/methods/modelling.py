@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+from models_py.analyses.hospitals.section import METHOD as MANY_HOSPITALS
 from models_py.analyses.report.drawing import as_percent
 from models_py.analyses.report.methods.study import develops
 from models_py.analyses.report.methods.wording import Paragraphs, Topic, paragraph
@@ -32,11 +33,14 @@ def modelling_paragraphs(result: Result, record: dict, shown: Collection[str]) -
         Topic.MODELS: [
             paragraph(f"{model.label}.", model.description) for model in result.models.values()
         ],
-        Topic.TRAINING: _training(result, shown),
-        Topic.VALIDATION: [_validation(result)],
+        Topic.TRAINING: _training(result, shown) if result.scored else [],
+        Topic.VALIDATION: [
+            *([_validation(result)] if result.scored else []),
+            *([MANY_HOSPITALS] if "hospitals" in shown else []),
+        ],
         Topic.IMBALANCE: [_imbalance(result, record["training_rows"])],
         Topic.OUTPUT: [_output(result)],
-        Topic.PERFORMANCE: _performance(result, record["resamples"]),
+        Topic.PERFORMANCE: _performance(result, record["resamples"]) if result.scored else [],
         Topic.FAIRNESS: [_fairness(result, shown)],
         Topic.SOFTWARE: [_software(record["versions"])],
     }
@@ -134,7 +138,7 @@ def _validation(result: Result) -> str:
         )
     elif settings.cross_fits:
         split = paragraph(
-            "Every patient was tested.",
+            "Every patient who was included was tested.",
             by_fold and folds,
             by_fold
             and "Where a model learnt from the test site's patients, each fold was scored by a "
