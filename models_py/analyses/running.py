@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from models_py.analyses.alerts.section import alert_sections
 from models_py.analyses.bench import Bench, NotApplicable
+from models_py.analyses.causes.section import cause_sections
 from models_py.analyses.coefficients.section import coefficient_sections
 from models_py.analyses.focus import Focus
 from models_py.analyses.options import AnalysisOptions
@@ -37,6 +38,7 @@ def usual_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, Section
     """Those that every run has, where they apply."""
     sections: dict[str, Section] = {}
     for name, make in (
+        ("causes", cause_sections),
         ("alerts", alert_sections),
         ("over_time", time_sections),
         ("fairness", fairness_sections),

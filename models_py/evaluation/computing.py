@@ -11,7 +11,6 @@ from models_py.analyses.answer.deciding import Answer, decide
 from models_py.analyses.answer.lines import answer_lines
 from models_py.analyses.answer.section import answer_section
 from models_py.analyses.bench import Bench
-from models_py.analyses.causes.section import cause_sections
 from models_py.analyses.focus import foci
 from models_py.analyses.hospitals.comparing import compare_hospitals
 from models_py.analyses.hospitals.section import hospital_sections, spread_sentence
@@ -29,7 +28,6 @@ from models_py.analyses.running import (
     analyse,
     analyse_again,
     check_analyses,
-    surviving,
     usual_sections,
 )
 from models_py.analyses.site_robust import robust_section
@@ -134,8 +132,6 @@ def computed_run(
             return hospital_sections(hospitals) | usual_sections(bench, focus)
 
         sections = robust_section(result) | usual() | analyse(bench)
-        with surviving(bench, "causes"):
-            sections |= cause_sections(bench, focus)
         with withholding(False):
             unhidden = usual() | analyse_again(bench) if settings.exact else {}
     if answers:

@@ -228,3 +228,16 @@ def test_scores_of_inputs_that_add_nothing_are_standard_normal_with_repeated_row
     facts = pd.DataFrame({"label": label.repeat(4), "patient": np.arange(1000).repeat(4)})
     scores = RegressionSample(Rows(facts, facts)).scores(columns.repeat(4, axis=1), odds.repeat(4))
     assert (scores.mean(), scores.std()) == pytest.approx((0, 1), abs=0.12)
+
+
+def test_a_split_by_year_compares_the_tested_years_with_those_learnt_from(bench):
+    def with_a_later_offset(name):
+        later = site(name, 3000, offset=18).eval("stay_id = stay_id + 10000")
+        later["patient_id"] = "later " + later["patient_id"].astype(str)
+        return pd.concat(
+            [site(name, 3000).assign(admission_year=2015), later.assign(admission_year=2020)]
+        )
+
+    section = section_of(bench(*map(with_a_later_offset, "ab"), test_from_year=2019, folds=5))
+    assert found_in(section) == {("values", "heart_rate", "")}
+    assert "reads higher at a (from 2019) than at b (before 2019)" in said(section)["a"]

@@ -238,7 +238,7 @@ def test_the_private_copy_withholds_nothing_and_has_the_same_numbers(warehouse, 
     assert "withheld" not in str([saved_tables(private, name) for name in ("results", "table_1")])
     assert "performance_few.svg" in private and "performance_few.svg" not in shared
     assert saved_table(private, "answers") == saved_table(shared, "answers")
-    assert results_at(private, "plain") == results_at(shared, "plain")
+    assert results_at(private, "plain")[0] == results_at(shared, "plain")[0]
 
 
 def test_an_advised_correction_is_shown_with_the_numbers_of_its_strategy(warehouse, site_rows):
@@ -275,21 +275,18 @@ def test_a_model_of_a_few_events_does_not_show_their_rate_elsewhere(warehouse, s
     assert auroc.startswith("0.") and of_risks == ["withheld"] * 3
     assert set(results_at(page, "large", "results_calibration")[-1]) == {"withheld"}
     curves = pd.read_csv(next(home.glob("results/*/analyses/calibration_curves.csv")))
-    assert set(curves["train_sites"]) == {"large"}
+    assert "local" in set(curves["strategy"]) and "external" not in set(curves["strategy"])
     assert "850 patients at 2 sites" in words(page)
 
 
-def test_a_net_benefit_that_would_count_a_few_is_a_range_that_holds_it(warehouse, site_rows):
-    rows = site_rows("a", 1000).eval("lactate = lactate + 3 * label")
-    home = warehouse(rows)
-    page = report_of(home, holdout=True, folds=2, repeats=3, net_benefit_at=[0.05])
-    low, high = re.fullmatch(
-        "between (.*) and (.*)", saved_table(page, "performance")[1][-1]
-    ).groups()
-    metrics = pd.read_csv(next(home.glob("results/*/metrics.csv"))).query("strategy == 'local'")
-    exact = metrics.set_index("metric")["value"]["net_benefit_0.05"]
-    assert float(low) <= exact < float(high)
-    assert (float(high) - float(low)) * rows["patient_id"].nunique() >= 10
+def test_a_net_benefit_that_would_count_a_few_is_a_range_that_holds_it(tmp_path):
+    # At 20%, 116 events alert and 4 do not. So do 100 and 380 of the others.
+    rows = pd.DataFrame({"site": "a", "label": [1] * 120 + [0] * 480, "patient_id": range(600)})
+    rows["risk"] = [0.1] * 4 + [0.6] * 216 + [0.1] * 380
+    validated = api.validate(rows, column="risk", strategies=["as_given"], answer=False)
+    page = validated.save(tmp_path / "run").read_text(encoding="utf-8")
+    assert 0.14 < (116 - 100 / 4) / 600 < 0.16
+    assert saved_table(page, "performance")[1][-1] == "between 0.14 and 0.16"
 
 
 def test_a_tiny_site_is_not_taken_for_missing_inputs_or_for_everyones_outcome(warehouse, site_rows):

@@ -60,14 +60,10 @@ def test_a_converted_unit_is_no_difference_between_sites(analysed, site_rows):
     assert found == pytest.approx(stats.kruskal(a["magnesium"][::2], b["magnesium"][::2]).pvalue)
 
 
-def test_the_short_table_points_to_the_full_one_only_if_that_did_not_run(
-    warehouse, site_rows, computed
-):
+def test_the_short_table_leads_with_its_finding(warehouse, site_rows, computed):
     home = warehouse(site_rows("a", events=50))
-    for analyses, is_named in (([], True), (["table_one"], False)):
-        (section,) = compact_table(computed(home, strategies=["local"], analyses=analyses)).values()
-        assert section.blocks[0] == "The share with the outcome is 25% at a."
-        assert ("table_one" in repr(section)) == is_named
+    (section,) = compact_table(computed(home, strategies=["local"])).values()
+    assert section.blocks[0] == "The share with the outcome is 25%."
 
 
 def test_weights_move_the_figures_and_stop_the_tests_between_sites(analysed, site_rows):

@@ -57,7 +57,7 @@ def two_sites(site_rows, folder):
 def twelve_sites(site_rows, folder):
     planted = [
         with_odds(site_rows("fewer_deaths", 3000), "2 * lactate - 3"),
-        with_odds(site_rows("flatter", 1500), "0.7 * lactate - 1"),
+        with_odds(site_rows("steeper", 2400), "4 * lactate - 2"),
         with_odds(site_rows("other_effect", 1500), "2 * lactate + 2 * noise_0 - 1.5"),
         site_rows("tiny", 120, events=7),
     ]

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import re
 from types import SimpleNamespace
 
 import numpy as np
@@ -114,7 +115,7 @@ def test_a_model_that_was_not_sampled_is_named(warehouse, site_rows, monkeypatch
     settings = Settings("mortality", ["logistic", "news"], ["local"], folds=2, answer=False)
     page = evaluate(settings, home, jobs=1).read_text()
     assert "learnt from all: news." in page
-    assert "nor the training rows of news." in page
+    assert re.search("nor the training rows of [^.]*NEWS", page)
 
 
 def hourly_rows(patients, hours):

@@ -85,7 +85,7 @@ def test_ours_stands_beside_the_figure_of_the_same_databases(home, monkeypatch):
     assert 'href="second/report.html"' in text
     assert "<b>Ours" not in text
     # Under the published table, and under each of the two runs.
-    assert len(re.findall(r"</table>\s*</div>\s*<p>Another outcome", text)) == 3
+    assert len(re.findall(r"Save table \(CSV\)</a></p>\s*<p>Another outcome", text)) == 3
     assert "Of another task" not in text
 
 
@@ -114,7 +114,7 @@ def test_a_study_takes_the_reports_headline_auroc(warehouse, site_rows, computed
 
 def test_an_auroc_has_too_few_digits_to_count_a_few_events(warehouse, site_rows, computed):
     home = warehouse(site_rows("few", events=9), site_rows("many", events=40))
-    result = computed(home, strategies=["external"])
+    result = computed(home, strategies=["local"])
     exact = result.metrics.query("metric == 'auroc'").set_index("test_site")["value"]
     figures = Findings.of(result, "").results
     aurocs = {figure.test_site: figure for figure in figures if figure.metric == "auroc"}

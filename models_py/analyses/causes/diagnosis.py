@@ -71,14 +71,17 @@ def diagnose(bench: Bench, foci: Mapping[str, Focus]) -> list[Diagnosis]:
     for site, focus in foci.items():
         if focus.away and (losses := shown_losses(result, focus)):
             traveller = Traveller(bench, focus.away)
-            if has_enough(traveller.rows, result.task.positions(site)):
+            if has_enough(traveller.rows, traveller.positions(site)):
                 losing[site] = traveller, losses
     if not losing:
         return []
     travellers = [traveller for traveller, _ in losing.values()]
     misfit = [misfits(traveller) for traveller in travellers]
-    terms, diagnoses = suspects_effects(travellers, misfit), []
+    # In a split by year, a site's rows are not the same for each hospital's model.
+    is_by_year, diagnoses = result.settings.test_from_year is not None, []
+    shared = [] if is_by_year else suspects_effects(travellers, misfit)
     for (traveller, losses), missed in zip(losing.values(), misfit, strict=True):
+        terms = suspects_effects([traveller], [missed]) if is_by_year else shared
         found, accounts = differences(traveller, missed, terms, len(foci)), {}
         for loss in losses.keys() & OF_AUROC:
             accounts[loss] = _of_ranking(traveller, loss, losses[loss], found)
@@ -147,10 +150,10 @@ def _of_level(
 
 def _is_rate(traveller: Traveller, hospitals: int) -> bool:
     """Whether the outcome is as much rarer or commoner at home, in like patients and in all."""
-    task, rows = traveller.bench.result.task, traveller.rows
+    rows = traveller.rows
 
     def crude(site: str) -> float:
-        positions = task.positions(site)
+        positions = traveller.positions(site)
         return logit(np.average(rows.label[positions], weights=rows.weight[positions]))
 
     error, variance = traveller.level_at(traveller.site)

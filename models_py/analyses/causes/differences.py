@@ -22,7 +22,6 @@ from models_py.analyses.effects.regression import RegressionSample
 from models_py.analyses.effects.slopes import Term, site_effects, standardised
 from models_py.analyses.effects.transfer import DIFFERS, REVERSED, rank_concepts
 from models_py.comparison.gaps import NOTABLE_UNSHARED
-from models_py.comparison.task import Task
 from models_py.learning.rows import Rows
 
 # Regressions at every site are costly, so only the concepts that a model misjudges most get them.
@@ -74,7 +73,7 @@ def misfits(traveller: Traveller) -> pd.DataFrame:
 def suspects_effects(travellers: Sequence[Traveller], misfit: Sequence[pd.DataFrame]) -> list[Term]:
     suspects = {name for it in misfit for name in it.index[it["z"] > SUSPECT_FROM][:MOST_SUSPECTS]}
     result = travellers[0].bench.result
-    sites = {site: result.task.positions(site) for it in travellers for site in it.compared}
+    sites = {site: it.positions(site) for it in travellers for site in it.compared}
     if not suspects or len(sites) < 2:
         return []
     return site_effects(travellers[0].rows, sites, result.settings.seed, suspects, REGRESSED_ROWS)
@@ -115,7 +114,7 @@ def _coded_differently(here: Rows, source: Rows) -> Iterator[Difference]:
 def _kind(traveller: Traveller, feature: str, finding: str) -> Kind:
     task = traveller.bench.result.task
     pairs = product([traveller.site], traveller.references)
-    if any(on_other_scales(task, feature, *pair) for pair in pairs):
+    if any(on_other_scales(traveller, feature, *pair) for pair in pairs):
         return Kind.SCALE
     if finding in (REVERSED, DIFFERS):
         return Kind.EFFECT
@@ -138,12 +137,15 @@ def _is_shift(traveller: Traveller, feature: str) -> bool:
     return bool((abs(first - second) >= SMALLEST_SHIFT).filled(False).any())
 
 
-def on_other_scales(task: Task, feature: str, first: str, second: str) -> bool:
+def on_other_scales(traveller: Traveller, feature: str, first: str, second: str) -> bool:
+    task = traveller.bench.result.task
     record, values = task.records[feature], task.features[feature]
     is_practice = record.kind == "treatment" or record.aggregate in FREQUENCY_SIGNS
     if is_practice or not is_numeric_dtype(values):
         return False
-    known = [values.iloc[task.positions(site)].dropna().to_numpy(float) for site in (first, second)]
+    known = [
+        values.iloc[traveller.positions(site)].dropna().to_numpy(float) for site in (first, second)
+    ]
     if not all(map(len, known)):
         return False
     marks = (np.quantile(at_site, [0.1, 0.5, 0.9]) for at_site in known)

@@ -8,6 +8,7 @@ import numpy as np
 
 from models_py.analyses.causes.diagnosis import Diagnosis
 from models_py.analyses.causes.differences import Difference, Kind, on_other_scales
+from models_py.analyses.causes.traveller import Traveller
 from models_py.analyses.effects.disagreement import heterogeneity
 from models_py.analyses.effects.odd_site import FEWEST_SITES, Figure, odd_site
 from models_py.analyses.effects.regression import RegressionSample
@@ -33,8 +34,13 @@ class Cause:
     odd: str | None = None
 
     @property
+    def traveller(self) -> Traveller:
+        """Any of them, since those that share a cause also share each site's rows."""
+        return self.harmed[0].traveller
+
+    @property
     def task(self) -> Task:
-        return self.harmed[0].traveller.bench.result.task
+        return self.traveller.bench.result.task
 
     @property
     def harmed(self) -> list[Diagnosis]:
@@ -59,7 +65,8 @@ def _gathered(found: Sequence[Finding]) -> list[Cause]:
     explained = {it.concept for _, it in found if it.kind in EXPLAINS_OTHERS}
     groups: dict[tuple, list[Finding]] = {}
     for diagnosis, difference in found:
-        site = diagnosis.site if difference.kind in OF_ONE_HOSPITAL else None
+        is_own = difference.kind in OF_ONE_HOSPITAL or diagnosis.traveller.first_year is not None
+        site = diagnosis.site if is_own else None
         kind = None if difference.concept in explained else difference.kind
         groups.setdefault((site, kind, difference.concept), []).append((diagnosis, difference))
     with withholding(True):
@@ -93,6 +100,8 @@ def _cause(group: list[Finding]) -> Cause:
 
 
 def _with_odd_site(cause: Cause) -> Cause:
+    if cause.traveller.first_year is not None:  # it could be the years that are odd
+        return cause
     # Two sites that share patients agree for that reason, so they cannot outvote a third.
     members = [cause.task.site(site) for site in cause.figures]
     if any(first.overlaps(second) for first, second in combinations(members, 2)):
@@ -114,13 +123,12 @@ def _with_slopes(cause: Cause, lead: Diagnosis, sites: list[str]) -> Cause:
 
 def _with_means(cause: Cause, sites: list[str]) -> Cause:
     """Over all rows, as elsewhere in the report. Of a category, its level that differs most."""
-    task = cause.task
-    samples = {site: RegressionSample(_facts(task, site)) for site in sites}
+    samples = {site: RegressionSample(_facts(cause, site)) for site in sites}
     options = []
     for level, column in _columns(cause).items():
         figures = {}
         for site, sample in samples.items():
-            values = column[task.positions(site)]
+            values = column[cause.traveller.positions(site)]
             if may_describe(sample.patients(is_known := ~np.isnan(values))):
                 figures[site] = sample.mean(np.nan_to_num(values), is_known)
         options.append(replace(cause, figures=figures, level=level))
@@ -132,22 +140,23 @@ def _columns(cause: Cause) -> dict[str, np.ndarray]:
     return as_columns(values.notna() if cause.difference.kind == Kind.MISSING else values)
 
 
-def _facts(task: Task, site: str) -> Rows:
-    facts = task.rows.filter(["label", "patient", "sampling_weight"]).iloc[task.positions(site)]
+def _facts(cause: Cause, site: str) -> Rows:
+    facts = cause.task.rows.filter(["label", "patient", "sampling_weight"])
+    facts = facts.iloc[cause.traveller.positions(site)]
     return Rows(facts[[]], facts)
 
 
 def _odd_in_scale(cause: Cause) -> str | None:
     """The one site that is in every pair whose scales differ."""
-    task, pairs = cause.task, combinations(cause.figures, 2)
-    apart = [set(pair) for pair in pairs if on_other_scales(task, cause.difference.feature, *pair)]
+    feature, pairs = cause.difference.feature, combinations(cause.figures, 2)
+    apart = [set(pair) for pair in pairs if on_other_scales(cause.traveller, feature, *pair)]
     common = set.intersection(*apart) if apart else set()
     return common.pop() if len(common) == 1 and len(cause.figures) >= FEWEST_SITES else None
 
 
 def may_show_mean(cause: Cause, site: str) -> bool:
     """The mean of a flag, or of a drug that few get, would count them."""
-    task, positions = cause.task, cause.task.positions(site)
+    task, positions = cause.task, cause.traveller.positions(site)
     values = _columns(cause)[cause.level][positions]
     is_known = ~np.isnan(values)
     values, patient = values[is_known], task.rows["patient"].to_numpy()[positions][is_known]

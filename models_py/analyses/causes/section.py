@@ -17,7 +17,7 @@ FOUND_COLUMNS = ["test_site", "model", "train_sites", "kind", "concept", "odd_si
 
 
 def cause_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, Section]:
-    if not (diagnoses := diagnose(bench, foci)):
+    if not (diagnoses := bench.once(diagnose, foci)):
         return {}
     causes, is_given = named_causes(diagnoses), bool(bench.result.settings.given)
     blocks: list[Block] = [*map(wording.loss_paragraph, diagnoses), *map(_of_cause, causes)]

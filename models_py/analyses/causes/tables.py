@@ -13,7 +13,6 @@ from models_py.analyses.report.drawing import site_labels, whole_percent
 from models_py.analyses.report.tables import Estimate
 from models_py.base.privacy import FEW_PATIENTS, WITHHELD
 from models_py.comparison.disclosure import Disclosure
-from models_py.comparison.task import Task
 from models_py.learning.rows import sampling_weights
 
 HALF_INTERVAL = norm.isf(0.025)
@@ -26,7 +25,14 @@ def cause_table(cause: Cause) -> Iterator[Table]:
     describe = {Kind.RATE: _rates, Kind.EFFECT: _slopes}.get(cause.difference.kind, _means)
     caption, columns = describe(cause)
     labels = site_labels(task.sites, 200)
-    cells = pd.DataFrame({"Hospital": [labels[site] for site in sites], **columns})
+    cells = pd.DataFrame(
+        {
+            "Hospital": [
+                cause.traveller.label(site).replace(site, labels[site], 1) for site in sites
+            ],
+            **columns,
+        }
+    )
     if (cells == WITHHELD).any(axis=None):
         caption += f" Withheld: it would single out {FEW_PATIENTS}."
     yield Table(caption, cells, marked_rows=[sites.index(cause.odd)] if cause.odd else ())
@@ -51,7 +57,7 @@ def _means(cause: Cause) -> tuple[str, dict[str, list[str]]]:
         text if may_show_mean(cause, site) else WITHHELD
         for site, text in zip(cause.figures, texts, strict=True)
     ]
-    return f"{_title(cause)}: {heading.lower()} at each hospital, over all of its predictions.", {
+    return f"{_title(cause)}: {heading.lower()} at each hospital, over its predictions.", {
         heading: shown
     }
 
@@ -73,15 +79,15 @@ def _rates(cause: Cause) -> tuple[str, dict[str, list[str]]]:
     compared = {site for diagnosis in cause.harmed for site in diagnosis.traveller.compared}
     if left_out := sorted(compared - cause.figures.keys()):
         caption += f" Left out, as an input is odd there: {', '.join(left_out)}."
-    rates = [_outcome_rate(cause.task, site) for site in cause.figures]
+    rates = [_outcome_rate(cause, site) for site in cause.figures]
     ratios = [_odds_ratio(level - middle, variance) for level, variance in cause.figures.values()]
     return caption, {"Outcome rate": rates, "Odds ratio": ratios}
 
 
-def _outcome_rate(task: Task, site: str) -> str:
-    if Disclosure.of(task.tested_rows(site)).hides_event_rate:
+def _outcome_rate(cause: Cause, site: str) -> str:
+    rows = cause.task.rows.iloc[cause.traveller.positions(site)]
+    if any(Disclosure.of(it).hides_event_rate for it in (rows, cause.task.tested_rows(site))):
         return WITHHELD
-    rows = task.rows.iloc[task.positions(site)]
     return f"{np.average(rows['label'], weights=sampling_weights(rows)):.1%}"
 
 

@@ -49,6 +49,27 @@ class Traveller:
         """Where it learnt. None, for a given model."""
         return self.bench.result.plan.comparison_of(self.key).train_sites
 
+    @property
+    def first_year(self) -> int | None:
+        """Of the tested stays, if the model learnt from earlier ones."""
+        return self.bench.result.settings.test_from_year
+
+    def positions(self, *sites: str) -> np.ndarray:
+        """The rows that stand for them. In a split by year, a source's are those learnt from."""
+        task = self.bench.result.task
+        if self.first_year is None:
+            return task.positions(*sites)
+        of_site = (
+            task.training_positions(site) if site in self.sources else task.tested_positions(site)
+            for site in sites
+        )
+        return np.sort(np.concatenate(list(of_site)))
+
+    def label(self, site: str) -> str:
+        if self.first_year is None:
+            return site
+        return f"{site} ({'before' if site in self.sources else 'from'} {self.first_year})"
+
     @cached_property
     def compared(self) -> list[str]:
         """The hospital, then its sources and other sites: the largest, with different patients."""
@@ -56,7 +77,9 @@ class Traveller:
         kept = [task.site(self.site)]
         for site in sorted(largest_first(task.sites), key=lambda it: it.name not in self.sources):
             is_wanted = len(kept) < MOST_COMPARED and not any(map(site.overlaps, kept))
-            if is_wanted and has_enough(self.rows, task.positions(site.name)):
+            if self.first_year is not None and self.sources:
+                is_wanted &= site.name in self.sources
+            if is_wanted and has_enough(self.rows, self.positions(site.name)):
                 kept.append(site)
         return [site.name for site in kept]
 
@@ -109,8 +132,7 @@ class Traveller:
         return with_risks(fitted, self.bench.rows(self.key.model)[tested]) if is_points else fitted
 
     def _sample(self, *sites: str) -> Rows:
-        positions = self.bench.result.task.positions(*sites)
-        return sampled(self.rows, positions, self._seed, SAMPLED_ROWS)
+        return sampled(self.rows, self.positions(*sites), self._seed, SAMPLED_ROWS)
 
     def _odds(self, sample: Rows) -> np.ndarray:
         positions = sample.facts.index.to_numpy()

@@ -17,8 +17,8 @@ from models_py.base.wording import listed
 NO_CAUSE = "No single cause found"
 HOME_UNSEEN = "The patients that a given model learnt from are not here to compare with."
 CHANCE = (
-    "A model learns from a sample, so a small loss may have no cause but chance. A small hospital "
-    "can also hide a real one."
+    "A model learns from a sample, so part of a loss is chance, the more so if it learnt from few "
+    "patients. A small hospital can also hide a real cause."
 )
 THE_REST = "other hospitals"
 MOST_NAMED = 4
@@ -161,8 +161,10 @@ def reach(cause: Cause) -> str:
         sentences.append(f"It is {cause.odd} that differs from the rest.")
         if any(diagnosis.site != cause.odd for diagnosis in cause.harmed):
             sentences.append("A model that learnt there carries the difference with it.")
+    elif cause.figures and cause.traveller.first_year is not None:
+        sentences.append("This may be a difference between the hospitals, or a change over time.")
     elif len(cause.figures) == 2:
-        sentences.append("Of two hospitals, neither can be called the odd one.")
+        sentences.append("Only two hospitals could be compared, so neither is called the odd one.")
     elif cause.figures:
         sentences.append("No one hospital clearly stands apart from the rest.")
     return " ".join(sentences)
@@ -199,7 +201,8 @@ def _mean(cause: Cause, sites: list[str]) -> tuple[float, float]:
 def _compared(cause: Cause, these: list[str], those: list[str]) -> str:
     kind, name = cause.difference.kind, subject(cause)
     (first, error), (second, other_error) = _mean(cause, these), _mean(cause, those)
-    here, there = names(these), names(those) if len(those) < 3 else THE_REST
+    here, there = (names([*map(cause.traveller.label, sites)]) for sites in (these, those))
+    there = there if len(those) < 3 else THE_REST
     places, is_higher = f"at {here} than at {there}", first > second
     if kind == Kind.RATE:
         return f"The outcome is {'more' if is_higher else 'less'} common {places}"
