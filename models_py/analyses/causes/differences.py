@@ -134,7 +134,7 @@ def _is_shift(traveller: Traveller, feature: str) -> bool:
     values = np.ma.masked_invalid(standardised(both, here.records)[1]).reshape(-1, len(both))
     first = np.ma.average(values[:, : len(here.label)], axis=1, weights=here.weight)
     second = np.ma.average(values[:, len(here.label) :], axis=1, weights=there.weight)
-    return bool((abs(first - second) >= SMALLEST_SHIFT).filled(False).any())
+    return bool(np.ma.filled(abs(first - second) >= SMALLEST_SHIFT, False).any())
 
 
 def on_other_scales(traveller: Traveller, feature: str, first: str, second: str) -> bool:

@@ -53,7 +53,7 @@ class Shares:
             return True
         here, source = self.sides
         sites = source.rows.facts.groupby("site", observed=True).indices.values()
-        others = [source[positions] for positions in sites]
+        others = [source[np.asarray(positions)] for positions in sites]
         own, *parts = (
             np.average(side.parts[shifted.concept], weights=side.rows.weight)
             for side in (here, *others)

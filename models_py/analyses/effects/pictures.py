@@ -62,7 +62,7 @@ def _finding(curves: pd.DataFrame, titles: dict[str, str]) -> str:
         else:
             way, changes = "from low to high values", effects.last() - effects.first()
         if not changes.empty:
-            ends = dict.fromkeys([changes.idxmin(), changes.idxmax()])
-            sizes = " and ".join(f"{changes[site]:+z.1f} at {site}" for site in ends)
+            ends = {changes.idxmin(): changes.min(), changes.idxmax(): changes.max()}
+            sizes = " and ".join(f"{change:+z.1f} at {site}" for site, change in ends.items())
             sentences.append(f"{title}: {way}, the log-odds change by {sizes}.")
     return " ".join(sentences)

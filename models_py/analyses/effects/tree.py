@@ -73,7 +73,8 @@ def outline(node: TreeNode, depth: int = 0) -> Iterator[tuple[int, str]]:
 
 def draw_tree(panel: Axes, root: TreeNode) -> None:
     """As an outline, which fits a narrow column however long the names are."""
-    line, ends = 0.0, {}  # by depth: where the last node's text ended
+    line = 0.0
+    ends: dict[int, float] = {}  # by depth: where the last node's text ended
     for depth, text in outline(root):
         left = depth * INDENT_LETTERS
         if depth:

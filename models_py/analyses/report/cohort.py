@@ -8,6 +8,7 @@ from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.drawing import site_label
 from models_py.analyses.report.flow import flow_charts, flow_table, site_flows
 from models_py.analyses.report.site_summary import SiteSummary
+from models_py.analyses.report.table_one import MOST_SITES
 from models_py.base.privacy import WITHHELD, is_withholding
 from models_py.comparison.result import Result
 
@@ -18,6 +19,8 @@ ON_SMALL_COUNTS = (
 
 
 def cohort_section(result: Result, sites: Mapping[str, SiteSummary]) -> Section:
+    is_crowded = len(sites) > MOST_SITES
+    listed = [it for it in sites.values() if it.is_scored or not is_crowded]
     cells = pd.DataFrame(
         [
             (
@@ -26,12 +29,14 @@ def cohort_section(result: Result, sites: Mapping[str, SiteSummary]) -> Section:
                 it.rows,
                 it.events,
             )
-            for it in sites.values()
+            for it in listed
         ],
         columns=["Site", "Patients", "Predictions", "Predictions with the outcome"],
     )
     part = "" if result.settings.cross_fits else " They are a part of the cohort."
-    blocks: list[Block] = [Table(f"Those who were tested.{part}", cells)]
+    blocks: list[Block] = [Table(f"Those who were tested.{part}", cells)] if listed else []
+    if unlisted := len(sites) - len(listed):
+        blocks.append(f"Not listed, as too small to be scored alone: {unlisted} of the sites.")
     flows = site_flows(sites, result.task.attrition) if not result.settings.site_by else {}
     if flows:
         as_table = Section("Who was left out, as a table", [flow_table(flows)], is_folded=True)

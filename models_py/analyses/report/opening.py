@@ -100,4 +100,4 @@ def overview(hospitals: Sequence[HospitalResults]) -> Section:
     )
     links = [anchor_of(it.result, it.focus.site) for it in hospitals]
     table = Table("", cells, "overview", links=links)
-    return Section("The result at each hospital", [table] if hospitals else [])
+    return Section("The result at each hospital", [table])

@@ -28,9 +28,13 @@ def standard_sections(
     analyses: Mapping[str, Section],
 ) -> dict[str, Section]:
     sites = summarise_sites(result)
-    has_advice = "answer" in analyses and analyses["answer"].blocks
+    first = {}
+    if hospitals and not ("answer" in analyses and analyses["answer"].blocks):
+        first["overview"] = overview(hospitals)
+    elif not hospitals and "hospitals" not in analyses:
+        first["overview"] = Section("Nothing could be scored", result.left_out)
     return {
-        **({} if has_advice else {"overview": overview(hospitals)}),
+        **first,
         **performance_sections(hospitals, sites, answers, curves, analyses),
         "cohort": cohort_section(result, sites),
         **compact_table(result),
