@@ -34,7 +34,7 @@
                 "wider_tables": "varchar[]",
                 "database": "varchar", "population": "varchar", "disjoint_from": "varchar[]",
                 "is_synthetic": "boolean", "result_times": "varchar", "lab_delay_minutes": "integer",
-                "sepsis_definition": "varchar"
+                "sepsis_definition": "varchar", "follow_up_days": "integer", "follow_up_until": "date"
             }]'), max_depth := 2);
             create or replace table meta.files as
             select unnest(from_json(getvariable('manifest') -> 'files', '[{

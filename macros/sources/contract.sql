@@ -3,6 +3,9 @@
     Times are seconds on any one clock, the same for a stay and its cells.
 
     latest_end_minute   where the end is only a date: rows count until then
+    dated_death_minute  a death at any time, from the patient's record. A date alone is its noon
+    has_undated_death   that record tells of a death, and not of when
+    follow_up_days      as the database's publishers state it; see core.stays
     second_unit         the row's own unit again, for when the first is empty or unknown
     fallback_unit       a unit less reliable than the mapping's
     entry_id            the order or pump, which tells two equal doses from one row repeated
@@ -39,6 +42,9 @@
             "latest_end_minute": "integer",
             "hospital_discharge_minute": "integer",
             "death_minute": "integer",
+            "dated_death_minute": "integer",
+            "has_undated_death": "boolean",
+            "follow_up_days": "integer",
             "died_in_unit": "boolean",
             "died_in_hospital": "boolean",
             "discharged_to": "varchar",

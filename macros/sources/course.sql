@@ -206,7 +206,8 @@
         {{ since("started", "if(is_still_in_unit, greatest(left_earliest, started), null)") }} as observed_minutes,
         {{ since("started", "if(left_day is null, null, left_by)") }} as latest_end_minute,
         {{ since("started", "discharged") }} as hospital_discharge_minute,
-        {{ since("started", "died") }} as death_minute
+        {{ since("started", "died") }} as death_minute,
+        {{ since("started", "coalesce(death_day + 12 * 3600, death_second)") }} as dated_death_minute
     from placed
 {%- endmacro %}
 
@@ -224,5 +225,6 @@
 {# The contract's columns among those of with_course(). #}
 {% macro course_columns() -%}
     start_second, hospital_admission_minute, los_minutes, observed_minutes, latest_end_minute,
-    hospital_discharge_minute, death_minute, died_in_unit, died_in_hospital, discharged_to
+    hospital_discharge_minute, death_minute, dated_death_minute, died_in_unit, died_in_hospital,
+    discharged_to
 {%- endmacro %}

@@ -43,6 +43,7 @@
             then least({{ wardhouse.minutes_between(start, wardhouse.seconds(death)) }}, los_minutes)
         when died_in_hospital then {{ wardhouse.minutes_between(start, wardhouse.seconds(death)) }}
     end as death_minute,
+    {{ wardhouse.minutes_between(start, wardhouse.noon_of("patients.dod::date")) }} as dated_death_minute,
     case
         when died_in_unit then 'died'
         when died_in_hospital or {{ wardhouse.minutes_between(start, discharge) }} > los_minutes + 60 then 'ward'

@@ -31,6 +31,14 @@
         {%- do exceptions.raise_compiler_error("followed_until and gap_label need onset with horizon_hours.") -%}
     {%- endif -%}
     {%- set opens = "prediction_minute + " ~ gap_hours * 60 -%}
+    {%- if horizon_hours and followed_until is none and "any_death_minute" in onset | lower -%}
+        {#- The dead must pass this too, or a site without follow-up would keep only its deaths. -#}
+        {%- set followed_until = "stays.follow_up_days * 24 * 60" -%}
+        {%- set outcome_steps = outcome_steps | list + [(
+            "outcome known: followed for long enough after discharge",
+            followed_until ~ " >= " ~ opens ~ " + " ~ horizon_hours * 60,
+        )] -%}
+    {%- endif -%}
     {%- set counts = wardhouse.is_within(onset, followed_until) -%}
     {#- An alert before an onset that is no outcome, such as one on the ward, is not true. -#}
     {%- set counted_onset = onset if counts == "true" else "if(" ~ counts ~ ", " ~ onset ~ ", null)" -%}

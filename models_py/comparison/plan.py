@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -190,6 +190,7 @@ def _test_sites(task: Task) -> tuple[list[Site], list[str]]:
             test_sites.append(site)
         elif rows.empty:
             notes.append(f"{site.name} is not scored: no stay is left in its cohort.")
+            notes += _emptying_step(task, site.name)
         elif "admission_year" in rows and rows["admission_year"].isna().all():
             notes.append(f"{site.name} is not scored or trained on: it has no admission years.")
         elif site.part_of:
@@ -201,6 +202,16 @@ def _test_sites(task: Task) -> tuple[list[Site], list[str]]:
         listed = f"{len(small_parts)} parts of sites" if is_long else ", ".join(small_parts)
         notes.append(f"Not scored, as their test rows hold {TOO_FEW}{when}: {listed}.")
     return test_sites, notes
+
+
+def _emptying_step(task: Task, site: str) -> list[str]:
+    """Unless so few were left before it that the step would describe them."""
+    steps = task.attrition[task.attrition["site"] == site].sort_values("step")
+    return [
+        f"The last stays of {site} were left out at the step “{step.criterion}”."
+        for before, step in pairwise(steps.to_records())
+        if step.remaining == 0 and before.remaining and may_describe(before.remaining)
+    ]
 
 
 def _too_small_to_send(task: Task, sites: list[Site], settings: ComparisonOptions) -> list[str]:

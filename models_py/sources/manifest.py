@@ -90,7 +90,7 @@ def survey_sites(workspace: Workspace) -> tuple[Digests, set[Path]]:
     digests: dict[str, list[str | None]] = {}
     watched, vocabulary = set(), Vocabulary()
     for name, site in read_sites(workspace).items():
-        digests[name] = [_digest(site.model_dump()), None]
+        digests[name] = [_digest(site.settings), None]
         with suppress(WardhouseError):
             plan = _plan_site(name, site, workspace, vocabulary)
             digests[name][1] = plan.digest
@@ -105,7 +105,7 @@ def _digest(described: object) -> str:
 def _plan_site(
     name: str, site: SiteEntry, workspace: Workspace, vocabulary: Vocabulary
 ) -> SitePlan:
-    folder, entry = workspace.resolve(site.path), _digest(site.model_dump())
+    folder, entry = workspace.resolve(site.path), _digest(site.settings)
     if not folder.is_dir():
         advice = " Unpack it, and give the folder." if is_archive(folder) else ""
         problem = f"Site '{name}': its path in sites.yml, {folder}, is not a folder.{advice}"
@@ -172,6 +172,12 @@ def _blame(site: str) -> Iterator[None]:
 def _reader_of(site: SiteEntry, folder: Path, workspace: Workspace) -> Download | Extract:
     if site.mapping:
         mapping = read_settings(workspace.resolve(site.mapping), Mapping)
+        if site.follow_up and not mapping.stays.death:
+            raise WardhouseError(f"`{min(site.follow_up)}` needs `death` in the mapping's stays.")
+        if site.follow_up_until and not mapping.stays.start:
+            raise WardhouseError(
+                "`follow_up_until` needs `start` in the mapping's stays. Give `follow_up_days`."
+            )
         return Extract(mapping, folder, site.skip_tables, workspace.landing)
     return Download(load_format(site.format), folder, site.skip_tables, workspace.landing)
 
@@ -193,6 +199,7 @@ def _describe_site(name: str, site: SiteEntry, folder: Path, reader: Download | 
         "result_times": reader.result_times,
         "lab_delay_minutes": site.lab_delay_minutes,
         "sepsis_definition": site.sepsis_definition,
+        **site.follow_up,
     }
 
 

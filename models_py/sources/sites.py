@@ -1,7 +1,8 @@
 """sites.yml: which databases a workspace holds and where their files are."""
 
 import difflib
-from typing import Annotated, Literal, Self
+from datetime import date
+from typing import Annotated, Any, Literal, Self
 from unicodedata import category
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -13,6 +14,10 @@ from models_py.sources.landing.databases import database_name
 from models_py.sources.landing.formats import LOCAL, format_names, load_format
 from models_py.sources.local.rules import AddedConcept, Name, Override
 
+FOLLOW_UP = ("follow_up_days", "follow_up_until")
+WITHOUT_DATES_OF_DEATH = ("eicu", "hirid", "mimic_iv_ed")
+WITH_REAL_DATES = (LOCAL, "omop", "clif")
+
 
 class SiteEntry(Block):
     format: str
@@ -22,11 +27,23 @@ class SiteEntry(Block):
     disjoint_from: OneOrMore[str] = []
     lab_delay_minutes: int = Field(default=60, ge=0)
     sepsis_definition: Literal["sepsis3", "antibiotics_only"] | None = None
+    follow_up_days: int | None = Field(default=None, ge=0, le=36_500, strict=True)
+    follow_up_until: date | None = Field(default=None, gt=date(1970, 1, 1))
     mapping: str | None = None
     database: Annotated[str, AfterValidator(database_name)] | None = None
     population: str | None = None
     codes: dict[str, dict[str, OneOrMore[Override]]] = {}  # by table and code
     concepts: dict[Name, AddedConcept] = {}
+
+    @property
+    def follow_up(self) -> dict[str, Any]:
+        """As far as it is stated."""
+        return self.model_dump(mode="json", include=set(FOLLOW_UP), exclude_none=True)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Unstated follow-up is absent, so that an earlier release's tables stay up to date."""
+        return self.model_dump(exclude=set(FOLLOW_UP)) | self.follow_up
 
     @field_validator("format")
     @classmethod
@@ -40,6 +57,20 @@ class SiteEntry(Block):
     @classmethod
     def _table_names(cls, given: list[str]) -> list[str]:
         return [name.lower().split(".")[0] for name in given]
+
+    @model_validator(mode="after")
+    def _can_follow_patients(self) -> Self:
+        if self.follow_up and self.format in WITHOUT_DATES_OF_DEATH:
+            raise ValueError(
+                f"The format `{self.format}` gives no deaths after discharge, so it takes no "
+                f"`{min(self.follow_up)}`"
+            )
+        if self.follow_up_until and self.format not in WITH_REAL_DATES:
+            raise ValueError(
+                f"The format `{self.format}` has no real dates to set against `follow_up_until`. "
+                "Give `follow_up_days`"
+            )
+        return self
 
     @model_validator(mode="after")
     def _skips_only_optional_tables(self) -> Self:

@@ -21,9 +21,36 @@ models:
       - &label
         name: label
         description: 1 if the outcome followed, and 0 if not.
-  - name: cohort_hospital_mortality_24h
+  - name: cohort_mortality_hospital
     data_tests: *one_per_prediction
     description: Adults alive in the unit at 24 hours. The outcome is death in hospital.
+    config: {materialized: per_site}
+    columns: [*site, *stay_id, *patient_id, *prediction_minute, *label]
+  - name: cohort_mortality_28d
+    data_tests: *one_per_prediction
+    description: >-
+      Adults alive in the unit at 24 hours, at sites that follow them after discharge. The outcome is
+      death within 28 days of admission to the unit.
+    config: {materialized: per_site}
+    columns:
+      - *site
+      - *stay_id
+      - *patient_id
+      - *prediction_minute
+      - *label
+      - &onset_minute
+        name: onset_minute
+        description: When the outcome began, even if beyond the horizon. Null if it never did.
+  - name: cohort_mortality_90d
+    data_tests: *one_per_prediction
+    description: >-
+      Adults alive in the unit at 24 hours, at sites that follow them after discharge. The outcome is
+      death within 90 days of admission to the unit.
+    config: {materialized: per_site}
+    columns: [*site, *stay_id, *patient_id, *prediction_minute, *label, *onset_minute]
+  - name: cohort_hospital_mortality_24h
+    data_tests: *one_per_prediction
+    description: Another name for mortality_hospital.
     config: {materialized: per_site}
     columns: [*site, *stay_id, *patient_id, *prediction_minute, *label]
   - name: cohort_long_stay
@@ -116,9 +143,7 @@ models:
       - *patient_id
       - *prediction_minute
       - *label
-      - &onset_minute
-        name: onset_minute
-        description: When the outcome began, even if beyond the horizon. Null if it never did.
+      - *onset_minute
       - name: label_definition
         description: How the outcome is defined. Rates under two definitions do not compare.
   - name: cohort_sepsis_6h

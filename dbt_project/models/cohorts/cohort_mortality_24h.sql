@@ -1,11 +1,7 @@
 {{ config(alias="mortality_24h") }}
 
-{{ wardhouse.cohort(
+{{ wardhouse.first_day_cohort(
     title="Death in the ICU",
-    who=wardhouse.adults_in_words() ~ " for at least 24 hours",
-    when="24 hours after admission to the unit",
     outcome="Death before leaving the unit",
-    predict_at="24 * 60",
     label="died_in_unit",
-    steps=wardhouse.adults_in_intensive_care(),
 ) }}

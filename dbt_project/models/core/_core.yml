@@ -21,6 +21,10 @@ models:
         description: Tables that the user states to hold mostly other patients or times.
       - name: sepsis_definition
         description: The definition fixed in sites.yml. Null leaves it to the share of cultured stays.
+      - name: follow_up_days
+        description: As stated in sites.yml. core.stays has what holds for each stay.
+      - name: follow_up_until
+        description: The last day for which deaths are complete, as stated in sites.yml.
       - name: is_synthetic
         description: The files were made by wardhouse synth.
       - name: result_times
@@ -87,6 +91,10 @@ models:
         description: The first stay in a chain of transfers at most an hour apart.
       - name: stay_number
         description: The stay's place in its hospital admission, from 1.
+      - name: patient_stay_number
+        description: >-
+          The stay's place among the patient's stays of this setting in the site's files, across
+          admissions, from 1. Null where the source cannot order them, as in eICU and HiRID.
       - name: minutes_after_first_stay
         description: From the start of the admission's first stay to the start of this one.
       - name: hospital_id
@@ -135,13 +143,22 @@ models:
       - name: observed_minutes
         description: How long the stay surely lasted. It is los_minutes wherever that is known.
       - name: hospital_discharge_minute
-        description: When the hospital admission ended, which is the end of follow-up.
+        description: When the hospital admission ended.
       - name: death_minute
         description: When the patient died, if in hospital.
       - name: died_in_unit
         description: Died during this stay. Null if unknown.
       - name: died_in_hospital
         description: Died during this hospital admission. Null if unknown.
+      - name: any_death_minute
+        description: >-
+          When the patient died, in hospital or later. A date alone is its noon. Null means alive
+          only for follow_up_days.
+      - name: follow_up_days
+        description: >-
+          For at least this many days from the start of the stay, a death is known wherever it
+          happened. Null if the site follows no one after discharge, or this patient's death has no
+          believable time.
       - name: discharged_to
         description: Where the patient went from the unit.
       - name: outcomes

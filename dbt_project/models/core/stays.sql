@@ -58,6 +58,39 @@ linked as (
     window in_order as (partition by admission order by starts, los_minutes, stay_id)
 ),
 
+-- Where each admission has a clock of its own, it seems to begin before the last one has ended.
+successive as (
+    select
+        stay_id,
+        start_second,
+        row_number() over in_order as place,
+        min(admission) over at_once != max(admission) over at_once as is_tied,
+        if(
+            admission != lag(admission) over in_order,
+            start_second + coalesce(hospital_admission_minute, 0) * 60::bigint
+            < lag(start_second + los_minutes * 60::bigint) over in_order,
+            null
+        ) as overlaps_last
+    from placed
+    where patient_id is not null
+    window
+        in_order as (partition by setting, patient_id order by start_second, los_minutes, stay_id),
+        at_once as (partition by setting, patient_id, start_second)
+),
+
+-- Judged for the whole site. To number only those with one admission would pick out the patients
+-- who never came back, which includes all who died in their first.
+across_admissions as (
+    select
+        stay_id,
+        case
+            when is_tied then null
+            when bool_or(start_second != 0) over ()
+                and coalesce(avg(overlaps_last::integer) over (), 0) <= 0.5 then place::integer
+        end as patient_stay_number
+    from successive
+),
+
 visits as (
     select
         stay_id,
@@ -118,6 +151,7 @@ select
     admission_id,
     episode_id,
     stay_number::integer as stay_number,
+    across_admissions.patient_stay_number,
     minutes_after_first_stay,
     coalesce(respelt.usual[[':hospital', hospital_id]], hospital_id, site) as hospital_id,
     coalesce(respelt.usual[[':region', region]], region) as region,
@@ -149,6 +183,8 @@ select
     death_minute,
     died_in_unit,
     died_in_hospital,
+    any_death_minute,
+    follow_up_days,
     case
         when died_in_unit then 'died'
         when is_transferred and setting = 'icu' then if(next_is_step_down, 'step_down', 'icu')
@@ -156,5 +192,6 @@ select
     end as discharged_to,
     outcomes
 from linked
+left join across_admissions using (stay_id)
 left join history using (stay_id)
 cross join respelt

@@ -7,15 +7,27 @@ models:
       The rows of the cohort of the same name, with what was known before each prediction. A column
       such as lactate_max_24h names a concept, an aggregate and a window; its comment in the
       warehouse describes it.
-    config: {materialized: per_site, meta: {in_batches: true}}
+    config: {materialized: per_site}
+  - name: features_mortality_hospital
+    data_tests: *one_per_prediction
+    description: *features
+    config: {materialized: per_site}
+  - name: features_mortality_28d
+    data_tests: *one_per_prediction
+    description: *features
+    config: {materialized: per_site}
+  - name: features_mortality_90d
+    data_tests: *one_per_prediction
+    description: *features
+    config: {materialized: per_site}
   - name: features_hospital_mortality_24h
     data_tests: *one_per_prediction
     description: *features
-    config: {materialized: per_site, meta: {in_batches: true}}
+    config: {materialized: per_site}
   - name: features_long_stay
     data_tests: *one_per_prediction
     description: *features
-    config: {materialized: per_site, meta: {in_batches: true}}
+    config: {materialized: per_site}
   - name: features_readmission_48h
     data_tests: *one_per_prediction
     description: *features

@@ -1,4 +1,5 @@
 {% set longest_minutes = 10 * 365 * 24 * 60 %}
+{% set day_minutes = 24 * 60 %}
 
 -- An end decades away is a placeholder for "not yet".
 with ended as (
@@ -43,14 +44,64 @@ with_deaths as (
             false
         ) as outlives_death
     from compared
+),
+
+-- A death in any of the patient's stays has a better time than the patient's date of death.
+with_later_deaths as (
+    select
+        *,
+        case
+            when died_in_unit then coalesce(death_minute, los_minutes)
+            when died_in_hospital then coalesce(death_minute, hospital_discharge_minute)
+        end as death_here,
+        coalesce(death_here, min(starts + death_here) over one_person - starts) as witnessed_death,
+        min(starts + dated_death_minute) over one_person - starts as dated_death,
+        max(starts + greatest(
+            0,
+            if(not died_in_unit, los_minutes, null),
+            if(not died_in_hospital, hospital_discharge_minute, null)
+        )) over one_person - starts as last_seen_alive,
+        case
+            when witnessed_death is not null then witnessed_death
+            -- A date has no time of day. One that is earlier still is somebody's mistake.
+            when dated_death >= last_seen_alive - {{ day_minutes }}
+                then greatest(dated_death, last_seen_alive)
+        end::integer as any_death_minute,
+        bool_or(
+            dated_death_minute is not null or has_undated_death or died_in_unit or died_in_hospital
+        ) over one_person as has_died
+    from with_deaths
+    window one_person as (partition by has_clock, person)
+),
+
+followed as (
+    select
+        stays.* replace (
+            case
+                -- Without any date of death, nothing shows that the others lived.
+                when count(stays.dated_death_minute) over () = 0 then null
+                when stays.has_died and stays.any_death_minute is null then null
+                else coalesce(
+                    least(
+                        sites.follow_up_days,
+                        floor((epoch(sites.follow_up_until + 1) - stays.start_second) / 86400)
+                    ),
+                    stays.follow_up_days
+                )
+            end::integer as follow_up_days
+        )
+    from with_later_deaths as stays
+    left join {{ source("meta", "sites") }} as sites on sites.site = getvariable('site')
 )
 
 select
     getvariable('site')::varchar as site,
     * exclude (
         copy, versions, has_clock, person, starts, first_death, outlives_death, is_still_in,
-        has_no_end
+        has_no_end, dated_death_minute, has_undated_death, death_here, witnessed_death, dated_death,
+        last_seen_alive, has_died
     ) replace (
+        if(follow_up_days > 0, follow_up_days, null) as follow_up_days,
         if(outlives_death, first_death, death_minute)::integer as death_minute,
         -- "Has not died" says nothing of a patient who has not left.
         if((outlives_death or has_no_end) and not died_in_unit, null, died_in_unit) as died_in_unit,
@@ -75,4 +126,4 @@ select
     end::enum(
         'kept', 'no_stay_id', 'duplicate_stay', 'no_time', 'ends_before_start'
     ) as outcome
-from with_deaths
+from followed

@@ -134,6 +134,7 @@ def _admissions(stays: pd.DataFrame) -> pd.DataFrame:
         destination=stays["discharged_to"].map(
             {"died": "Overleden", "icu": "8", "step_down": "16", "ward": "41"}
         ),
+        dateofdeath=admitted + stays["any_death_minute"] * MILLISECONDS_PER_MINUTE,
         gender=stays["sex"].map({"female": "Vrouw", "male": "Man"}),
         agegroup=_band(stays["age"], 30, 80, "18-39"),
         weightgroup=_band(stays["weight"], 50, 110, "59-"),

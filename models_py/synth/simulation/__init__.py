@@ -9,7 +9,12 @@ from models_py.synth.course import Course
 from models_py.synth.profiles import TEACHING, Profile
 from models_py.synth.simulation.charting import chart
 from models_py.synth.simulation.episodes import simulate_episodes
-from models_py.synth.simulation.stays import STAY_COLUMNS, cut_into_stays, hours_by_stay
+from models_py.synth.simulation.stays import (
+    STAY_COLUMNS,
+    any_death_minutes,
+    cut_into_stays,
+    hours_by_stay,
+)
 from models_py.synth.simulation.treatments import treatment_intervals
 
 FEWEST_STAYS = 20
@@ -30,8 +35,9 @@ def simulate(stays: int, seed: int = 0, profile: Profile = TEACHING) -> Course:
     episodes, episode_hours = simulate_episodes(stays, profile, rng)
     unit_stays = cut_into_stays(episodes, stays, profile.unit_move_share, rng)
     hours = hours_by_stay(episode_hours, unit_stays)
+    measurements = chart(unit_stays, hours, profile, rng)
     return Course(
-        stays=unit_stays[STAY_COLUMNS],
-        measurements=chart(unit_stays, hours, profile, rng),
+        stays=unit_stays[STAY_COLUMNS].assign(any_death_minute=any_death_minutes(unit_stays, rng)),
+        measurements=measurements,
         treatments=treatment_intervals(hours),
     )

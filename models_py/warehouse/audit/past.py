@@ -30,14 +30,15 @@ KNOWN_LATER = {
     "death_minute": "if(death_minute < seen_until, death_minute, null)",
     "died_in_unit": f"if({_LEFT_UNIT}, died_in_unit, null)",
     "died_in_hospital": f"if({_LEFT_HOSPITAL}, died_in_hospital, null)",
+    # A death after discharge reaches the hospital at no known time.
+    "any_death_minute": "if(death_minute < seen_until, any_death_minute, null)",
+    "follow_up_days": "null",
     "discharged_to": f"if({_LEFT_UNIT}, discharged_to, null)",
     "outcomes": "null",
 }
 CUT_TABLES = {
-    "core.stays": f"""
-        select stays.* replace (
-            {", ".join(f"{value} as {name}" for name, value in KNOWN_LATER.items())}
-        )
+    "core.stays": """
+        select stays.* replace ({known_later})
         from core.stays join clock using (site, stay_id)""",
     "core.measurements": """
         select measurements.* replace (
@@ -61,6 +62,13 @@ CUT_TABLES = {
         from staging.staged_stays join clock using (site, stay_id)
         where outcome = 'kept'""",
 }
+
+
+def cut_table(built: duckdb.DuckDBPyConnection, name: str) -> str:
+    """One of CUT_TABLES. An earlier release's stays have fewer columns."""
+    later = [column for column in built.sql("from core.stays").columns if column in KNOWN_LATER]
+    known_later = ", ".join(f"{KNOWN_LATER[column]} as {column}" for column in later)
+    return CUT_TABLES[name].format(known_later=known_later)
 
 
 def set_clock(built: duckdb.DuckDBPyConnection, grace_minutes: int) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 from models_py.base.quoting import literal, quoted, quoted_relation
 from models_py.base.shortages import one_line
 from models_py.warehouse.audit.files import without_files
-from models_py.warehouse.audit.past import CUT_TABLES, cut_cohort
+from models_py.warehouse.audit.past import CUT_TABLES, cut_cohort, cut_table
 from models_py.warehouse.audit.recipe import TaskRecipe
 from models_py.warehouse.store import BATCH_ROWS
 from models_py.warehouse.windows import add_window_functions
@@ -67,7 +67,7 @@ class Rebuild:
     def _make(self, past: duckdb.DuckDBPyConnection, name: str) -> None:
         table = quoted_relation(name)
         if name in CUT_TABLES:
-            self._copy(past, name, table, CUT_TABLES[name])
+            self._copy(past, name, table, cut_table(self.built, name))
         elif name == self.recipe.cohort:
             self._copy(past, name, table, cut_cohort(self.built, table, self.with_earlier))
         elif name in self.recipe.constants:

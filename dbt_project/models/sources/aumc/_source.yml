@@ -9,7 +9,11 @@ sources:
     tables:
       - name: admissions
         config:
-          meta: {role: stays, encoding: cp1252, column_aliases: {lengthgroup: heightgroup}}
+          meta:
+            role: stays
+            encoding: cp1252
+            column_aliases: {lengthgroup: heightgroup}
+            optional_columns: [dateofdeath]
         columns:
           - {name: patientid, data_type: bigint}
           - {name: admissionid, data_type: bigint}
@@ -22,6 +26,7 @@ sources:
           - {name: destination, data_type: varchar}
           - {name: gender, data_type: varchar}
           - {name: agegroup, data_type: varchar}
+          - {name: dateofdeath, data_type: bigint}
           - {name: weightgroup, data_type: varchar}
           - {name: heightgroup, data_type: varchar}
           - {name: specialty, data_type: varchar}

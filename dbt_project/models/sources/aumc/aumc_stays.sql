@@ -39,5 +39,7 @@ select
     end as discharged_to,
     discharged_to = 'died' as died_in_unit,
     if(died_in_unit, los_minutes, null) as death_minute,
+    -- The clock has no time of day, so a date alone cannot be told from a time.
+    {{ wardhouse.stay_minute(wardhouse.aumc_seconds("dateofdeath")) }} as dated_death_minute,
     map { 'location': location } as outcomes
 from admissions

@@ -94,6 +94,7 @@ select
         "start_second", "observed_until_time.second + if(observed_until_time.is_date, 12 * 3600, 0)"
     ) }} as observed_minutes,
     hospital_discharge_minute,
+    dated_death_minute,
     -- A death after discharge too. With a date alone, it is sure only when that day ends.
     coalesce(
         death_minute,

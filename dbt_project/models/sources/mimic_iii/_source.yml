@@ -31,11 +31,12 @@ sources:
           - {name: hospital_expire_flag, data_type: bigint}
           - {name: ethnicity, data_type: varchar}
       - name: patients
-        config: {meta: {role: stays}}
+        config: {meta: {role: stays, optional_columns: [dod]}}
         columns:
           - {name: subject_id, data_type: bigint}
           - {name: gender, data_type: varchar}
           - {name: dob, data_type: timestamp}
+          - {name: dod, data_type: timestamp}
       - name: d_items
         config: {meta: {role: dictionary}}
         columns:

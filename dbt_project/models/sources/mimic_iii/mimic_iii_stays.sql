@@ -3,6 +3,8 @@ select
     icustays.icustay_id as stay_id,
     icustays.dbsource as record_system,
     admissions.ethnicity,
+    -- The register of deaths was read once, soon after MetaVision's last stays.
+    if(icustays.dbsource = 'carevue', 4 * 365, 90) as follow_up_days,
     -- About 300 for anyone over 89, whose birth date was moved; top-coded with all other sites.
     date_sub('year', patients.dob, admissions.admittime) as age
 from {{ source("mimic_iii", "icustays") }} as icustays

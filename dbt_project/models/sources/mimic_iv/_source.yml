@@ -32,13 +32,14 @@ sources:
           - {name: hospital_expire_flag, data_type: bigint}
           - {name: race, data_type: varchar}
       - name: patients
-        config: {meta: {role: stays}}
+        config: {meta: {role: stays, optional_columns: [dod]}}
         columns:
           - {name: subject_id, data_type: bigint}
           - {name: gender, data_type: varchar}
           - {name: anchor_age, data_type: bigint}
           - {name: anchor_year, data_type: bigint}
           - {name: anchor_year_group, data_type: varchar}
+          - {name: dod, data_type: timestamp}
       - name: d_items
         config: {meta: {role: dictionary}}
         columns:

@@ -180,6 +180,7 @@ described as (
         person_id as patient_key,
         admission_id,
         is_whole_visit,
+        has_died and dated_death_minute is null as has_undated_death,
         'icu' as setting,
         age,
         sex,

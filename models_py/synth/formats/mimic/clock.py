@@ -26,6 +26,7 @@ def on_calendar(course: Course) -> Course:
         admittime=minute_zero + minutes(stays["hospital_admission_minute"]),
         dischtime=dischtime,
         deathtime=dischtime.where(stays["died_in_hospital"]),
+        dod=(intime + pd.to_timedelta(stays["any_death_minute"], unit="min")).dt.normalize(),
     )
     context = stays[["stay_id", "subject_id", "hadm_id", "minute_zero", *EVENT_CONTEXT]]
     return Course(

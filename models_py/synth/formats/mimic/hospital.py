@@ -20,9 +20,9 @@ ETHNICITIES = {
 
 
 def patients(stays: pd.DataFrame) -> pd.DataFrame:
-    """Each patient's first stay, with their date of death."""
+    """Each patient's first stay, with the date of a death in hospital."""
     died_at = stays.groupby("subject_id")["deathtime"].transform("max")
-    rows = stays.assign(gender=stays["sex"].str[0].str.upper(), dod=died_at.dt.normalize())
+    rows = stays.assign(gender=stays["sex"].str[0].str.upper(), dod_hosp=died_at.dt.normalize())
     return rows.drop_duplicates("subject_id")
 
 

@@ -72,7 +72,7 @@ def _patients(stays: pd.DataFrame) -> pd.DataFrame:
     birth_year = rows["admittime"].dt.year - rows["age"].mask(rows["age"] > 89, 300)
     return rows.assign(
         dob=[f"{year}-01-15 00:00:00" for year in birth_year],
-        dod_hosp=rows["dod"],
+        dod_ssn=rows["dod"],
         expire_flag=rows["dod"].notna().astype(int),
     )
 

@@ -1,0 +1,3 @@
+{{ config(alias="mortality_hospital") }}
+
+{{ wardhouse.mortality_cohort() }}

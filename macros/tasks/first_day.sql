@@ -1,0 +1,46 @@
+{# The tasks that predict at 24 hours. It takes the rest of cohort()'s arguments. #}
+{% macro first_day_cohort() -%}
+    {{ wardhouse.cohort(
+        who=wardhouse.adults_in_words() ~ " for at least 24 hours",
+        when="24 hours after admission to the unit",
+        predict_at="24 * 60",
+        steps=wardhouse.adults_in_intensive_care(),
+        **kwargs
+    ) }}
+{%- endmacro %}
+
+
+{# Death in hospital or, with `within_days` of admission to the unit, anywhere. #}
+{% macro mortality_cohort(within_days=none) -%}
+    {%- if within_days -%}
+        {{ wardhouse.first_day_cohort(
+            title="Death within " ~ within_days ~ " days",
+            outcome="Death within " ~ within_days ~ " days of admission to the unit, in hospital or after discharge",
+            onset="any_death_minute",
+            horizon_hours=(within_days - 1) * 24,
+        ) }}
+    {%- else -%}
+        {{ wardhouse.first_day_cohort(
+            title="Death in hospital", outcome="Death before leaving the hospital", label="died_in_hospital"
+        ) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# For a cohort that `first_days` lists. #}
+{% macro first_day_features(cohort) -%}
+    select cohort.*, first_days.* exclude (site, stay_id, prediction_minute)
+    from {{ wardhouse.current_rows(cohort) }} as cohort
+    inner join {{ wardhouse.current_rows(ref("wardhouse", "first_days")) }} as first_days
+        using (site, stay_id, prediction_minute)
+{%- endmacro %}
+
+
+{# For feature_view(): each prediction that any of these shipped tasks makes. #}
+{% macro moments_of(tasks) -%}
+    (
+        {%- for task in tasks %}
+        select site, stay_id, prediction_minute from {{ ref("cohort_" ~ task) }} {{ "union" if not loop.last }}
+        {%- endfor %}
+    )
+{%- endmacro %}
