@@ -128,7 +128,7 @@
 {# Whether no onset before the minute `closes` means that there was none. #}
 {% macro is_followed(onset, closes, followed_until=none) -%}
     {%- set words = modules.re.findall("[a-z_]+", onset | lower) -%}
-    {%- set is_death = "death_minute" in words or "died_in_unit" in words or "died_in_hospital" in words -%}
+    {%- set is_death = words | select("in", ["death_minute", "any_death_minute", "died_in_unit", "died_in_hospital"]) | list -%}
     {%- set in_unit = not is_death or "died_in_unit" in words and "died_in_hospital" not in words -%}
     {%- set until = followed_until if followed_until is not none else "unit" if in_unit else wardhouse.alive_until() -%}
     {#- A stay that ends had no onset in the unit. A record that merely stops does not tell. #}

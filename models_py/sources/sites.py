@@ -27,7 +27,7 @@ class SiteEntry(Block):
     disjoint_from: OneOrMore[str] = []
     lab_delay_minutes: int = Field(default=60, ge=0)
     sepsis_definition: Literal["sepsis3", "antibiotics_only"] | None = None
-    follow_up_days: int | None = Field(default=None, ge=0, le=36_500, strict=True)
+    follow_up_days: int | None = Field(default=None, ge=0, le=36_500)
     follow_up_until: date | None = Field(default=None, gt=date(1970, 1, 1))
     mapping: str | None = None
     database: Annotated[str, AfterValidator(database_name)] | None = None

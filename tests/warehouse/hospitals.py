@@ -116,6 +116,7 @@ def write_clif(home, name, stays):
             {
                 "patient_id": number,
                 "hospitalization_id": number,
+                "age_at_admission": 60,
                 "admission_dttm": stamp("01 00:10:00"),
                 "discharge_dttm": stamp(stay.discharged),
                 "discharge_category": {"home": "Home", "died": "Expired"}.get(stay.destination),

@@ -15,6 +15,11 @@ from models_py.warehouse.windows import add_window_functions
 
 MODELS = PROJECT_ROOT / "dbt_project" / "models" / "features"
 TASKS = sorted(path.stem.removeprefix("features_") for path in MODELS.glob("features_*.sql"))
+NOT_IN_EICU = {
+    "ed_admission": "synthetic_mimic_iv_ed",
+    "mortality_28d": "synthetic_mimic_iv",
+    "mortality_90d": "synthetic_mimic_iii",
+}
 
 
 def unproved(audited):
@@ -26,7 +31,7 @@ def unproved(audited):
 @pytest.mark.parametrize("task", TASKS)
 def test_shipped_views(synthetic, task):
     # The eICU site has revised results, and a hospital that reports no infusions.
-    wanted = ["synthetic_mimic_iv_ed"] if task == "ed_admission" else ["synthetic_eicu"]
+    wanted = [NOT_IN_EICU.get(task, "synthetic_eicu")]
     cohort, features = audit_task(synthetic, task, wanted, stays=150)
     assert min(cohort.predictions, features.predictions) > 20
     # An attribute has no time, so nothing can be proved of it.
