@@ -45,6 +45,15 @@ def test_empty_tables_and_a_site_with_one_label(warehouse, site_rows, computed):
     assert "no_stays is not scored: no stay is left in its cohort." in result.left_out
 
 
+@pytest.mark.parametrize(("stays", "is_named"), [(10, True), (9, False)])
+def test_the_step_that_empties_a_site_is_named_unless_it_had_few_stays(
+    warehouse, site_rows, computed, stays, is_named
+):
+    result = computed(warehouse(site_rows("a"), sites={"b": {}}, excluded=(5, stays, 0)))
+    said = "The last stays of b were left out at the step “criterion <iii>”."
+    assert [note for note in result.left_out if "last stays" in note] == [said] * is_named
+
+
 def test_of_many_sites_those_that_lack_most_come_first(warehouse, site_rows, computed):
     frames = [site_rows(name, 40, events=10) for name in "abcdefgh"]
     frames[1:] = [each.assign(lactate=np.nan) for each in frames[1:]]

@@ -185,14 +185,20 @@ def test_follow_up_that_a_format_cannot_have_is_refused(tmp_path, format_name, s
         plan_sites(Workspace.locate(tmp_path))
 
 
-@pytest.mark.parametrize("setting", ["death", "start"])
+WITHOUT_DATES = {
+    "death": MAPPING.replace("  death: death\n", ""),
+    "start": """
+stays: {file: stays.csv, stay_id: id, end: {column: a, unit: days}, death: {column: b, unit: days}}
+tables:
+  pulses: {file: pulses.csv, stay_id: id, time: {column: c, unit: days}, columns: {pulse: ignore}}
+""",
+}
+
+
+@pytest.mark.parametrize("setting", WITHOUT_DATES)
 def test_an_extracts_follow_up_needs_its_dates(tmp_path, setting):
-    mapping = MAPPING.replace(f"  {setting}: {setting}\n", "")
-    if setting == "start":
-        mapping = mapping.partition("  admission_id:")[0] + "".join(
-            f"  {name}: {{column: {name}, unit: days}}\n" for name in ("end", "death")
-        )
-    site = extract(tmp_path, "ours", mapping=mapping) | {"follow_up_until": date(2022, 1, 1)}
+    site = extract(tmp_path, "ours", mapping=WITHOUT_DATES[setting])
+    site["follow_up_until"] = date(2022, 1, 1)
     write_sites(tmp_path, {"ours": site})
     with pytest.raises(WardhouseError, match=f"`follow_up_until` needs `{setting}`"):
         plan_sites(Workspace.locate(tmp_path))
