@@ -82,12 +82,12 @@ followed as (
                 when count(stays.dated_death_minute) over () = 0 then null
                 when stays.has_died and stays.any_death_minute is null then null
                 else coalesce(
-                    least(
-                        sites.follow_up_days,
-                        floor((epoch(sites.follow_up_until + 1) - stays.start_second) / 86400)
-                    ),
-                    stays.follow_up_days
-                )
+                        least(
+                            sites.follow_up_days,
+                            floor((epoch(sites.follow_up_until + 1) - stays.start_second) / 86400)
+                        ),
+                        stays.follow_up_days
+                    )
             end::integer as follow_up_days
         )
     from with_later_deaths as stays
