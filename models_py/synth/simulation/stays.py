@@ -44,8 +44,8 @@ def any_death_minutes(stays: pd.DataFrame, rng: np.random.Generator) -> pd.Serie
     last = stays.drop_duplicates("patient_id", keep="last").set_index("patient_id")
     risk = np.exp(0.5 * last["acuity"] + 0.7 * last["frailty"])
     days = 2 + 365 * (rng.exponential(size=len(last)) / (0.15 * risk)) ** 2
-    days = days.mask(last["died_in_hospital"], 0)
-    after_admission = last["hospital_discharge_minute"] + 24 * 60 * days.clip(upper=365)
+    days = np.where(last["died_in_hospital"], 0, days)
+    after_admission = last["hospital_discharge_minute"] + 24 * 60 * days.clip(max=365)
     died_at = (last["admitted_at"] + minutes(after_admission)).where(days < 365)
     return ((stays["patient_id"].map(died_at) - stays["admitted_at"]) // ONE_MINUTE).astype("Int64")
 
