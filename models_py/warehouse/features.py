@@ -80,6 +80,8 @@ class FeatureRecords(dict[str, Feature]):
         """Such as "Heart rate": what its features' labels start with."""
         of_concept = (feature for feature in self.values() if feature.concept == concept)
         feature = next(of_concept, Feature.named(concept))
+        if feature.label == feature.name:
+            return concept
         return feature.label.split(", ")[0] if feature.is_window else feature.label
 
     def by_concept(self, names: Iterable[str]) -> dict[str, list[str]]:

@@ -97,6 +97,7 @@ def test_every_shipped_task_is_described(synthetic):
     with synthetic.reading([]) as connection:
         words = {task: read_description(connection, task) for task in synthetic.tasks()}
     assert all(it.title and it.who and it.when and it.outcome for it in words.values())
+    assert words.pop("hospital_mortality_24h") == words["mortality_hospital"]
     assert len(set(words.values())) == len(words) > 10
     assert words["mortality_24h"].outcome == "Death before leaving the unit"
     assert "step-down" not in words["mortality_24h"].who

@@ -24,7 +24,10 @@ def test_apache_is_validated_as_its_own_file_gives_it(demos, tmp_path, without_c
     words = f"validate --task {TASK} --column apache_iva --sites eicu --jobs 1 --out {tmp_path}"
     done = wardhouse(*words.split(), home=demos.workspace.home)
     assert done.exit_code == 0, done.output
-    assert "recalibrate apache_iva" in done.output and "lack a score" in done.output
+    assert (
+        "adjust apache_iva to the local outcome rate" in done.output
+        and "lack a score" in done.output
+    )
 
     raw = pd.read_csv(demo_file("eicu", "apachepatientresult"), index_col="patientunitstayid")
     risk = raw.query("apacheversion == 'IVa'")["predictedhospitalmortality"]

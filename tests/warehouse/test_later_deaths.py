@@ -86,6 +86,7 @@ def prepare(home):
     sites["unlinked"] = extract(
         home, "unlinked", mapping=MAPPING.replace("patient_id: patient", "")
     )
+    sites["unit_only"] = extract(home, "unit_only", STAYS.replace(",0,0,ward", ",0,,ward"))
     anchored = STAYS.replace("2021-03-0", "2021-01-0")
     sites["anchored"] = extract(home, "anchored", anchored)
     for name in ("omop", "clif"):
@@ -111,7 +112,8 @@ def prepare(home):
 
 @pytest.fixture(scope="module")
 def store(shared_home):
-    selection = ["+cohort_mortality_28d", "+cohort_mortality_90d", "--indirect-selection", "empty"]
+    cohorts = [f"+cohort_mortality_{task}" for task in ("28d", "90d", "hospital")]
+    selection = [*cohorts, "--indirect-selection", "empty"]
     return Store(shared_home("later_deaths", prepare, "--select", *selection))
 
 
@@ -126,6 +128,12 @@ def of_extract(store, site, column, task="mortality_28d"):
 def test_an_extract_is_followed_for_as_long_as_it_states(store, site):
     labels = [of_extract(store, site, "label", f"mortality_{days}d") for days in (28, 90)]
     assert labels == list(EXTRACTS[site][1:])
+
+
+def test_a_site_that_knows_of_no_survivor_does_not_keep_its_deaths_alone(store):
+    assert of_extract(store, "unit_only", "died_in_hospital::integer").count("1") >= 2
+    assert of_extract(store, "unit_only", "label", "mortality_hospital") == NOBODY
+    assert of_extract(store, "unstated", "label", "mortality_hospital").startswith("0 1 0 0")
 
 
 def test_a_date_alone_is_noon_unless_the_patient_left_alive_after_it(store):

@@ -50,7 +50,7 @@ def _design(result: Result) -> str:
             else "Existing prediction models were validated"
         )
         aim += ", and compared with new models" if develops(result) else ""
-    wholes = {site.whole: site for site in task.sites}
+    wholes = {site.whole: site for site in task.sites if site.cohort_rows}
     sites = [_site(name, site) for name, site in wholes.items()]
     count = "one site" if len(sites) == 1 else f"{len(sites)} sites"
     return paragraph(
