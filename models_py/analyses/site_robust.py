@@ -61,7 +61,7 @@ def _gain(result: Result, key: Key) -> Estimate:
 
 def _line(result: Result, key: Key, gain: Estimate) -> dict:
     plain = key._replace(strategy=PLAIN_POOLING)
-    digits = Disclosure.of(result.task.tested_rows(key.test_site)).digits(3)
+    digits = Disclosure.at(result.task, key.test_site).digits(3)
     return {
         "Hospital": site_label(result.task.site(key.test_site), 200),
         "Model": result.models[key.model].label,

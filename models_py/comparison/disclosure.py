@@ -7,7 +7,13 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from models_py.base.privacy import WITHHELD, may_count, patients_by_outcome, show_nested
+from models_py.base.privacy import (
+    WITHHELD,
+    is_withholding,
+    may_count,
+    patients_by_outcome,
+    show_nested,
+)
 from models_py.comparison.contrasts import (
     COMPARATIVE_LOSS,
     MODEL_LOSS,
@@ -15,6 +21,7 @@ from models_py.comparison.contrasts import (
     SIZE_LOSS,
     SOURCE_LOSS,
 )
+from models_py.comparison.task import Task
 
 
 class Reveals(Flag):
@@ -78,6 +85,13 @@ class Disclosure:
             hidden |= Reveals.SPARED
         events = int(rows["label"].sum())
         return cls(rows=len(rows), patients=len(had_outcome), events=events, hidden=hidden)
+
+    @classmethod
+    def at(cls, task: Task, site: str) -> Self:
+        """Of its tested rows."""
+        if (key := (site, is_withholding())) not in task.disclosures:
+            task.disclosures[key] = cls.of(task.tested_rows(site))
+        return task.disclosures[key]
 
     def hiding_the_level(self, applies: bool) -> Self:
         """For a result whose level of risk would count another site's events."""

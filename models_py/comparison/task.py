@@ -85,13 +85,19 @@ class Task:
         return {}
 
     @cached_property
+    def disclosures(self) -> dict[tuple[str, bool], Any]:
+        """Kept for `Disclosure.at`, which a report asks of every figure."""
+        return {}
+
+    @cached_property
     def _positions(self) -> dict:
         return self.rows.groupby("site").indices
 
     def positions(self, *sites: str) -> np.ndarray:
         """Where the sites' rows are, in order."""
         none = np.empty(0, dtype=int)
-        return np.sort(np.concatenate([none, *(self._positions.get(site, none) for site in sites)]))
+        together = np.concatenate([none, *(self._positions.get(site, none) for site in sites)])
+        return np.sort(together) if len(sites) > 1 else together
 
     def training_positions(
         self, *sites: str, repeat: int = 0, fold: int | None = None, without: str | None = None

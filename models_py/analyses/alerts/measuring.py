@@ -40,7 +40,7 @@ def measure_alerts(bench: Bench, chosen: Sequence[View]) -> dict[Key, Alerts]:
 
 def _of_view(result: Result, view: View) -> Iterator[tuple[Key, Alerts]]:
     settings, bootstrap = result.settings, None
-    disclosure = Disclosure.of(result.task.tested_rows(view.site))
+    disclosure = Disclosure.at(result.task, view.site)
     for key, table in first_repeat(result, list(view.keys)):
         by_rule = alerts_by_rule(table, settings.threshold_rules)
         if bootstrap is None or (by_rule and len(bootstrap.draws) == 1):

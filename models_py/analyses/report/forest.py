@@ -80,7 +80,7 @@ def _marks(
     for place, site in enumerate(sites):
         if site.name in pooled.test_sites and metric.is_shown(result, key := keys[site.name]):
             # Rounded, since a drawing's coordinates can be read to many digits.
-            digits = Disclosure.of(result.task.tested_rows(site.name)).digits(metric.digits + 1)
+            digits = Disclosure.at(result.task, site.name).digits(metric.digits + 1)
             ends = (round(end, digits) for end in result.scored[key].estimates[metric.name])
             yield place, Estimate(*ends), "o"
     if not pooled.is_withheld:

@@ -23,7 +23,7 @@ COARSE_STEPS = (0.01, 0.02, 0.05, 0.1)
 
 def disclosure_of(result: Result, key: Key) -> Disclosure:
     is_telling = result.plan.comparison_of(key).shows_a_hidden_rate(result.task)
-    return Disclosure.of(result.task.tested_rows(key.test_site)).hiding_the_level(is_telling)
+    return Disclosure.at(result.task, key.test_site).hiding_the_level(is_telling)
 
 
 @dataclass(frozen=True)
@@ -96,8 +96,9 @@ def metrics_of_risks(result: Result, site: str | None = None) -> list[ShownMetri
     """
     risks = sorted(result.settings.net_benefit_at)
     risks = risks[len(risks) // 2 :] + risks
-    if site and not Disclosure.of(tested := result.task.tested_rows(site)).hides_event_rate:
-        risks.sort(key=lambda risk: abs(logit(risk) - logit(outcome_rate(tested))))
+    if site and not Disclosure.at(result.task, site).hides_event_rate:
+        rate = outcome_rate(result.task.tested_rows(site))
+        risks.sort(key=lambda risk: abs(logit(risk) - logit(rate)))
     benefits = [
         ShownMetric(
             name=net_benefit_name(risk),
@@ -119,9 +120,7 @@ def summary_lines(result: Result) -> Iterator[SummaryLine]:
     """In the run's order: over all sources, and then from each of the largest."""
     sites = [site.name for site in largest_first(result.task.sites)]
     groups = dict(list(result.summary.groupby(["strategy", "train_sites", "model"])))
-    with_few_events = {
-        site for site in sites if Disclosure.of(result.task.tested_rows(site)).hides_event_rate
-    }
+    with_few_events = {site for site in sites if Disclosure.at(result.task, site).hides_event_rate}
 
     def pooled_metric(row: dict) -> PooledMetric:
         test_sites = separated(row["test_sites"], sites)

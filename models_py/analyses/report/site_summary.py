@@ -28,7 +28,7 @@ def summarise_sites(result: Result) -> dict[str, SiteSummary]:
 def _summarise(result: Result, site: Site) -> SiteSummary:
     task = result.task
     rows = task.tested_rows(site.name)
-    disclosure = Disclosure.of(rows)
+    disclosure = Disclosure.at(task, site.name)
 
     # None for a part of a site: the whole's counts, less the other parts', could give one away.
     attrition = task.attrition[task.attrition["site"] == site.name]

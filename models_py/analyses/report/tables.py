@@ -82,9 +82,7 @@ class ResultRow:
 
 def result_rows(result: Result) -> list[ResultRow]:
     rows: dict[tuple[str, str, str], ResultRow] = {}
-    disclosures = {
-        site.name: Disclosure.of(result.task.tested_rows(site.name)) for site in result.task.sites
-    }
+    disclosures = {site.name: Disclosure.at(result.task, site.name) for site in result.task.sites}
     for comparison in sorted(result.plan.comparisons, key=lambda planned: planned.test_site):
         test_site, strategy = comparison.test_site, comparison.strategy
         train_sites = joined(comparison.train_sites)
