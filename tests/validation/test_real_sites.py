@@ -25,7 +25,7 @@ def test_apache_is_validated_as_its_own_file_gives_it(demos, tmp_path, without_c
     done = wardhouse(*words.split(), home=demos.workspace.home)
     assert done.exit_code == 0, done.output
     assert (
-        "adjust apache_iva to the local outcome rate" in done.output
+        "adjust APACHE IVa to the local outcome rate" in done.output
         and "lack a score" in done.output
     )
 

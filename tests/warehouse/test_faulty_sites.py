@@ -186,7 +186,7 @@ def test_results_name_the_gaps_and_keep_names_as_text(store, tmp_path, capsys):
     report = evaluate(settings, store.workspace.home, out / "run", jobs=1)
     printed, page = capsys.readouterr().out, report.read_text(encoding="utf-8")
     for said in (
-        "No test row at native has a value of Lactate, Norepinephrine.",
+        "No test row at native has a value of Lactate, Norepinephrine infusion.",
         "At native: The files of ",
         "local_gaps is not scored: no stay is left in its cohort.",
     ):

@@ -13,6 +13,7 @@ from tests.warehouse.test_no_look_ahead import check_every_score_and_derived_con
 MODELS = [
     *("definition_options", "record_starts", "urine_rate", "suspicions", "suspected_infection"),
     *("ventilation+,+sepsis3", "ventilation_episodes", "sofa", "kdigo", "definitions"),
+    "first_days",
     "features_mortality_24h",
 ]
 

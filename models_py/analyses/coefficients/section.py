@@ -114,7 +114,7 @@ def _model_section(bench: Bench, fit: Fit, fitted: Fitted) -> Section:
         ),
     ]
     header = ["Input", "Per", ratio, "Coefficient", "If missing", "Limits"]
-    cells = pd.DataFrame(lines, columns=header).fillna("")
+    cells = pd.DataFrame(lines, columns=header, dtype=object).fillna("")
     caption = paragraph(
         f"{heading}.",
         _which_fit(result, fit),
