@@ -177,7 +177,7 @@ def by_outcome(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
 
 
 def require_one_row_a_stay(result: Result) -> None:
-    if result.task.rows.duplicated(["site", "stay_id"]).any():
+    if result.task.has_repeated_stays:
         raise NotApplicable("it needs one prediction a stay, and this task has several.")
 
 

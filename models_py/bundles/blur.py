@@ -57,10 +57,9 @@ def blurred_inputs(
             if model_input.within:
                 change["within"] = tuple(map(crowd.typical, model_input.within))
             if isinstance(model_input, Number) and model_input.fill is not None:
-                if not np.isclose(model_input.fill, crowd.middle, rtol=1e-6, atol=0):
-                    change["fill"] = crowd.typical(model_input.fill)
-                else:  # it learnt with that one
-                    change["fill"] = crowd.middle
+                middle = crowd.middle
+                learnt_with_middle = np.isclose(model_input.fill, middle, rtol=1e-6, atol=0)
+                change["fill"] = middle if learnt_with_middle else crowd.typical(model_input.fill)
         blurred.append(model_input.model_copy(update=change))
     return blurred
 

@@ -59,6 +59,11 @@ class Task:
         return replace(self, features=self.features.assign(**self.rare_columns), rare_columns={})
 
     @cached_property
+    def has_repeated_stays(self) -> bool:
+        """Whether any stay has several predictions."""
+        return bool(self.rows.duplicated(["site", "stay_id"]).any())
+
+    @cached_property
     def is_recorded(self) -> pd.DataFrame:
         """By site and feature."""
         return self.recorded_in(self._positions)

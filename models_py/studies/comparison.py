@@ -7,7 +7,6 @@ from itertools import chain
 import pandas as pd
 
 from models_py.analyses.report.blocks import Table
-from models_py.analyses.report.tables import Estimate
 from models_py.base.privacy import WITHHELD
 from models_py.base.quoting import literal
 from models_py.studies.findings import Findings, StudyFigure
@@ -124,7 +123,7 @@ def shown(finding: StudyFigure, percent: bool = False) -> str:
     if finding.metric == STAYS:
         return f"about {estimate.value:,.0f}"
     if percent:
-        estimate = Estimate(100 * estimate.value, 100 * estimate.low, 100 * estimate.high)
+        estimate = estimate.per_hundred()
     digits = finding.digits - 2 if percent else finding.digits
     if finding.metric == OUTCOME_RATE:
         return f"{estimate.value:.{digits}f}"

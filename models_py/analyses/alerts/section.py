@@ -62,7 +62,7 @@ class Line(NamedTuple):
 
 def alert_sections(bench: Bench, foci: Mapping[str, Focus]) -> dict[str, Section]:
     result = bench.result
-    is_repeated = bool(result.task.rows.duplicated(["site", "stay_id"]).any())
+    is_repeated = result.task.has_repeated_stays
     if not is_repeated and not any(figures.alert_counts for figures in result.scored.values()):
         return {}
     chosen = views_in_focus(result, foci, points_under=AS_GIVEN)

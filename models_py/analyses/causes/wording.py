@@ -84,7 +84,7 @@ def loss_paragraph(diagnosis: Diagnosis) -> str:
 
 def _loss(kind: Loss, size: Estimate, diagnosis: Diagnosis) -> str:
     if kind == Loss.LEVEL:
-        counted = Estimate(100 * size.value, 100 * size.low, 100 * size.high).text(0)
+        counted = size.per_hundred().text(0)
         side = "low" if size.value > 1 else "high"
         return f"Its risks are too {side}: {counted} outcomes occur for every 100 that it predicts."
     if kind == Loss.SPREAD:

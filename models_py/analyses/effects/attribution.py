@@ -66,7 +66,7 @@ def run(bench: Bench) -> Section:
         name: pd.concat([tables[name] for tables in by_site], ignore_index=True)
         for name in by_site[0]
     }
-    diagnoses, features = diagnose(bench, focus), data["features"]
+    diagnoses, features = bench.once(diagnose, focus), data["features"]
     features["loses"] = features["test_site"].isin([diagnosis.site for diagnosis in diagnoses])
     blocks = list(attribution_blocks(focus, diagnoses, data["dropped"], data["remedy"]))
     examined = {planned.test_site for _, planned in comparisons}

@@ -87,7 +87,7 @@ class HospitalResults:
     def _level(self, key: Key) -> str:
         if not (ratio := self._estimate("observed_expected", key)):
             return ""
-        counted = Estimate(100 * ratio.value, 100 * ratio.low, 100 * ratio.high).text(0)
+        counted = ratio.per_hundred().text(0)
         verdict = ""
         if ratio.high < 1 or ratio.low > 1:
             verdict = f", so its risks are too {'high' if ratio.high < 1 else 'low'}"

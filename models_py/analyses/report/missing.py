@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from models_py.analyses.presenting import folded
 from models_py.analyses.report.blocks import Block, Section, Table
 from models_py.analyses.report.drawing import site_labels, whole_percent
 from models_py.analyses.report.table_one import MOST_SITES
@@ -46,9 +47,8 @@ def _inputs(task: Task) -> Iterator[Block]:
         if any(text not in ("0%", WITHHELD) for text, _ in at.values())
     }
     if not gaps:
-        yield from ["No input is missing, at any site that is large enough to describe."] * bool(
-            by_concept
-        )
+        if by_concept:
+            yield "No input is missing, at any site that is large enough to describe."
         return
     table = pd.DataFrame.from_dict(gaps, orient="index").rename_axis("Input")
     texts, shares = table.map(lambda cell: cell[0]), table.map(lambda cell: cell[1])
@@ -66,7 +66,7 @@ def _inputs(task: Task) -> Iterator[Block]:
     yield part(order[:MOST_UNFOLDED], CAPTION)
     if len(order) > MOST_UNFOLDED:
         rest = part(order[MOST_UNFOLDED:], f"{CAPTION} Continued.")
-        yield Section("Inputs that are missing less often", [rest], is_folded=True)
+        yield from folded("Inputs that are missing less often", rest)
 
 
 def _gaps(

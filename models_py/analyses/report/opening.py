@@ -71,7 +71,7 @@ def _rates(result: Result, sites: Mapping[str, SiteSummary]) -> str:
         return ""
     rates = [outcome_rate(task.tested_rows(name)) for name in tested]
     ends = " to ".join(dict.fromkeys(f"{end(rates):.1%}" for end in (min, max)))
-    unit = "predictions" if task.rows.duplicated(["site", "stay_id"]).any() else "stays"
+    unit = "predictions" if task.has_repeated_stays else "stays"
     weighted = " in the population that was sampled" * ("sampling_weight" in task.rows)
     return f"{ends} of {unit}{weighted}{', by site' * (len(tested) > 1)}"
 

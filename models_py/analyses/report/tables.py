@@ -20,6 +20,9 @@ class Estimate:
     low: float
     high: float
 
+    def per_hundred(self) -> "Estimate":
+        return Estimate(100 * self.value, 100 * self.low, 100 * self.high)
+
     def interval(self, digits: int) -> str:
         if isnan(self.low):
             return "no interval"
@@ -35,7 +38,7 @@ class Estimate:
             return "undefined"
         if digits is not None:
             return self.text(digits)
-        percent = Estimate(100 * self.value, 100 * self.low, 100 * self.high)
+        percent = self.per_hundred()
         places = int(max(abs(percent.value), abs(percent.low), abs(percent.high)) < 10)
         return f"{percent.value:z.{places}f}% ({percent.interval(places)})"
 

@@ -107,7 +107,7 @@ def _outcome(result: Result) -> str:
     return paragraph(
         f"The outcome was {within_sentence(about.outcome) or f'the label of {source}'}.",
         about.when and f"It was predicted {within_sentence(about.when)}.",
-        task.rows.duplicated(["site", "stay_id"]).any()
+        task.has_repeated_stays
         and "A stay could have several predictions. Each was a row, in training and in testing.",
         definitions and f"Its definition was {definitions}.",
         task.labels_differ and "The sites therefore do not share one outcome.",
