@@ -12,6 +12,7 @@ from models_py.analyses.presenting import some_of
 from models_py.analyses.report.drawing import site_labels
 from models_py.base.privacy import withholding
 from models_py.comparison.given import AS_GIVEN
+from models_py.comparison.plan import Comparison
 from models_py.comparison.predictions import Key
 from models_py.comparison.result import Result
 from models_py.comparison.sites import joined, largest_first
@@ -87,6 +88,9 @@ def views_in_focus(
     found = []
     for site, label in {view.site: view.site_label for view in usual}.items():
         lead = foci[site].lead
+        if not _may_cover(result, result.plan.comparison_of(lead)):
+            found += [replace(view, leading=view.keys) for view in usual if view.site == site]
+            continue
         at_site = [
             replace(view, leading=tuple(key for key in view.keys if _is_same(result, key, lead)))
             for view in usual
@@ -97,6 +101,11 @@ def views_in_focus(
         is_corrected = foci[site].option in CORRECTED and result.plan.comparison_of(lead).is_plain
         found += [replace(view, awaits_correction=is_corrected) for view in at_site]
     return found
+
+
+@withholding(True)  # so that both copies cover the same
+def _may_cover(result: Result, planned: Comparison) -> bool:
+    return not planned.shows_a_hidden_rate(result.task)
 
 
 def _is_same(result: Result, key: Key, other: Key) -> bool:
@@ -135,10 +144,8 @@ def _trained_views(result: Result) -> list[View]:
     size = {site.name: site.cohort_rows for site in result.task.sites}
     labels = site_labels(result.task.sites, ON_ONE_LINE)
     sites = sorted({key.test_site for key in result.scored}, key=lambda name: (-size[name], name))
-    with withholding(True):  # so that both copies cover the same
-        shown = [it for it in result.plan.comparisons if not it.shows_a_hidden_rate(result.task)]
     comparisons = sorted(
-        shown,
+        (planned for planned in result.plan.comparisons if _may_cover(result, planned)),
         key=lambda planned: -sum(size[name] for name in planned.train_sites),
     )
 

@@ -88,3 +88,17 @@ def test_the_usual_sections_speak_of_the_model_that_the_answer_rests_on(
         rows = result.by_result[leads[site]]
         caught = np.mean(rows.loc[rows["label"] == 1, "prediction"] >= 0.3)
         assert cell.startswith(f"{caught:.0%}")
+
+
+def test_the_usual_sections_do_not_give_away_a_small_source_s_events(
+    warehouse, site_rows, computed
+):
+    """Observed/expected elsewhere would give the source's outcome rate, and so its 8 events."""
+    home = warehouse(site_rows("large", 1200), site_rows("small", 200, events=8))
+    result = computed(home, strategies=["local", "external"], threshold="risk=0.05")
+    focus = foci(result, [])
+    assert focus["large"].lead == Key("logistic", "external", "small", "large")
+    at_large = [view for view in views_in_focus(result, focus) if view.site == "large"]
+    assert [view.leading for view in at_large] == [(Key("logistic", "local", "large", "large"),)]
+    thresholds = usual_sections(Bench(result, Store(home)), focus)["alerts"].data["thresholds"]
+    assert set(thresholds.loc[thresholds["test_site"] == "large", "train_sites"]) == {"large"}
